@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: report test lab refresh bench bench-search soak lock
+
+report: $(INSTALLED)
+	$(BIN)/featurebook run $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --nbval
+
+lab: $(INSTALLED)
+	$(BIN)/jupyter lab notebooks/01_exploration.ipynb
+
+refresh: $(INSTALLED)
+	$(BIN)/python tests/refresh.py
+
+bench: $(INSTALLED) .venv-peers/installed
+	$(BIN)/python tests/benchmarks/speed.py $(ARGS)
+
+bench-search: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/search_tables.py
+
+soak: $(INSTALLED)
+	$(BIN)/python tests/benchmarks/soak.py
+
+# Needs uv. The lock holds names and versions only.
+lock:
+	uv pip compile --universal --python-version 3.11 --extra test --no-header --no-annotate \
+		pyproject.toml -o requirements.txt
+
+$(INSTALLED): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "featurebook needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@
+
+.venv-peers/installed: tests/benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet -r $<
+	touch $@

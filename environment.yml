@@ -1,0 +1,41 @@
+name: featurebook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - charset-normalizer
+  - ipykernel=7.4
+  - jinja2
+  - joblib
+  - jupyter_client=8.10
+  - jupyterlab=4.6
+  - latex2mathml
+  - matplotlib-base=3.11
+  - mistune=3.3
+  - nbformat
+  - numpy=2.5
+  - pandas=3.0
+  - papermill=2.7
+  - pillow
+  - polars=1.44
+  - pyarrow=25
+  - pygments
+  - python-calamine
+  - pyyaml
+  - scikit-learn=1.9
+  - scipy=1.18
+  - seaborn-base=0.13
+  - tqdm
+  # For the tests
+  - editables
+  - hatchling
+  - mypy
+  - nbval=0.11
+  - openpyxl
+  - psutil
+  - pytest
+  - ruff
+  - statsmodels
+  - types-pyyaml
+  - pip

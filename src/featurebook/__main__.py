@@ -1,0 +1,3 @@
+from featurebook.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,176 @@
+"""Work out the layout of delimited text: its separator, its header and its rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+from charset_normalizer import from_bytes
+from pyarrow import csv as arrow_csv
+
+from featurebook.cells import LOOKS_NUMERIC, MISSING, NUMBER
+from featurebook.errors import InputError, check_size
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+csv.field_size_limit(1 << 24)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(f"{NUMBER}|{LOOKS_NUMERIC}", cell))
+
+
+def _is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not _is_number(cell)
+
+
+class Delimited:
+    """A text table in a file or in memory."""
+
+    def __init__(self, source: Path | bytes) -> None:
+        self.source = source
+        self._survey()
+        self.separator, self.head = max(map(self._try, "\t;|, "), key=self._regularity)
+        if not self.head:
+            raise InputError("the file is empty.")
+        self.width = Counter(len(cells) for _, cells in self.head[::-1]).most_common(1)[0][0]
+        check_size(self.lines - 1000, self.width)  # the allowance is for blank lines
+        # 1,5 can only be a decimal comma; 1,500 alone could be a thousands separator.
+        cells = (cell for _, row in self.head for cell in row if self.separator != ",")
+        decimal_comma = any(re.fullmatch(r"[-−]?\d+,(\d\d?|\d{4,})|[-−]?0,\d+", c) for c in cells)
+        self.decimal = "," if decimal_comma else "."
+
+    def _open(self) -> IO[bytes]:
+        return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
+
+    def _survey(self) -> None:
+        """Count lines without keeping them, and pick the block that shows the encoding."""
+        self.lines, self.quoted, self.spaced_quotes, telling = 0, False, False, b""
+        with self._open() as file:
+            while block := file.read(1 << 18) + file.readline(1 << 22):
+                self.lines += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                if b'"' in block:
+                    self.quoted = True
+                    self.spaced_quotes |= b' "' in block or b' \0"' in block
+                if not telling and not block.isascii():
+                    telling = block.removesuffix(b"\n") if len(block) % 2 else block
+                check_size(self.lines - 1000, 1)
+        match = from_bytes(telling, threshold=10, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
+            raise InputError("this is not UTF-8, UTF-16 or Windows-1252 text.")
+        self.encoding = match.encoding
+
+    def rows(self, separator: str, strict: bool = True) -> Iterator[Row]:
+        """The rows that hold anything, with their cells trimmed."""
+        with io.TextIOWrapper(self._open(), self.encoding.replace("utf_8", "utf_8_sig")) as text:
+            lines = (line.expandtabs().strip() for line in text) if separator == " " else text
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+            line = 0
+            try:
+                for row in reader:
+                    line, cells = reader.line_num, [cell.strip() for cell in row]
+                    if any(cells) and not (line == 1 and row[0].startswith("sep=")):
+                        yield line, cells
+            except csv.Error as error:
+                raise InputError(f"line {line + 1} has a quote that does not close.") from error
+
+    def _try(self, separator: str) -> tuple[str, list[Row]]:
+        return separator, list(islice(self.rows(separator, strict=False), 200))
+
+    @staticmethod
+    def _regularity(attempt: tuple[str, list[Row]]) -> float:
+        widths = Counter(len(cells) for _, cells in attempt[1] if len(cells) > 1)
+        share = max(widths.values(), default=0) / max(len(attempt[1]), 1)
+        stray = sum(bool(re.search("[,;] |[,;]$", " ".join(cells))) for _, cells in attempt[1])
+        return 0 if attempt[0] == " " and stray > len(attempt[1]) / 2 else share
+
+    def header(self, named: bool) -> list[str] | None:
+        """The column names, or None if the first row is data. Refuses what could be either."""
+        (line, first), *body = self.head
+        if not body:
+            raise InputError("there is one line only: a header with no rows below it.")
+        columns = zip(*(cells for _, cells in body if len(cells) == self.width), strict=True)
+        numeric, text = [], {}
+        for i, cells in enumerate(columns):
+            if sum(map(_is_number, cells)) > sum(map(_is_word, cells)):
+                numeric.append(i)
+            elif any(cells):
+                text[i] = cells
+        if len(first) <= max([*numeric, *text], default=0) or any(first[self.width :]):
+            raise InputError(
+                f"line {line} has {len(first)} field(s) but the table has {self.width}. If it is "
+                "a title above the header, delete it; if it is the header, name every column."
+            )
+        words = [first[i] for i in numeric if _is_word(first[i])]
+        numbers = [first[i] for i in numeric if _is_number(first[i])]
+        second = [body[0][1][i] for i in numeric if i < len(body[0][1])]
+        if not numbers and not any(map(_is_number, second)) and sum(map(_is_word, second)) > 1:
+            raise InputError(
+                f"lines {line} and {body[0][0]} both hold text above the numbers. Keep one header "
+                "row, and delete the title, units row or second header row."
+            )
+        # Names can be numbers too: 0, 1, 2, or years, or wavelengths.
+        steps = [
+            float(b) - float(a)
+            for a, b in pairwise(numbers)
+            if re.fullmatch(NUMBER, a) and re.fullmatch(NUMBER, b)
+        ]
+        rising = len(steps) == len(numbers) - 1 > 0 and min(steps) > 0
+        new = [first[i] not in cells for i, cells in text.items()]
+        series = rising and all(new) and (bool(words) or (np.ptp(steps) < 1e-9 and len(steps) > 1))
+        if series or not numeric or len(words) >= max(len(numbers), 1):
+            return (first + [""] * self.width)[: self.width]
+        if words and not named:
+            raise InputError(
+                f"line {line} mixes numbers with '{words[0]}', so it could be the header or a row. "
+                "Correct that cell, or give every column a name that is not a number."
+            )
+        return None
+
+    def parse(self, has_header: bool, as_text: list[int], tidy: bool = False) -> pa.Table:
+        """Arrow reads the file as it is where it can, and otherwise a tidied copy."""
+        names = [str(i) for i in range(self.width)]
+        convert = arrow_csv.ConvertOptions(
+            column_types={names[i]: pa.dictionary(pa.int32(), pa.string()) for i in as_text},
+            null_values=[form for word in MISSING for form in (word, word.upper())] + ["NaN"],
+            true_values=[],
+            false_values=[],
+            decimal_point=self.decimal,
+        )
+        if not (tidy or self.spaced_quotes or self.separator == " "):
+            skip = self.head[0][0] - (not has_header)
+            read = arrow_csv.ReadOptions(column_names=names, skip_rows=skip, encoding=self.encoding)
+            parse = arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=self.quoted)
+            try:
+                with self._open() as file:
+                    table = arrow_csv.read_csv(file, read, parse, convert)
+                # With fewer rows than lines, a stray quote may have swallowed some.
+                if not self.quoted or table.num_rows + skip >= self.lines > 0:
+                    return table
+            except pa.ArrowInvalid:
+                pass  # tidying either cures it or finds the line
+        copy = io.StringIO()
+        csv.writer(copy).writerows(
+            map(self._fit_width, islice(self.rows(self.separator), has_header, None))
+        )
+        read, parse = (
+            arrow_csv.ReadOptions(column_names=names),
+            arrow_csv.ParseOptions(newlines_in_values=True),
+        )
+        return arrow_csv.read_csv(io.BytesIO(copy.getvalue().encode()), read, parse, convert)
+
+    def _fit_width(self, row: Row) -> list[str]:
+        line, cells = row
+        if len(cells) != self.width:
+            filled = max(i for _, head in self.head for i, cell in enumerate(head) if cell) + 1
+            if len(cells) < min(filled, self.width) or any(cells[self.width :]):
+                raise InputError(
+                    f"line {line} has {len(cells)} field(s) but the table has {self.width}. Look "
+                    "for a missing cell, or a separator or decimal comma inside a value."
+                )
+        return (cells + [""] * self.width)[: self.width]

@@ -1,0 +1,143 @@
+"""Cross-validate sets of features on the same splits, and compare them in pairs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+from sklearn.base import clone
+
+from featurebook.models import fit_model, quietly
+from featurebook.recipe import RegressionFeatures
+from featurebook.sampling import encode, make_splits, row_keys, sample_rows
+from featurebook.scaling import fit_scaler
+
+EVALUATION_ROWS = 2_000
+FEW_REPEATS = 0.05
+MODELS = ("logistic", "naive_bayes", "knn")
+LOPSIDED = 0.8  # when one class holds this share of the rows, verdicts use the balanced error
+
+
+def compare(differences: Any, folds: int) -> tuple[str, float]:
+    """The verdict on paired differences in error, and the half-width of its 95% interval.
+
+    Training sets overlap, so Nadeau and Bengio's 1 / (folds - 1) is added to the usual 1 / n.
+    """
+    count, mean = len(differences), np.mean(differences)
+    error = np.std(differences, ddof=1) * np.sqrt(1 / count + 1 / (folds - 1))
+    margin = float(special.stdtrit(count - 1, 0.975) * error)
+    return "too close to call" if abs(
+        mean
+    ) <= margin + 1e-12 else "better" if mean < 0 else "worse", margin
+
+
+@dataclass
+class Scores:
+    """`confusions[features, model]` counts held-out rows by [split, true class, guess]."""
+
+    confusions: dict[tuple[str, str], np.ndarray]
+    class_rows: pd.Series  # in the whole table
+    folds: int
+    sampled: int
+    rows: int  # those of the sampled rows that were scored
+
+    @property
+    def metric(self) -> str:
+        return (
+            "balanced_error"
+            if self.class_rows.max() >= LOPSIDED * self.class_rows.sum()
+            else "error"
+        )
+
+    def _errors(self, counts: np.ndarray) -> dict[str, np.ndarray]:
+        tested = counts.sum(axis=2)
+        wrong = tested - counts.diagonal(axis1=1, axis2=2)
+        weight = np.ones(len(self.class_rows))
+        if self.sampled < self.class_rows.sum():  # a sample holds extra rows of a rare class
+            weight = self.class_rows.to_numpy() / tested.sum(axis=0)
+        # A class with no row in a fold stands in with its error over the other folds.
+        rates = np.where(tested, wrong / tested.clip(1), wrong.sum(axis=0) / tested.sum(axis=0))
+        return {"error": wrong @ weight / (tested @ weight), "balanced_error": rates.mean(axis=1)}
+
+    def baseline(self) -> pd.DataFrame:
+        """Each split's errors for always guessing the largest class."""
+        counts = next(iter(self.confusions.values()))
+        guesses = np.zeros_like(counts)
+        guesses[:, :, self.class_rows.argmax()] = counts.sum(axis=2)
+        return pd.DataFrame(self._errors(guesses))
+
+    def by_split(self) -> pd.DataFrame:
+        tables = {key: pd.DataFrame(self._errors(c)) for key, c in self.confusions.items()}
+        return pd.concat(tables, names=["features", "model", "split"]).reset_index()
+
+    def summary(self) -> pd.DataFrame:
+        """Mean errors, and the verdict against the raw columns under the same model."""
+        rows, baseline = [], self.baseline()[self.metric].to_numpy()
+        for (features, model), counts in self.confusions.items():
+            errors = self._errors(counts)
+            change = errors[self.metric] - self._errors(self.confusions["raw", model])[self.metric]
+            verdict, margin = compare(change, self.folds)
+            rows.append(
+                {"features": features, "model": model}
+                | {name: values.mean() for name, values in errors.items()}
+                | {"change": change.mean(), "margin": margin}
+                | {"verdict": "reference" if features == "raw" else verdict}
+                | {"against_guessing": compare(errors[self.metric] - baseline, self.folds)[0]}
+            )
+        return pd.DataFrame(rows)
+
+    def confusion(self, features: str, model: str) -> pd.DataFrame:
+        """Counts over the first repeat, in which each row is held out once."""
+        counts, classes = (
+            self.confusions[features, model][: self.folds].sum(axis=0),
+            self.class_rows.index,
+        )
+        return pd.DataFrame(counts, classes.rename("true class"), classes.rename("guess"))
+
+
+def recipe_sets(roles: Sequence[str], degree: int) -> dict[str, Any]:
+    """The raw columns and both forms of the recipe. `cross_validate` does the scaling."""
+    recipe = partial(RegressionFeatures, *roles, degree=degree, scaler="none")
+    without, kept = recipe(drop_predictor=True), recipe(drop_predictor=False)
+    return {"raw": None, "recipe_without_predictor": without, "recipe_with_predictor": kept}
+
+
+def cross_validate(
+    feature_sets: Mapping[str, Any],
+    X: pd.DataFrame,
+    y: pd.Series,
+    folds: int = 5,
+    repeats: int = 5,
+    scaler: str = "standard",
+    seed: int = 0,
+    models: Sequence[str] = MODELS,
+) -> Scores:
+    """Score each transformer (None for the raw columns), fitting everything inside each fold."""
+    codes, classes = encode(y)
+    class_rows = pd.Series([np.count_nonzero(codes == k) for k in range(len(classes))], classes)
+    rows = sample_rows(codes, EVALUATION_ROWS, seed)
+    X, codes = X.iloc[rows], codes[rows]
+    # A few repeated rows are copies and count once. Many are the nature of the data, and stay.
+    repeated = pd.Index(row_keys(np.column_stack([X, codes]))).duplicated()
+    if repeated.mean() < FEW_REPEATS:
+        X, codes = X[~repeated], codes[~repeated]
+    splits, shape = make_splits(X, codes, folds, repeats, seed), (len(classes), len(classes))
+    confusions = {
+        (f, m): np.zeros((len(splits), *shape), int) for f in feature_sets for m in models
+    }
+    with quietly():
+        for name, transformer in feature_sets.items():
+            for split, (train, test) in enumerate(splits):
+                fitted = transformer and clone(transformer).fit(X.iloc[train], codes[train])
+                values = np.asarray(fitted.transform(X) if fitted else X, dtype=float)
+                # These models ignore a column's offset, but their solvers are surer when it is 0.
+                values = (values - values[train].mean(axis=0)) / fit_scaler(values[train], scaler)[
+                    1
+                ]
+                for model in models:
+                    guesses = fit_model(model, values[train], codes[train]).predict(values[test])
+                    np.add.at(confusions[name, model][split], (codes[test], guesses), 1)
+    return Scores(confusions, class_rows, folds, len(rows), len(codes))

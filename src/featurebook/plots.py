@@ -1,0 +1,346 @@
+"""The tutorial's figures. Each function returns a Figure whose label is its alt text."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from scipy import special
+
+from featurebook.canvas import GREY, INK, Classes, as_percent, canvas, label, plain, room_for
+from featurebook.diagnostics import bands
+from featurebook.verdicts import WORDS, listed, percent
+
+DASHES = ("-", "--", ":")
+KINDS = {
+    "density": ("Densities, by class", "Little overlap marks a useful column.", "value", "density"),
+    "box": ("Box plots, by class", "A box is the middle half; its line is the median.", "value"),
+    "qq": ("QQ plots, by class", "Normal values follow their line.", "normal quantile", "value"),
+}
+
+
+def _described(figure: Figure, message: str) -> Figure:
+    figure.set_label(message)
+    return figure
+
+
+def _density(ax: Any, values: np.ndarray, span: float, style: dict[str, Any]) -> None:
+    width = max(1.06 * values.std() * len(values) ** -0.2, span / 100) or 1
+    grid = np.linspace(values.min() - 2 * width, values.max() + 2 * width, 120)
+    height = np.exp(-0.5 * ((grid[:, None] - values) / width) ** 2).mean(axis=1) / width
+    ax.plot(grid, height, markevery=[int(height.argmax())], ms=5, **style)
+    ax.fill_between(grid, height, color=style["color"], alpha=0.12, lw=0)
+
+
+def _box(ax: Any, values: np.ndarray, level: int, colour: str) -> None:
+    low, middle, high = np.percentile(values, [25, 50, 75])
+    inside = np.abs(values - (low + high) / 2) <= 2 * (high - low)
+    whiskers = values[inside].min(initial=low), values[inside].max(initial=high)
+    ax.plot(whiskers, [-level] * 2, color=colour, lw=1)
+    ax.fill_between([low, high], -level - 0.3, -level + 0.3, color=colour, zorder=2)
+    ax.plot([middle] * 2, [-level - 0.3, -level + 0.3], color=INK, lw=1.3)
+    ax.plot(values[~inside], np.full(np.sum(~inside), -level), ".", color=colour, ms=3)
+
+
+def distributions(X: pd.DataFrame, y: Any, kind: str, title: str = "") -> Figure:
+    """One panel a column, split by class. `kind` is "density", "box" or "qq"."""
+    classes, (heading, hint, *axis_names), apart = Classes(y), KINDS[kind], {}
+    names = [plain(name, 16) for name in classes.key]
+    size = (max(1, 0.14 * len(names)), room_for(names)) if kind == "box" else (1.5, 0.75)
+    layout = {"height": size[0], "margins": (size[1], 0.55), "gaps": (0.6, 0.8)}
+    figure, axes = canvas(title or heading, hint + classes.note, list(X), classes.key, **layout)
+    for ax, (name, column) in zip(axes, X.items(), strict=True):
+        groups, everyone = classes.split(column), classes.pick(column)
+        apart[name] = np.ptp([np.median(group) for group in groups]) / (everyone.std() or 1)
+        for i, (values, style) in enumerate(zip(groups, classes.looks, strict=True)):
+            if kind == "density":
+                _density(ax, values, np.ptp(everyone), style)
+            elif kind == "box":
+                _box(ax, values, i, style["color"])
+            else:
+                normal = special.ndtri((np.arange(len(values)) + 0.5) / len(values))
+                ax.plot(normal, np.sort(values), ls="", ms=2.5, mew=0, **style)
+                ax.plot(normal, values.mean() + values.std() * normal, style["color"], lw=0.7)
+        if kind != "qq":
+            ticks = names if kind == "box" and ax.get_subplotspec().is_first_col() else []
+            ax.set_yticks(-np.arange(len(ticks)), ticks)
+    label(axes, *axis_names)
+    best = max(apart, key=lambda name: apart[name])
+    gap = f"{apart[best]:.1f} standard deviations"
+    return _described(figure, f"The class medians are furthest apart in {best}, by {gap}.")
+
+
+def scatter_matrix(X: pd.DataFrame, y: Any) -> Figure:
+    classes, size = Classes(y), X.shape[1] - 1
+    hint = "A slanted or curved band is a relationship; a shapeless cloud is none." + classes.note
+    layout = {"height": min(3, 4.6 / size), "gaps": (0.2, 0.2), "sharex": "col", "sharey": "row"}
+    figure, axes = canvas("Each pair of columns", hint, [""] * size**2, classes.key, size, **layout)
+    for (row, column), ax in zip(np.ndindex(size, size), axes, strict=True):
+        if column > row:
+            ax.remove()
+            continue
+        classes.scatter(ax, X.iloc[:, column], X.iloc[:, row + 1], size=2.4)
+        label([ax], X.columns[column] if row == size - 1 else "", X.columns[row + 1])
+    r = np.abs(np.triu(X.iloc[classes.rows].corr().fillna(0), 1))
+    pair = X.columns[list(np.unravel_index(r.argmax(), r.shape))]
+    return _described(figure, f"Of these pairs, {listed(pair)} lie closest to a straight line.")
+
+
+def heatmap(table: pd.DataFrame, title: str, hint: str) -> Figure:
+    """Correlations (fractions) or a confusion matrix (counts), written in coloured cells."""
+    import seaborn as sns  # slow to import, and needed for this figure only
+
+    counts, size = table.to_numpy().dtype.kind == "i", len(table)
+    room, upright = room_for(table.index, 24) + 0.2 * counts, size * room_for(table, 24) > 7
+    margins = (room, (room * 0.75 if upright else 0.4) + 0.2 * counts)
+    figure, (ax,) = canvas(title, hint, height=min(0.8 + 0.3 * size, 6.5), margins=margins)
+    shades = table.div(table.sum(axis=1).clip(lower=1), axis=0) if counts else table
+    colours = {"cmap": "Blues", "vmin": 0} if counts else {"cmap": "vlag", "vmin": -1}
+    text = table.map(("{:,}" if counts else "{:z.2f}").format).to_numpy() if size <= 20 else False
+    sns.heatmap(
+        shades.to_numpy(),
+        annot=text,
+        fmt="",
+        vmax=1,
+        cbar=False,
+        linewidths=1,
+        xticklabels=False,
+        yticklabels=False,
+        ax=ax,
+        **colours,
+    )
+    names, slant = (
+        [plain(name, 24) for name in table],
+        {"rotation": 40, "ha": "right"} if upright else {},
+    )
+    ax.set_xticks(np.arange(size) + 0.5, names, rotation_mode="anchor", **slant)
+    ax.set_yticks(np.arange(size) + 0.5, names, rotation=0)
+    label([ax], table.columns.name or "", table.index.name or "")
+    off = np.abs(table.to_numpy()) * ~np.eye(size, dtype=bool)
+    row, column = np.unravel_index(off.argmax(), off.shape)
+    largest = (
+        f"The largest value off the diagonal is {table.iloc[row, column]:.{0 if counts else 2}f}"
+    )
+    return _described(
+        figure,
+        f"{largest}, for {table.index[row]} and {table.columns[column]}."
+        if off.any()
+        else "Every cell off the diagonal is zero.",
+    )
+
+
+def ranges(panels: Mapping[str, pd.DataFrame], y: Any, title: str) -> Figure:
+    """The same columns under several scalings."""
+    classes, names = Classes(y), list(next(iter(panels.values())))
+    hint = "Compare the widths of the boxes." + " Each panel has its own axis." * (len(panels) > 1)
+    layout = {"height": 0.3 * len(names) + 0.2, "margins": (room_for(names, 22), 0.55)}
+    figure, axes = canvas(
+        title, hint + classes.note, list(panels), columns=3, sharey=True, **layout
+    )
+    for ax, frame in zip(axes, panels.values(), strict=True):
+        for level, name in enumerate(names):
+            _box(ax, classes.pick(frame[name]), level, "#9aa4af")
+    axes[0].set_yticks(-np.arange(len(names)), [plain(name, 22) for name in names])
+    label(axes, "value")
+    widest = (
+        f"{name}, {frame.std().idxmax()} at {frame.std().max():.3g}"
+        for name, frame in panels.items()
+    )
+    return _described(figure, f"The largest standard deviation in each panel: {'; '.join(widest)}.")
+
+
+def curves(
+    x: pd.Series,
+    response: pd.Series,
+    y: Any,
+    fits: Mapping[str, Callable],
+    title: str,
+    beyond: float = 0,
+) -> Figure:
+    """Up to three fits over the data, continued `beyond` times its range on either side."""
+    classes = Classes(y)
+    lines = {
+        name: {"color": INK, "ls": dashes, "lw": 1.6}
+        for name, dashes in zip(fits, DASHES, strict=False)
+    }
+    hint = (
+        "The shaded areas hold no data: there a curve is a guess."
+        if beyond
+        else "A good fit runs through the middle of the points along its whole length."
+    )
+    figure, (ax,) = canvas(title, hint + classes.note, key=classes.key | lines, height=3.1)
+    classes.scatter(ax, x, response)
+    ends = x if beyond else classes.pick(x)
+    low, high, (bottom, top) = ends.min(), ends.max(), ax.get_ylim()
+    grid = np.linspace(low - beyond * (high - low), high + beyond * (high - low), 300)
+    for name, fit in fits.items():
+        ax.plot(grid, fit(grid), **lines[name])
+    if beyond:
+        ax.axvspan(grid[0], low, color=GREY, alpha=0.1, lw=0)
+        ax.axvspan(high, grid[-1], color=GREY, alpha=0.1, lw=0)
+        ax.set(
+            xlim=grid[[0, -1]],
+            ylim=(bottom - (top - bottom) * beyond, top + (top - bottom) * beyond),
+        )
+    label([ax], x.name, response.name)
+    runs = (
+        f"{name} runs from {fit(grid)[0]:z.3g} to {fit(grid)[-1]:z.3g}"
+        for name, fit in fits.items()
+    )
+    return _described(figure, f"From left to right, the {'; the '.join(runs)}.")
+
+
+def class_curves(
+    x: pd.Series, response: pd.Series, y: Any, pooled: Any, by_class: Mapping[Any, Any]
+) -> Figure:
+    classes, title = Classes(y), f"{response.name} on {x.name}: one curve, or one for each class"
+    hint = "Where the classes' curves part, the pair of columns tells the classes apart."
+    panels = ["One curve for all rows", "One curve for each class"]
+    figure, axes = canvas(title, hint + classes.note, panels, classes.key, sharex=True, sharey=True)
+    for ax in axes:
+        classes.scatter(ax, x, response, size=2.6)
+    fits = [(axes[0], pooled, classes.pick(x), INK)]
+    fits += [
+        (axes[1], *fit)
+        for fit in zip(
+            by_class.values(),
+            classes.split(x),
+            (style["color"] for style in classes.looks),
+            strict=True,
+        )
+    ]
+    for ax, curve, span, colour in fits:
+        grid = np.linspace(span.min(), span.max(), 200)
+        for outline, width in ((INK, 2.8), (colour, 1.6)):
+            ax.plot(grid, curve(grid), color=outline, lw=width, scaley=False)
+    axes[0].autoscale_view()
+    label(axes, x.name, response.name)
+    left = sum(curve.unexplained for curve in by_class.values()) / (pooled.total or 1)
+    return _described(
+        figure,
+        f"One curve leaves {percent(1 - pooled.r2)} unexplained, and the classes' own curves {percent(left)}.",
+    )
+
+
+def residuals(
+    x: pd.Series,
+    panels: Mapping[str, Any],
+    y: Any,
+    title: str,
+    name: str = "residual",
+    hint: str = "",
+) -> Figure:
+    """Values against the predictor, with a zero line and a smoother (the mean in 12 bands)."""
+    classes, smoother = Classes(y), {"color": INK, "lw": 1.6}
+    hint = hint or "Healthy: an even band around zero, with a flat local mean."
+    key = classes.key | {"local mean": smoother}
+    figure, axes = canvas(
+        title,
+        hint + classes.note,
+        list(panels),
+        key,
+        height=2.6 if len(panels) < 3 else 1.9,
+        sharex=True,
+        sharey=True,
+    )
+    drifts = []
+    for ax, (panel, values) in zip(axes, panels.items(), strict=True):
+        classes.scatter(ax, x, values, size=2.6)
+        local = bands(classes.pick(x), classes.pick(values), 12)
+        ax.axhline(0, color=GREY, lw=0.8)
+        ax.plot(local["centre"], local["mean"], **smoother)
+        ax.tick_params(labelbottom=True)
+        drifts.append(
+            f"{panel}: the local mean runs between {local['mean'].min():z.2g} and {local['mean'].max():z.2g}."
+        )
+    label(axes, x.name, name)
+    return _described(figure, " ".join(drifts))
+
+
+def pairs(panels: Mapping[str, pd.DataFrame], y: Any, title: str, hint: str) -> Figure:
+    """A scatter plot of each two-column table."""
+    classes = Classes(y)
+    figure, axes = canvas(title, hint + classes.note, list(panels), classes.key, gaps=(0.85, 0.8))
+    for ax, frame in zip(axes, panels.values(), strict=True):
+        classes.scatter(ax, frame.iloc[:, 0], frame.iloc[:, 1], size=3.4)
+        ax.set(xlabel=plain(frame.columns[0], 40, 2), ylabel=plain(frame.columns[1], 38, 2))
+    r = (
+        f"{name}: {listed(frame)} have correlation {frame.corr().fillna(0).iloc[0, 1]:z.2f}."
+        for name, frame in panels.items()
+    )
+    return _described(figure, " ".join(r))
+
+
+def boundaries(panels: Mapping[str, tuple[pd.DataFrame, Any]], y: Any, title: str) -> Figure:
+    """Each two-column table, over the regions that its model gives to each class code."""
+    hint = "A point on another class's background is a mistake."
+    figure = pairs({name: frame for name, (frame, _) in panels.items()}, y, title, hint)
+    classes, wrong = Classes(y), []
+    shades = ListedColormap(classes.palette)
+    for ax, (name, (frame, model)) in zip(figure.axes, panels.items(), strict=True):
+        extent = (*ax.get_xlim(), *ax.get_ylim())
+        grid = np.stack(
+            np.meshgrid(np.linspace(*extent[:2], 200), np.linspace(*extent[2:], 200)), -1
+        )
+        regions = model.predict(grid.reshape(-1, 2)).reshape(200, 200)
+        ax.imshow(
+            regions,
+            shades,
+            vmin=0,
+            vmax=shades.N,
+            extent=extent,
+            origin="lower",
+            aspect="auto",
+            alpha=0.16,
+            interpolation="nearest",
+        )
+        mistakes = model.predict(frame.to_numpy()) != y.cat.codes
+        wrong.append(f"{name}: {percent(mistakes.mean())} of the points are in the wrong region.")
+    return _described(figure, " ".join(wrong))
+
+
+def dots(
+    scores: pd.DataFrame,
+    value: str,
+    by: str,
+    title: str,
+    panel: str = "",
+    guessing: Any = None,
+    hint: str = "Lower is better. Each dot is one held-out fold, and the bar is their mean.",
+) -> Figure:
+    """One dot for each score and a bar at their mean, with a line of dots for each `by`."""
+    scores = scores.assign(
+        **{c: scores[c].map(lambda v: WORDS.get(v, v)) for c in (by, panel) if c}
+    )
+    groups = dict(list(scores.groupby(panel, sort=False))) if panel else {"": scores}
+    names, means = list(scores[by].unique()), []
+    # A distant baseline would squeeze the dots into a corner, so it is then only quoted.
+    line = guessing is not None and guessing[value] < 1.5 * scores[value].max()
+    if guessing is not None:
+        hint += f" Guessing gives {percent(guessing[value])}{' (dashed)' * bool(line)}."
+    layout = {"height": 0.4 * len(names) + 0.1, "margins": (room_for(names, 28) - 0.2, 0.55)}
+    figure, axes = canvas(title, hint, list(groups), columns=3, sharex=True, sharey=True, **layout)
+    for ax, (heading, group) in zip(axes, groups.items(), strict=True):
+        for name, values in group.groupby(by, sort=False)[value]:
+            level, jitter = -names.index(name), np.linspace(-0.17, 0.17, len(values) + 2)[1:-1]
+            ax.plot(values, level + jitter, "o", color="#7b8794", ms=3.5, mew=0, alpha=0.6)
+            ax.plot(values.mean(), level, "|", color=INK, ms=13, mew=2)
+            ax.annotate(
+                percent(values.mean()),
+                (values.mean(), level),
+                (3, 6),
+                textcoords="offset points",
+                size=8,
+            )
+            means.append(f"{name}{heading and ', '}{heading}: {percent(values.mean())}")
+        if line:
+            ax.axvline(guessing[value], color=GREY, ls="--", lw=1)
+        as_percent(ax.xaxis)
+        ax.tick_params(labelbottom=True)
+    axes[0].set_yticks(-np.arange(len(names)), [plain(name, 28, 2) for name in names])
+    axes[0].set(ylim=(0.55 - len(names), 0.6))
+    axes[0].set_xlim(right=axes[0].get_xlim()[1] + 0.1 * np.ptp(axes[0].get_xlim()))
+    label(axes, WORDS.get(value, value))
+    return _described(figure, f"Mean {WORDS.get(value, value)}. {'; '.join(means[:18])}.")

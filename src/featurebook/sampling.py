@@ -1,0 +1,64 @@
+"""Class codes, stratified samples and cross-validation splits."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Split = tuple[np.ndarray, np.ndarray]
+RARE_CLASS_ROWS = 50
+
+
+def encode(y: Any) -> tuple[np.ndarray, list[Any]]:
+    """Number the classes that occur, in sorted order. A missing label gets -1."""
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        codes, labels = pd.Categorical(y).codes, y.dtype.categories.tolist()
+    elif (values := np.asarray(y)).dtype.kind in "iub" and 0 <= values.min() <= values.max() < 64:
+        codes, labels = values.astype(np.int8), np.arange(values.max() + 1, dtype=int).tolist()
+        labels = [bool(label) for label in labels] if values.dtype.kind == "b" else labels
+    else:
+        codes, found = pd.factorize(values)
+        labels = found.tolist()
+    present = [code for code in range(len(labels)) if (codes == code).any()]
+    present.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
+    if present != list(range(len(labels))):
+        renumber = np.full(len(labels) + 1, -1, dtype=codes.dtype)
+        renumber[present] = range(len(present))
+        codes = renumber[codes]
+    return codes, [labels[code] for code in present]
+
+
+def sample_rows(codes: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """About `size` rows, each class in proportion, except that a rare class keeps up to 50."""
+    if len(codes) <= size:
+        return np.arange(len(codes))
+    chosen = []
+    for code in range(codes.max() + 1):
+        rows = np.flatnonzero(codes == code)
+        count = min(len(rows), max(RARE_CLASS_ROWS, round(size * len(rows) / len(codes))))
+        # Seeded by the class's first row, so that renaming the classes changes nothing.
+        chosen.append(np.random.default_rng([seed, rows[0]]).choice(rows, count, replace=False))
+    return np.sort(np.concatenate(chosen))
+
+
+def row_keys(X: Any) -> np.ndarray:
+    """A 64-bit hash of each row: identical rows get the same one."""
+    keys = np.zeros(len(X), dtype=np.uint64)
+    for column in np.asarray(X, dtype=float).T:
+        keys = pd.util.hash_array(keys ^ (column + 0.0).view(np.uint64))  # -0.0 becomes 0.0
+    return keys
+
+
+def make_splits(X: Any, y: Any, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
+    """Stratified (train, test) row numbers. Identical rows stay on one side of every split."""
+    groups, codes = pd.factorize(row_keys(X))[0], pd.factorize(np.asarray(y))[0]
+    # A group of identical rows is dealt with its rarest class, to spread that class evenly.
+    rarity = np.bincount(codes).argsort(kind="stable").argsort()[codes]
+    strata = pd.Series(rarity).groupby(groups).min().to_numpy()
+    random, splits = np.random.default_rng(seed), []
+    for _ in range(repeats):
+        fold_of = (np.lexsort((random.random(len(strata)), strata)).argsort() % folds)[groups]
+        splits += [
+            (np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)
+        ]
+    return splits

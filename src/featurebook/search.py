@@ -1,0 +1,167 @@
+"""Search for the few contrasts that a linear model is missing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from featurebook.base import Columns, CurveTransformer, known_rows
+from featurebook.curves import Curve, blocks, distances, fit_by_class, margins
+from featurebook.errors import InputError, unique_names
+from featurebook.models import fit_model, quietly
+from featurebook.roles import pair_scores, standardise
+from featurebook.sampling import Split, make_splits, row_keys, sample_rows
+
+SEARCH_ROWS = 3_000
+RESPONSES = 8  # how many columns are tried as the response
+JUDGE_COLUMNS = 40  # how many input columns the judging model sees
+ROWS_PER_TERM = 4
+NEGLIGIBLE = 1e-4  # in Brier score per row
+FINALISTS = 2  # how many candidates are cross-validated in each round
+
+
+@dataclass(eq=False)
+class Candidate:
+    response: int
+    predictors: list[int]
+    degree: int
+    values: np.ndarray  # the contrast of each row, as if that row had been left out of the fit
+    hits: np.ndarray  # whether the nearest curve is that of the row's own class
+
+
+def _candidates(z: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
+    """Curves on one, two or three predictors, where they name the class better than chance."""
+    _, fit, gap = pair_scores(z, codes)
+    np.fill_diagonal(fit, -np.inf)
+    counts = np.bincount(codes)
+    chance = 1 / len(counts)
+    # The bar rises with the number of columns, as the best of many pairs looks good by luck.
+    luck = np.sqrt(chance * (1 - chance) * np.sum(1 / counts)) * chance
+    bar = chance + luck * np.sqrt(4 + 4 * np.log(z.shape[1]))
+    for response in np.argsort(-gap.max(axis=0), kind="stable")[:RESPONSES]:
+        best = np.argsort(-fit[:, response], kind="stable")[: min(3, z.shape[1] - 1)].tolist()
+        for size, degree in sorted({(1, 1), (1, 2), (len(best), 1), (len(best), 2)}):
+            if np.quantile(counts, 0.25) < ROWS_PER_TERM * comb(size + degree, degree):
+                continue
+            x = [z[:, i] for i in best[:size]]
+            curves = fit_by_class(x, z[:, response], codes, degree)
+            gaps = distances(curves, x, z[:, response])
+            for code, curve in curves.items():
+                own = np.flatnonzero(codes == code)
+                powers = curve.powers([column[own] for column in x])
+                leverage = np.sum((np.linalg.inv(curve.triangle[:-1, :-1]).T @ powers) ** 2, 0)
+                gaps[code, own] /= (1 - leverage).clip(1e-3)  # the leave-one-out residual
+            hits = gaps.argmin(axis=0) == codes
+            if np.mean(np.bincount(codes, hits) / counts) > bar:
+                yield Candidate(int(response), best[:size], degree, margins(gaps).T, hits)
+
+
+def _losses(inputs: np.ndarray, codes: np.ndarray, splits: list[Split]) -> np.ndarray:
+    """Each row's Brier score under a logistic regression that did not see it."""
+    misses = np.eye(codes.max() + 1)[codes]
+    for train, test in splits:
+        model = fit_model("logistic", inputs[train], codes[train], rough=True)
+        misses[np.ix_(test, model.classes_)] -= model.predict_proba(inputs[test])
+    return np.sum(misses**2, axis=1)
+
+
+def _select(
+    z: np.ndarray, codes: np.ndarray, most: int, seed: int
+) -> Iterator[tuple[Candidate, float]]:
+    """Add contrasts while each lowers the held-out loss by more than its standard error."""
+    candidates = list(_candidates(z, codes))
+    splits = make_splits(z, codes, folds=3, seed=seed)
+    if not candidates or any(np.ptp(codes[train]) == 0 for train, _ in splits):
+        return
+    separation = np.square([z[codes == code].mean(axis=0) for code in np.unique(codes)])
+    inputs = z[:, np.argsort(-(np.bincount(codes) @ separation), kind="stable")[:JUDGE_COLUMNS]]
+    loss = _losses(inputs, codes, splits)
+    while candidates and most and loss.mean() > NEGLIGIBLE:
+        # Half the weight goes to the rows that the model still gets wrong.
+        finalists = nlargest(FINALISTS, candidates, key=lambda c: c.hits @ (loss + loss.mean()))
+        gains = {
+            c: loss - _losses(np.hstack([inputs, standardise(c.values)]), codes, splits)
+            for c in finalists
+        }
+        best, gain = max(gains.items(), key=lambda item: item[1].mean())
+        if gain.mean() <= max(gain.std() / np.sqrt(len(gain)), NEGLIGIBLE):
+            return
+        yield best, float(gain.sum() / loss.sum())
+        inputs, loss, most = np.hstack([inputs, standardise(best.values)]), loss - gain, most - 1
+        candidates = [
+            c for c in candidates if (c.response, c.predictors) != (best.response, best.predictors)
+        ]
+
+
+@dataclass(eq=False)
+class Contrast:
+    """A contrast that earned its place. `gain` is the share of the held-out loss it removed."""
+
+    name: str
+    response: str
+    predictors: list[str]
+    degree: int
+    curves: dict[object, Curve]
+    gain: float
+
+    @property
+    def formulas(self) -> dict[object, str]:
+        return {label: curve.formula(self.predictors) for label, curve in self.curves.items()}
+
+
+class ContrastSearch(CurveTransformer):
+    """Keep the input columns, and add up to `max_contrasts` contrasts that help a linear model.
+
+    The choice is made on a stratified sample of the rows; the chosen curves use every row.
+    Fitted: `contrasts_`, a list of `Contrast` that may be empty, and `classes_`.
+    """
+
+    def __init__(self, max_contrasts: int = 3, random_state: int = 0) -> None:
+        self.max_contrasts = max_contrasts
+        self.random_state = random_state
+
+    def _fit(self, columns: Columns, codes: np.ndarray) -> None:
+        if not isinstance(self.max_contrasts, int | np.integer) or self.max_contrasts < 0:
+            raise InputError(f"max_contrasts must be 0 or more, not {self.max_contrasts!r}.")
+        rows = np.flatnonzero(codes >= 0)
+        rows = rows[sample_rows(codes[rows], SEARCH_ROWS, self.random_state)]
+        z = standardise(np.column_stack([column[rows] for column in columns]))
+        # A repeated row would vouch for its twin. Sorting makes the file's row order irrelevant.
+        distinct = np.unique(row_keys(np.column_stack([z, codes[rows]])), return_index=True)[1]
+        distinct = distinct[np.argsort(np.sum(z[distinct] ** 2, axis=1), kind="stable")]
+        labels = pd.factorize(codes[rows][distinct])[0]
+        with quietly():
+            found = list(_select(z[distinct], labels, self.max_contrasts, self.random_state))
+        self.contrasts_, self._sources = [], []
+        for choice, gain in found:
+            sources = [choice.response, *sorted(choice.predictors)]
+            known = known_rows([columns[i] for i in sources], codes)
+            response, *x = (columns[i][known] for i in sources)
+            curves = fit_by_class(x, response, codes[known], choice.degree).values()
+            name, *predictors = (self._inputs[i] for i in sources)
+            by_label = dict(zip(self.classes_.tolist(), curves, strict=True))
+            stem = _stem(sources, self._inputs)
+            self.contrasts_.append(Contrast(stem, name, predictors, choice.degree, by_label, gain))
+            self._sources.append(sources)
+
+    def _names(self, inputs: list[str]) -> list[str]:
+        new = (name for s in self._sources for name in self._contrast_names(_stem(s, inputs)))
+        return inputs + unique_names(new, taken=inputs)
+
+    def _features(self, columns: Columns) -> np.ndarray:
+        features = np.empty((len(self._names(self._inputs)), len(columns[0])))
+        for rows in blocks(len(columns[0])):
+            block = [column[rows] for column in columns]
+            for found, (response, *x) in zip(self.contrasts_, self._sources, strict=True):
+                block.extend(
+                    margins(distances(found.curves, [block[i] for i in x], block[response]))
+                )
+            np.stack(block, out=features[:, rows])
+        return features
+
+
+def _stem(sources: list[int], names: list[str]) -> str:
+    return f"{names[sources[0]]}_contrast_on_{'+'.join(names[i] for i in sources[1:])}"

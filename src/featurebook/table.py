@@ -1,0 +1,188 @@
+"""Turn a file into measurements and classes, and keep account of what was left out."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from featurebook.cells import DATE
+from featurebook.errors import MAX_CLASSES, InputError, fold, match_name
+from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
+from featurebook.reading import CLASS_NAMES, read_table
+from featurebook.sampling import encode, row_keys
+
+MIN_ROWS = 12
+HANDOVER = "FEATUREBOOK_HANDOVER"  # a folder where the command leaves the table for its kernels
+ID_NAME = (
+    r"(?i:(.*[ _.-])?(id|index|idx)|row[ _]?(no|num|number)?|unnamed: 0|__index.*)|.*[a-z]I[Dd]"
+)
+
+
+@dataclass
+class Table:
+    """`X` and `y` are the rows that can be learned from; `inputs` and `labels` are all rows."""
+
+    name: str
+    path: Path
+    checksum: str
+    X: pd.DataFrame
+    y: pd.Series
+    inputs: pd.DataFrame
+    labels: pd.Series
+    target_reason: str
+    set_aside: dict[str, str]
+    unused_rows: dict[str, int]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the command tells an analyst about choices made on their behalf."""
+        notes = [f"Class: '{self.y.name}', taken for {self.target_reason}."] * bool(
+            self.target_reason
+        )
+        notes += [f"Set aside: '{name}' ({why})." for name, why in self.set_aside.items()][:10]
+        return notes + [f"Rows not used, with {why}: {n:,}." for why, n in self.unused_rows.items()]
+
+    def roles(self, parameters: Mapping[str, Any]) -> list[str]:
+        """The column, or "auto", that each role asks for."""
+        roles = []
+        for role in ROLES:
+            name = parameters.get(role, "auto")
+            if fold(name) != "auto":
+                name = match_name(name, [*self.X, *self.set_aside, str(self.y.name)])
+                if name not in self.X:
+                    reason = self.set_aside.get(name, "the class")
+                    raise InputError(f"{role} cannot be '{name}' ({reason}). Choose a measurement.")
+            roles.append(name)
+        if roles[0] in self.X and roles[0] in roles[1:]:
+            raise InputError(f"'{roles[0]}' cannot predict itself. Change one of the roles.")
+        if fold(roles[0]) == "auto" and not set(self.X) - set(roles):
+            raise InputError("No column is left to be the predictor. Name it, or free a role.")
+        folds = parameters.get("folds", 0)
+        if len(self.X) < 10_000 and folds > (distinct := len(np.unique(row_keys(self.X)))):
+            raise InputError(f"{folds} folds need more than {distinct} distinct rows. Use fewer.")
+        return roles
+
+
+def handover_file(folder: str | Path, parameters: Mapping[str, Any]) -> Path:
+    key = [parameters.get(name, DEFAULTS[name]) for name in ("data", "target", "ignore", "names")]
+    return Path(folder, hashlib.sha256(repr(key).encode()).hexdigest())
+
+
+def open_table(parameters: Mapping[str, Any], strict: bool = True) -> Table:
+    """Read and prepare the table. Unless `strict`, a default target that is absent means auto."""
+    if (
+        HANDOVER in os.environ
+        and (ready := handover_file(os.environ[HANDOVER], parameters)).exists()
+    ):
+        return joblib.load(ready, mmap_mode="c")
+    data, target, ignore, names = (
+        parameters.get(n, DEFAULTS[n]) for n in ("data", "target", "ignore", "names")
+    )
+    path = locate(data)
+    with ThreadPoolExecutor() as pool, path.open("rb") as file:
+        digest = pool.submit(hashlib.file_digest, file, "sha256")
+        frame = read_table(path, names, labels=[target, *ignore, *CLASS_NAMES])
+    set_aside = {match_name(name, frame): "ignored on request" for name in ignore}
+    absent = not strict and target == DEFAULTS["target"] and target not in map(fold, frame)
+    if absent or fold(target) == "auto":
+        target = BUILT_IN.get(data, "auto")
+    if len(frame) < MIN_ROWS:
+        raise InputError(f"{path.name} has too few rows: {len(frame)}, and {MIN_ROWS} are needed.")
+    labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
+    for name, column in frame.items():
+        if name != labels.name and name not in set_aside and (why := _unusable(column)):
+            set_aside[name] = why
+    inputs = frame.drop(columns=[labels.name, *set_aside]).astype(float)
+    has_class = labels.notna().to_numpy()
+    gaps = {name: column.isna().to_numpy() for name, column in inputs.items() if column.hasnans}
+    used = has_class.copy()
+    for name in sorted(gaps, key=lambda name: (gaps[name][has_class].sum(), name)):
+        if (used & ~gaps[name]).sum() >= has_class.sum() / 2:
+            used &= ~gaps[name]
+        else:  # many columns with a few gaps each would otherwise leave no complete row
+            set_aside[name] = "its gaps would leave under half of the rows complete"
+            del inputs[name]
+    X, y = (part if used.all() else part[used].reset_index(drop=True) for part in (inputs, labels))
+    y = pd.Series(pd.Categorical.from_codes(*encode(y)), name=labels.name)
+    unused = {
+        "no class": int((~has_class).sum()),
+        "a missing value": int((has_class & ~used).sum()),
+    }
+    _check_enough(X, y, set_aside)
+    name = data if data in BUILT_IN else path.name
+    checksum, unused = digest.result().hexdigest(), {k: n for k, n in unused.items() if n}
+    return Table(name, path, checksum, X, y, inputs, labels, reason, set_aside, unused)
+
+
+def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
+    reason = ""
+    if guessed := fold(target) == "auto":
+        usual = [name for word in CLASS_NAMES for name in frame if fold(name) == word]
+        target = usual[0] if usual else frame.columns[-1]
+        reason = "its name" if usual else "being the last column, with few distinct values"
+        guessed = not usual
+    column = frame[match_name(target, frame)]
+    distinct = column.dropna().unique()
+    numeric = column.dtype.kind in "fiu"
+    fractional = numeric and bool(np.any(distinct % 1))
+    most = MAX_CLASSES if not numeric else 10 if fractional else 20 if guessed else MAX_CLASSES
+    if len(distinct) > min(most, column.count() / 2) or (guessed and fractional):
+        kind = "looks continuous" if numeric else "does not look like a class"
+        raise InputError(
+            f"The target '{column.name}' {kind}: it has {len(distinct):,} distinct values in "
+            f"{len(column):,} rows (the limit is {MAX_CLASSES} classes). Name the class with --target."
+        )
+    codes, classes = encode(column)
+    classes = [int(label) for label in classes] if numeric and not fractional else classes
+    return pd.Series(pd.Categorical.from_codes(codes, classes), name=column.name), reason
+
+
+def _unusable(column: pd.Series) -> str:
+    """Why this column is no measurement, or nothing if it is one."""
+    known, name = column.dropna() if column.hasnans else column, str(column.name)
+    if len(known) < len(column) / 2:
+        return "mostly empty"
+    if column.dtype.kind not in "fiu":
+        dates = column.dtype.kind in "Mm" or known.head(100).astype(str).str.fullmatch(DATE).all()
+        return "a date" if dates else "text"
+    values = known.to_numpy()
+    low, high = float(values.min()), float(values.max())
+    if low == high:
+        return "constant"
+    if re.fullmatch(r"(.*[ _.-])?(date|datetime|timestamp)", fold(name)):
+        return "a date"
+    if np.any(values[:1000] % 1):
+        return "" if max(-low, high) < 1e100 else "too large to square"
+    steps = np.diff(values.astype(float))
+    in_order = (steps > 0).all() or (steps < 0).all() or np.mean(steps == 1) > 0.9
+    counted = len(values) - 1 <= high - low < 1.5 * len(values) and known.is_unique
+    return "a row number or ID" if in_order or counted or re.fullmatch(ID_NAME, name) else ""
+
+
+def _check_enough(X: pd.DataFrame, y: pd.Series, set_aside: dict[str, str]) -> None:
+    classes = y.cat.categories
+    if len(classes) < 2:
+        found = f"one class only ('{classes[0]}')" if len(classes) else "no class"
+        raise InputError(f"The target '{y.name}' has {found} in the usable rows. Two are needed.")
+    if X.shape[1] < 2:
+        aside = ", ".join(f"'{name}' ({why})" for name, why in list(set_aside.items())[:8])
+        raise InputError(
+            f"At least two numeric columns are needed beside the class, and {X.shape[1]} can be "
+            f"used. Set aside: {aside or 'nothing'}."
+        )
+    codes = y.cat.codes.to_numpy()
+    some = [np.flatnonzero(codes == code)[:10_000] for code in range(len(classes))]
+    keys = [set(row_keys(X.iloc[rows, :50])) for rows in some]
+    if len(set().union(*keys)) < MIN_ROWS or sum(len(distinct) > 1 for distinct in keys) < 2:
+        raise InputError(
+            f"Too few rows: {MIN_ROWS} distinct, complete rows are needed, and two classes with "
+            "at least two each."
+        )

@@ -1,0 +1,126 @@
+"""Put numbers into words. A verdict needs an effect of some size, not just a small p-value."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from featurebook.diagnostics import LEVEL, Gain, gain
+
+WORDS = {
+    "raw": "raw columns",
+    "recipe_without_predictor": "recipe without the predictor",
+    "recipe_with_predictor": "recipe with the predictor",
+    "searched": "searched features",
+    "logistic": "logistic regression",
+    "naive_bayes": "naive Bayes",
+    "knn": "5 nearest neighbours",
+    "svm": "support-vector machine",
+    "balanced_error": "balanced error",
+}
+WORTHWHILE = 0.02  # the least gain in R² that justifies a more complicated curve
+
+
+def percent(share: float) -> str:
+    """Enough digits that a rare error never reads as none, nor a near-perfect fit as perfect."""
+    edge = min(abs(share), abs(1 - share))
+    return f"{share:z.{0 if edge < 1e-9 else 2 if edge < 0.01 else 1}%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listed(items: Iterable[Any], most: int = 8) -> str:
+    words = [str(item) for item in items]
+    words = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def strength(r: float) -> str:
+    steps = [(0.999, "all but exact"), (0.7, "strong"), (0.4, "moderate"), (0.2, "weak")]
+    return next((word for least, word in steps if abs(r) >= least), "negligible")
+
+
+def worthwhile(step: Gain) -> bool:
+    return step.p < LEVEL and step.after - step.before >= WORTHWHILE
+
+
+def improvement(step: Gain) -> str:
+    if worthwhile(step):
+        return "a clear gain" if step.after - step.before >= 0.05 else "a small gain"
+    if step.after - step.before < 0.0005:
+        return "no visible gain"
+    return "a gain too small to matter" if step.p < LEVEL else "no more than chance could add"
+
+
+def enough_degree(ladder: Mapping[int, Any]) -> int:
+    """The lowest degree that no higher one improves on to any purpose."""
+    beaten = {
+        d for d, higher in combinations(ladder, 2) if worthwhile(gain(ladder[d], ladder[higher]))
+    }
+    return min(set(ladder) - beaten)
+
+
+def centred(drift: float, rows: int) -> str:
+    """`drift` is the largest band mean in standard deviations, and `rows` a band's size."""
+    if drift <= 0.25:
+        return "the residual stays close to zero"
+    if drift <= 3 / rows**0.5:
+        return "chance could do that in bands this small"
+    return "the residual drifts, so the curve misses part of the shape"
+
+
+def spread(narrowest: float, widest: float, p: float) -> str:
+    """Judge the bands' spreads together with Breusch-Pagan's p-value."""
+    if widest <= 1.25 * narrowest:
+        return "the spread is practically constant"
+    if p < LEVEL:
+        return "the spread is not constant, so read this curve's p-values with caution"
+    if widest < 2 * narrowest:
+        return "the spread is roughly constant"
+    return "the spread looks uneven, though the test does not confirm it"
+
+
+def outcomes(summary: pd.DataFrame, features: str) -> str:
+    """How one set of features fared against the raw columns, model by model."""
+    models = summary[summary.features == features].groupby("verdict", sort=False).model
+    return "; ".join(
+        f"{verdict} for {listed(WORDS[m] for m in group)}" for verdict, group in models
+    )
+
+
+def advice(summary: pd.DataFrame, metric: str, baseline: float, found: bool) -> str:
+    """Which features to use, and why. Engineering has to earn its place against the raw columns."""
+    ranked = summary.sort_values(metric, kind="stable")
+    raw = ranked[ranked.features == "raw"].set_index("model", drop=False)
+    useful = ranked[ranked.against_guessing == "better"]
+    gains = useful[(useful.verdict == "better") & (found | (useful.features != "searched"))]
+    error = WORDS.get(metric, metric)
+
+    def score(row: Mapping[str, Any]) -> str:
+        return f"{WORDS[row['model']]} has {percent(row[metric])} {error} on held-out rows"
+
+    def versus(row: Mapping[str, Any]) -> str:
+        return f"{score(row)}, against {percent(raw[metric][row['model']])} with the raw columns"
+
+    if useful.empty:
+        return (
+            "Do not rely on any of these features: none clearly predicts the class. Always "
+            f"guessing the largest class gives {percent(baseline)} {error}, and no model does "
+            "clearly better, with the raw columns or with engineered ones."
+        )
+    plain = raw.iloc[0]
+    if len(gains) and (best := gains.iloc[0])[metric] < plain[metric]:
+        advised = f"Use the {WORDS[best.features]}. With this set, {versus(best)}"
+        other = f" The best that the raw columns reach is {percent(plain[metric])}, with {WORDS[plain.model]}."
+        return f"{advised}, a gap larger than the noise between folds.{other * (plain.model != best.model)}"
+    kept = f"Keep the raw columns. With them, {score(plain)}, and no engineered set clearly improves on that."
+    if len(gains):
+        return f"{kept} A weaker model does gain: with the {WORDS[best.features]}, {versus(best)}."
+    return f"{kept} Always guessing the largest class gives {percent(baseline)}."
