@@ -3,61 +3,64 @@
 import logging
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from jupyter_core.utils import run_sync
 
-# Garbage collection would rescan the libraries' objects, which never become garbage.
-WARM_UP = "import gc; gc.disable(); import featurebook.notebook; gc.freeze(); gc.enable()"
-RESET = "__import__('gc').freeze(); get_ipython().reset(); get_ipython().execution_count = 1; __import__('os').chdir({!r})"
+# The collector would keep rescanning the libraries' objects, which never become garbage.
+WARM_UP = "import gc; gc.disable(); import featurebook.notebook, featurebook.evaluation\n"
+WARM_UP += "gc.freeze(); gc.enable()"
+RESET = "import os; os.chdir({!r}); get_ipython().reset(); get_ipython().execution_count = 1"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class Kernel:
-    """Starts at once, and warms up while the caller imports papermill."""
+    """A kernel process, and the thread that does `work` on it."""
 
-    def __init__(self, folder: Path, environment: dict[str, str]) -> None:
-        self.folder, self.client, self.closed = folder, None, False
-        self.environment = os.environ | ONE_THREAD | environment | {"IPYTHONDIR": str(folder)}
+    def __init__(self, folder: Path, variables: dict[str, str], work: Callable[[Any], None]):
+        self.environment = os.environ | ONE_THREAD | variables | {"IPYTHONDIR": str(folder)}
         self.environment.pop("MPLBACKEND", None)
-        self._start()
+        self.folder, self.closed = folder, False
+        self.manager: Any = None
+        self.client: Any = None
+        self.thread = Thread(target=self._serve, args=[work], daemon=True)
+        logging.getLogger("traitlets").disabled = True  # the caller reports a dead kernel
 
-    def _start(self) -> None:
-        self.manager = KernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's own "python3"
-            client_class="jupyter_client.asynchronous.AsyncKernelClient",
-            transport_encryption="auto",
-        )
-        arguments = ["--HistoryManager.enabled=False", f"--IPKernelApp.code_to_run={WARM_UP}"]
-        silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self.manager.start_kernel(
-            extra_arguments=arguments, cwd=str(self.folder), env=self.environment, **silent
-        )
+    def _serve(self, work: Callable[[Any], None]) -> None:
+        try:
+            work(self)
+        finally:  # sockets left to the garbage collector can hang the process
+            self._stop()
 
-    def _connect(self) -> Any:
-        """Kernels that start together can race for a port, so a failed start is tried again."""
+    def start(self) -> None:
+        """Make sure of a live kernel. Starts can race for a port, so a failed one is retried."""
         for _ in range(3):
-            if self.closed:
+            if self.closed or (self.client and self.manager.is_alive()):
                 break
-            if not self.manager.is_alive():
-                self._stop()
-                self._start()
-            if self.client is not None:
-                return self.client
-            client: Any = self.manager.client()
-            client.start_channels(hb=False)
+            self._stop()
+            self.manager = KernelManager(
+                kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's "python3"
+                client_class="jupyter_client.asynchronous.AsyncKernelClient",
+                transport_encryption="auto",
+            )
+            launch = {"cwd": str(self.folder), "env": self.environment}
+            launch |= dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+            self.manager.start_kernel(extra_arguments=["--HistoryManager.enabled=False"], **launch)
+            self.client = self.manager.client(allow_stdin=False)
+            self.client.start_channels(hb=False)
+            self.client.kernel_info()  # asked first, so that the handshake overlaps the warm-up
+            self.client.execute(WARM_UP, silent=True)
             try:
-                run_sync(client.wait_for_ready)(timeout=60)
+                run_sync(self.client.wait_for_ready)(timeout=60)
             except RuntimeError:
-                client.stop_channels()
                 self._stop()
-            else:
-                client.allow_stdin, self.client = False, client
-                return client
-        raise RuntimeError("The kernel did not start.")
+        if self.closed or not self.client:
+            raise RuntimeError("The kernel did not start.")
 
     def execute(self, notebook: Any, parameters: dict[str, Any], folder: Path) -> Any:
         """Run a notebook with papermill, in `folder` and in an empty namespace."""
@@ -68,41 +71,37 @@ class Kernel:
         class OnOpenClient(Engine):  # the stock engine reconnects for each notebook, and leaks
             @classmethod
             def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **kw: Any) -> Any:
-                runner = PapermillNotebookClient(
-                    nb_man, km=kw["km"], timeout=None, record_timing=False
-                )
+                runner = PapermillNotebookClient(nb_man, kw["km"], record_timing=False)
                 runner.kc = kw["kc"]
                 return runner.execute()
 
         papermill_engines.register("featurebook", OnOpenClient)
-        logging.getLogger("traitlets").disabled = True  # a dead kernel is reported by the caller
-        client = self._connect()
-        run_sync(client.execute_interactive)(RESET.format(str(folder)), silent=True, timeout=60)
-        options = {"engine_name": "featurebook", "kernel_name": "python3", "progress_bar": False}
-        done = papermill.execute_notebook(
-            notebook, None, parameters, km=self.manager, kc=client, **options
-        )
-        # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.
-        if any(
-            output.output_type == "error"
-            for cell in done.cells
-            for output in cell.get("outputs", [])
-        ):
-            raise RuntimeError("A cell stopped the notebook before its end.")
+        self.start()
+        self.client.execute(RESET.format(str(folder)), silent=True)
+        options = {"km": self.manager, "kc": self.client, "progress_bar": False}
+        done = papermill.execute_notebook(notebook, None, parameters, "featurebook", **options)
         done.metadata.papermill.input_path = None
+        # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.
+        if any(o.output_type == "error" for cell in done.cells for o in cell.get("outputs", [])):
+            raise RuntimeError("A cell stopped the notebook before its end.")
         return done
 
-    def _stop(self) -> None:
-        if self.manager.has_kernel:
-            self.manager.shutdown_kernel(now=True)
-        if self.client is not None:
-            self.client.stop_channels()
-        self.client = None
-
-    def kill(self) -> None:
-        """End the process. Safe to call while another thread is running a notebook on it."""
-        self.closed = True
-        if process := getattr(self.manager.provisioner, "process", None):
+    def _kill(self) -> None:
+        if process := getattr(getattr(self.manager, "provisioner", None), "process", None):
             process.kill()
             process.wait()
-        self.manager.cleanup_connection_file()
+
+    def _stop(self) -> None:
+        self._kill()
+        if self.client:
+            self.client.stop_channels()
+        if self.manager:
+            self.manager.cleanup_resources()
+        self.manager = self.client = None
+
+    def close(self) -> None:
+        """End the process, whatever it is doing, and wait until its thread has tidied up."""
+        self.closed = True
+        while self.thread.is_alive():
+            self._kill()
+            self.thread.join(0.05)

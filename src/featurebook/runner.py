@@ -1,15 +1,16 @@
 """Execute the notebooks for one or more settings, and hand each finished set on."""
 
-import os
+import json
 import re
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
-from threading import Thread
+from threading import Lock
 from typing import Any
 
 import joblib
@@ -18,10 +19,11 @@ from tqdm import tqdm
 
 from featurebook.errors import InputError
 from featurebook.kernel import Kernel
-from featurebook.outputs import Destination, staging
+from featurebook.outputs import Destination, publish, staging
 from featurebook.table import HANDOVER, handover_file, open_table
 
 MAX_KERNELS = 4
+_IMPORTING = Lock()
 
 
 @dataclass(eq=False)
@@ -62,35 +64,40 @@ def _prepare_tables(settings: Sequence[Setting], sources: Sequence[Path], scratc
         )
 
 
-def _plan(settings: Sequence[Setting], sources: Sequence[Path], stage: Path) -> dict[Job, Any]:
+def _plan(settings: Sequence[Setting], sources: Sequence[Path], stage: Path) -> list[Job]:
     """Settings that agree on all the parameters of a notebook share its one execution."""
-    import nbformat
-
     jobs: dict[str, Job] = {}
-    notebooks = {source: nbformat.read(source, 4) for source in sources}
+    declared = {source: _declared(source) for source in sources}
     for setting in settings:
         for source in reversed(sources):  # the last chapters are the slowest, so they start first
-            cells = [
-                c for c in notebooks[source].cells if "parameters" in c.metadata.get("tags", [])
-            ]
-            declared = re.findall(r"^(\w+) *[:=]", "\n".join(c.source for c in cells), re.MULTILINE)
-            values = {n: v for n, v in (setting.parameters | {"out": "."}).items() if n in declared}
+            offered = (setting.parameters | {"out": "."}).items()
+            values = {name: value for name, value in offered if name in declared[source]}
             job = jobs.setdefault(f"{source}{values}", Job(source, values, stage / str(len(jobs))))
             job.users += 1
             setting.jobs.insert(0, job)
-    return {job: notebooks[job.source] for job in jobs.values()}
+    return list(jobs.values())
 
 
-def _work(kernel: Kernel, waiting: Iterator[tuple[Job, Any]], finished: SimpleQueue[Job]) -> None:
-    for job, notebook in waiting:
-        if kernel.closed:
-            return
+def _declared(source: Path) -> list[str]:
+    try:
+        cells = json.loads(source.read_bytes())["cells"]
+        code = ["".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{source} is not a valid notebook: {error}") from error
+    return re.findall(r"^(\w+) *[:=]", "\n".join(code), re.MULTILINE)
+
+
+def _work(waiting: Iterator[Job], finished: SimpleQueue[Job], kernel: Kernel) -> None:
+    for job in waiting:
         try:
+            kernel.start()
+            with _IMPORTING:  # slow, so done once while the kernels warm up
+                nbformat, _ = import_module("nbformat"), import_module("papermill")
             job.folder.mkdir()
-            job.notebook = kernel.execute(notebook, job.parameters, job.folder)
+            job.notebook = kernel.execute(nbformat.read(job.source, 4), job.parameters, job.folder)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            if hasattr(error, "ename"):
+            if hasattr(error, "exec_count"):
                 cause = "cell {exec_count} raised {ename}: {evalue}".format(**vars(error))
             job.error = f"{job.source.name} failed: {cause}"
         finished.put(job)
@@ -104,27 +111,14 @@ def run(settings: Sequence[Setting], notebooks: Path, root: Path, code: bool = T
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="featurebook-")))
         _prepare_tables(settings, sources, scratch)
-        stage, kernels = stack.enter_context(staging(root)), []
-        for _ in range(
-            min(
-                len(getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))(0)),
-                MAX_KERNELS,
-            )
-        ):
-            kernels.append(Kernel(scratch, {HANDOVER: str(scratch)}))
-            stack.callback(kernels[-1].kill)
-        import papermill  # noqa: F401  (slow: done once, here, while the kernels warm up)
-
-        from featurebook.outputs import publish
-
-        jobs, finished = _plan(settings, sources, stage), SimpleQueue[Job]()
-        waiting, pending = iter(list(jobs.items())), list(settings)
-        bar = stack.enter_context(
-            tqdm(total=len(jobs), desc="Running", unit="notebook", leave=False, file=sys.stderr)
-        )
+        stage = stack.enter_context(staging(root))
+        jobs, finished, pending = _plan(settings, sources, stage), SimpleQueue[Job](), [*settings]
+        work = partial(_work, iter(jobs), finished)
+        bar = stack.enter_context(tqdm(jobs, "Running", unit="notebook", leave=False))
         try:
-            for kernel in kernels:
-                Thread(target=_work, args=(kernel, waiting, finished), daemon=True).start()
+            for _ in range(min(joblib.cpu_count(), MAX_KERNELS, len(jobs))):
+                kernel = stack.enter_context(closing(Kernel(scratch, {HANDOVER: str(scratch)}, work)))
+                kernel.thread.start()
             while pending:
                 bar.set_postfix_str(finished.get().source.stem, refresh=False)
                 bar.update()
@@ -132,8 +126,7 @@ def run(settings: Sequence[Setting], notebooks: Path, root: Path, code: bool = T
                     setting.error = next((job.error for job in setting.jobs if job.error), "")
                     if setting.error or all(job.notebook for job in setting.jobs):
                         pending.remove(setting)
-                        if not setting.error:
-                            setting.results = publish(setting, stage, code)
+                        setting.results = {} if setting.error else publish(setting, stage, code)
         except KeyboardInterrupt:
             active = (j for j in jobs if j.folder.exists() and not (j.notebook or j.error))
             raise KeyboardInterrupt(", ".join(job.source.name for job in active)) from None
