@@ -13,7 +13,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from featurebook.curves import as_columns
+from featurebook.columns import as_columns
 from featurebook.errors import MAX_CLASSES, InputError
 from featurebook.sampling import encode
 
@@ -72,7 +72,7 @@ class CurveTransformer(TransformerMixin, BaseEstimator):
                     raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
             if reset and min(X.shape) < 2:
                 check_array(X, ensure_min_samples=2, ensure_min_features=2, estimator=self)
-            columns = [np.asarray(column, dtype=float) for _, column in X.items()]
+            columns = as_columns(X)
         return [np.where(np.isinf(c), np.nan, c) if np.isinf(c).any() else c for c in columns]
 
     def _training_data(self, X: Any, y: Any) -> tuple[Columns, np.ndarray]:

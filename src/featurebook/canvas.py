@@ -1,7 +1,7 @@
 """The look that all figures share: page, titles, legend and each class's colour and marker."""
 
 import io
-import textwrap
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -42,10 +42,9 @@ STYLE: Any = {
 
 def plain(text: object, width: int = 40, lines: int = 1) -> str:
     """Users' text, folded to fit, in a form that matplotlib does not take for mathematics."""
-    parts = textwrap.wrap(str(text), width) or [""]
-    if len(parts) > lines:
-        room = width * lines // 2
-        parts = textwrap.wrap(f"{str(text)[: room - 1]}…{str(text)[-room + 1 :]}", width)
+    text, room = " ".join(str(text).splitlines()), width * lines - 2 * (lines - 1)
+    text = text if len(text) <= room else f"{text[: room // 2]}…{text[1 - room // 2 :]}"
+    parts = re.findall(rf".{{1,{width}}}(?:$|(?<=[ _+]))|.{{{width}}}", text)
     return "\n".join(parts).replace("$", r"\$")
 
 
@@ -80,7 +79,7 @@ class Classes:
     def scatter(self, ax: Any, x: Any, values: Any, size: float = 3) -> None:
         # Larger classes go underneath, and a rare one is drawn solid, so that it stays visible.
         for i, (a, b) in enumerate(zip(self.split(x), self.split(values), strict=True)):
-            alpha, depth = 0.5 if len(a) > 100 else 0.85, 2 - len(a) / len(self.rows)
+            alpha, depth = 0.55 if len(a) > 200 else 0.85, 2 - len(a) / len(self.rows)
             ax.plot(a, b, ls="", ms=size, mew=0, alpha=alpha, zorder=depth, **self.looks[i])
 
 
@@ -102,7 +101,7 @@ def canvas(
     mpl.rcParams.update(STYLE)
     columns = min(columns, len(panels))
     rows, labels = -(-len(panels) // columns), [plain(label) for label in key or {}]
-    across = max(1, 100 // (max(map(len, labels), default=0) + 8))
+    across = max(1, 112 // (max(map(len, labels), default=0) + 5))
     title, hint = plain(title, 72, 3), plain(hint, 108, 4)
     width = (WIDTH - margins[0] - 0.2 - gaps[0] * (columns - 1)) / columns
     panels = [plain(panel, int(width * 13.5), 3) for panel in panels]
@@ -137,7 +136,7 @@ def canvas(
         ax.set_title(panel)
         for axis, inches in ((ax.xaxis, width), (ax.yaxis, height)):
             axis.set_major_locator(
-                MaxNLocator(max(3, min(7, int(inches * 1.8))), steps=[1, 2, 5, 10])
+                MaxNLocator(max(4, min(8, int(inches * 2.2))), steps=[1, 2, 5, 10])
             )
     for unused in axes[len(panels) :]:
         unused.remove()

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from featurebook.errors import InputError
 
@@ -19,14 +21,17 @@ LOOKS_NUMERIC = (
 DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T].*)?"
 
 
-def clean_column(
-    column: pd.Series, is_label: bool, decimal: str, place: Callable[[int], str]
-) -> pd.Series:
-    """Numbers if the column holds numbers, else trimmed text. `place` says where a row is."""
-    if column.dtype.kind == "f":
-        return column.mask(infinite) if (infinite := np.isinf(column)).any() else column
+def clean_column(cells: Any, name: str, is_label: bool, decimal: str, place: Callable) -> pd.Series:
+    """Numbers if this Arrow column holds numbers, else trimmed text. `place` locates a row."""
+    if pa.types.is_floating(cells.type) or pa.types.is_null(cells.type):
+        parts = [chunk.to_numpy(zero_copy_only=False) for chunk in cells.cast("float64").chunks]
+        values = np.concatenate([np.empty(0), *parts])
+        values[np.isinf(values)] = np.nan
+        return pd.Series(values, name=name, copy=False)
+    column = cells.to_pandas(date_as_object=False).rename(name)
     if column.dtype.kind != "O":
         return column
+    column = column.astype(str) if pa.types.is_nested(cells.type) else column
     codes, distinct = pd.factorize(column)  # each distinct value is examined once
     text = pd.Series(distinct, dtype=object).astype(str).str.strip()
     text = text.mask(text.str.lower().isin(MISSING))
@@ -36,9 +41,10 @@ def clean_column(
     stray = text.notna() & ~digits.str.fullmatch(NUMBER)
     if not stray.any() and not (is_label and text.str.match("0[0-9]").any()):
         numbers = digits.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-        values = np.append(np.where(np.isinf(numbers), np.nan, numbers), np.nan)[codes]
-        whole = codes.min() >= 0 and np.all((numbers == numbers.round()) & (abs(numbers) < 2**53))
-        return pd.Series(values.astype(int) if whole else values, name=column.name)
+        if codes.min() >= 0 and np.all((numbers == numbers.round()) & (abs(numbers) < 2**53)):
+            return pd.Series(numbers.astype(int)[codes], name=column.name, copy=False)
+        numbers = np.append(np.where(np.isinf(numbers), np.nan, numbers), np.nan)
+        return pd.Series(numbers[codes], name=column.name, copy=False)
     if not is_label:
         counts = np.bincount(codes + 1, minlength=len(text) + 1)[1:]
         word = stray & (~text.str.fullmatch(LOOKS_NUMERIC) | text.str.fullmatch(DATE))
@@ -47,7 +53,7 @@ def clean_column(
         codes_or_grades = share > 0.1 and word.sum() > min(5, (text.notna() & ~word).sum() - 2)
         if share < 0.9 and not codes_or_grades:
             row = int(np.isin(codes, np.flatnonzero(stray)).argmax())
-            raise InputError(_stray_message(str(column.name), place(row), text[codes[row]]))
+            raise InputError(_stray_message(name, place(row), text[codes[row]]))
     return pd.Series(text.array.take(codes, allow_fill=True), name=column.name)
 
 

@@ -1,7 +1,9 @@
 """The `featurebook` command. Slow imports wait until the arguments are known to be good."""
 
 import argparse
+import gc
 import hashlib
+import io
 import shutil
 import signal
 import sys
@@ -108,6 +110,7 @@ def _run(args: argparse.Namespace) -> int:
     chosen = sweep.combinations(given, args.vary) if many else {"": parameters.complete(given)}
     out = args.out or _default_folder(list(chosen.values()), args)
 
+    gc.set_threshold(1_000_000)  # imports make many objects and little garbage
     # An optional format checker that jsonschema would spend most of a second loading.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from featurebook.outputs import Destination
@@ -133,11 +136,14 @@ def _run(args: argparse.Namespace) -> int:
     if many:
         sweep.write_index(settings, out)
         print(f"Comparison: {out / 'index.html'}")
+    gc.freeze()  # spares the interpreter a last, long collection as it exits
     return int(any(setting.error for setting in settings.values()))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
     try:
         parser, flags = _parser()
         args, unknown = parser.parse_known_args(argv)

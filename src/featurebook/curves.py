@@ -1,6 +1,6 @@
 """Polynomial least squares, and the residual and the contrast that are built on it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations_with_replacement, compress, product
@@ -11,21 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.linalg.lapack import dgeqrf
 
+from featurebook.columns import BLOCK_ROWS, as_columns, blocks
 from featurebook.sampling import encode
 
 Term = tuple[int, ...]  # the predictors that a term multiplies: (0, 0, 1) is a·a·b
-BLOCK_ROWS = 16_384  # a block of powers stays in the processor's cache
 ROUNDING = 1e-10  # anything this small, relative to its source, is rounding error
-
-
-def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, rows, size))
-
-
-def as_columns(x: Any) -> list[np.ndarray]:
-    """One float array per predictor, from a column, a table, or a list of columns."""
-    columns = x if isinstance(x, list) and np.ndim(x[0]) else np.atleast_2d(np.asarray(x).T)
-    return [np.asarray(column, dtype=float) for column in columns]
 
 
 def _powers(x: Sequence[np.ndarray], centre: Any, spread: Any, terms: list[Term]) -> np.ndarray:
@@ -78,7 +68,8 @@ class Curve:
 
     def residual(self, x: Any, response: Any) -> np.ndarray:
         """Observed minus fitted."""
-        residual = np.asarray(response, dtype=float) - self(x)
+        residual = self(x)
+        np.subtract(np.asarray(response, dtype=float), residual, out=residual)
         if self.unexplained <= ROUNDING**2 * self.total:  # scaling must not magnify rounding
             residual[np.abs(residual) <= 100 * ROUNDING * np.sqrt(self.total / self.rows)] = 0
         return residual

@@ -5,9 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -106,6 +107,8 @@ class Delimited:
                 f"line {line} has {len(first)} field(s) but the table has {self.width}. If it is "
                 "a title above the header, delete it; if it is the header, name every column."
             )
+        if sum(map(bool, first)) == 1 and len(numeric) > 2:
+            raise InputError(f"line {line} looks like a title above the table. Delete it.")
         words = [first[i] for i in numeric if _is_word(first[i])]
         numbers = [first[i] for i in numeric if _is_number(first[i])]
         second = [body[0][1][i] for i in numeric if i < len(body[0][1])]
@@ -134,35 +137,31 @@ class Delimited:
 
     def parse(self, has_header: bool, as_text: list[int], tidy: bool = False) -> pa.Table:
         """Arrow reads the file as it is where it can, and otherwise a tidied copy."""
-        names = [str(i) for i in range(self.width)]
-        convert = arrow_csv.ConvertOptions(
-            column_types={names[i]: pa.dictionary(pa.int32(), pa.string()) for i in as_text},
-            null_values=[form for word in MISSING for form in (word, word.upper())] + ["NaN"],
-            true_values=[],
-            false_values=[],
-            decimal_point=self.decimal,
-        )
-        if not (tidy or self.spaced_quotes or self.separator == " "):
-            skip = self.head[0][0] - (not has_header)
-            read = arrow_csv.ReadOptions(column_names=names, skip_rows=skip, encoding=self.encoding)
-            parse = arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=self.quoted)
-            try:
-                with self._open() as file:
-                    table = arrow_csv.read_csv(file, read, parse, convert)
+        labels = dict.fromkeys(as_text, pa.dictionary(pa.int32(), pa.string()))
+        # Naming the types that are plain to see halves the memory that Arrow needs.
+        last = enumerate(self.head[-1][1])
+        floats = {i: pa.float64() for i, cell in last if re.fullmatch(r"-?\d+[.,]\d+", cell)}
+        skip, direct = self.head[0][0] - (not has_header), self.separator != " " and not tidy
+        for types in [floats | labels, labels] * (direct and not self.spaced_quotes):
+            with suppress(pa.ArrowInvalid), self._open() as file:
+                table = self._read(file, types, self.separator, self.encoding, skip)
                 # With fewer rows than lines, a stray quote may have swallowed some.
                 if not self.quoted or table.num_rows + skip >= self.lines > 0:
                     return table
-            except pa.ArrowInvalid:
-                pass  # tidying either cures it or finds the line
-        copy = io.StringIO()
-        csv.writer(copy).writerows(
-            map(self._fit_width, islice(self.rows(self.separator), has_header, None))
-        )
-        read, parse = (
-            arrow_csv.ReadOptions(column_names=names),
-            arrow_csv.ParseOptions(newlines_in_values=True),
-        )
-        return arrow_csv.read_csv(io.BytesIO(copy.getvalue().encode()), read, parse, convert)
+                break
+        copy, rows = io.StringIO(), islice(self.rows(self.separator), has_header, None)
+        csv.writer(copy).writerows(map(self._fit_width, rows))
+        return self._read(io.BytesIO(copy.getvalue().encode()), labels, ",", "utf8", 0)
+
+    def _read(self, file: IO[bytes], types: dict, separator: str, encoding: str, skip: int) -> Any:
+        names = [str(i) for i in range(self.width)]
+        read = arrow_csv.ReadOptions(column_names=names, skip_rows=skip, encoding=encoding)
+        parse = arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=self.quoted)
+        convert = arrow_csv.ConvertOptions(true_values=[], false_values=[])
+        convert.column_types = {str(i): kind for i, kind in types.items()}
+        convert.null_values = [*MISSING, *map(str.upper, MISSING), "NaN"]
+        convert.decimal_point = self.decimal
+        return arrow_csv.read_csv(file, read, parse, convert)
 
     def _fit_width(self, row: Row) -> list[str]:
         line, cells = row

@@ -9,14 +9,15 @@ import pandas as pd
 from numpy.polynomial import Polynomial
 from scipy import special
 
-from featurebook.curves import ROUNDING, Curve, as_columns, blocks, fit_curve
+from featurebook.columns import as_columns, blocks
+from featurebook.curves import ROUNDING, Curve, fit_curve
 
 LEVEL = 0.01
 
 
 def correlations(X: pd.DataFrame) -> pd.DataFrame:
     """Pearson's r for each pair of columns, in one pass. A constant correlates with nothing."""
-    columns = [np.asarray(column, dtype=float) for _, column in X.items()]
+    columns = as_columns(X)
     means = np.array([[c[0] if c[0] == c[-1] and not np.ptp(c) else c.mean()] for c in columns])
     centred = (np.array([column[rows] for column in columns]) - means for rows in blocks(len(X)))
     products: Any = sum(block @ block.T for block in centred)
@@ -29,8 +30,10 @@ def coefficients(curve: Curve, name: str) -> pd.DataFrame:
     to_units, spare = curve.to_units(), curve.rows - len(curve.terms)
     values = curve.coefficients
     errors = np.linalg.norm(to_units @ np.linalg.inv(curve.triangle[:-1, :-1]), axis=1)
-    errors *= np.sqrt(max(curve.unexplained, ROUNDING**2 * curve.total) / spare)
-    p = 2 * special.stdtr(spare, -np.abs(values) / errors.clip(1e-150))
+    errors *= (
+        np.sqrt(max(curve.unexplained, ROUNDING**2 * curve.total) / spare) if spare else np.inf
+    )
+    p = 2 * special.stdtr(max(spare, 1), -np.abs(values) / errors.clip(1e-150))
     table = {"coefficient": values, "standard error": errors, "p-value": p, "below 1%": p < LEVEL}
     return pd.DataFrame(table, ["constant", *curve.term_names([name])[1:]])[::-1]
 

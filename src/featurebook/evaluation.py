@@ -14,6 +14,7 @@ from featurebook.models import fit_model, quietly
 from featurebook.recipe import RegressionFeatures
 from featurebook.sampling import encode, make_splits, row_keys, sample_rows
 from featurebook.scaling import fit_scaler
+from featurebook.sharing import shared
 
 EVALUATION_ROWS = 2_000
 FEW_REPEATS = 0.05
@@ -71,7 +72,8 @@ class Scores:
 
     def by_split(self) -> pd.DataFrame:
         tables = {key: pd.DataFrame(self._errors(c)) for key, c in self.confusions.items()}
-        return pd.concat(tables, names=["features", "model", "split"]).reset_index()
+        table = pd.concat(tables, names=["features", "model", "split"]).reset_index()
+        return table.merge(self.summary()[["features", "model", "verdict"]])
 
     def summary(self) -> pd.DataFrame:
         """Mean errors, and the verdict against the raw columns under the same model."""
@@ -105,6 +107,23 @@ def recipe_sets(roles: Sequence[str], degree: int) -> dict[str, Any]:
     return {"raw": None, "recipe_without_predictor": without, "recipe_with_predictor": kept}
 
 
+def _confusions(transformer: Any, X: Any, codes: Any, splits: Any, scaler: str, models: Any) -> Any:
+    counts = np.zeros((len(models), len(splits), codes.max() + 1, codes.max() + 1), int)
+    for split, (train, test) in enumerate(splits):
+        features = (
+            X
+            if transformer is None
+            else clone(transformer).fit(X.iloc[train], codes[train]).transform(X)
+        )
+        values = np.asarray(features, dtype=float)
+        # These models ignore a column's offset, but their solvers are surer when it is 0.
+        values = (values - values[train].mean(axis=0)) / fit_scaler(values[train], scaler)[1]
+        for table, model in zip(counts, models, strict=True):
+            guesses = fit_model(model, values[train], codes[train]).predict(values[test])
+            np.add.at(table[split], (codes[test], guesses), 1)
+    return counts
+
+
 def cross_validate(
     feature_sets: Mapping[str, Any],
     X: pd.DataFrame,
@@ -115,29 +134,33 @@ def cross_validate(
     seed: int = 0,
     models: Sequence[str] = MODELS,
 ) -> Scores:
-    """Score each transformer (None for the raw columns), fitting everything inside each fold."""
+    """Score each transformer, fitting everything inside each fold. "raw" must map to None."""
     codes, classes = encode(y)
     class_rows = pd.Series([np.count_nonzero(codes == k) for k in range(len(classes))], classes)
     rows = sample_rows(codes, EVALUATION_ROWS, seed)
-    X, codes = X.iloc[rows], codes[rows]
+    X, codes = X.iloc[rows].copy(), codes[rows]
     # A few repeated rows are copies and count once. Many are the nature of the data, and stay.
     repeated = pd.Index(row_keys(np.column_stack([X, codes]))).duplicated()
     if repeated.mean() < FEW_REPEATS:
         X, codes = X[~repeated], codes[~repeated]
-    splits, shape = make_splits(X, codes, folds, repeats, seed), (len(classes), len(classes))
-    confusions = {
-        (f, m): np.zeros((len(splits), *shape), int) for f in feature_sets for m in models
-    }
-    with quietly():
-        for name, transformer in feature_sets.items():
-            for split, (train, test) in enumerate(splits):
-                fitted = transformer and clone(transformer).fit(X.iloc[train], codes[train])
-                values = np.asarray(fitted.transform(X) if fitted else X, dtype=float)
-                # These models ignore a column's offset, but their solvers are surer when it is 0.
-                values = (values - values[train].mean(axis=0)) / fit_scaler(values[train], scaler)[
-                    1
-                ]
-                for model in models:
-                    guesses = fit_model(model, values[train], codes[train]).predict(values[test])
-                    np.add.at(confusions[name, model][split], (codes[test], guesses), 1)
+    splits, counts = make_splits(X, codes, folds, repeats, seed), {}
+    # Chapters 6 and 7 run side by side and share their scores, so they start at opposite ends.
+    for name, transformer in list(feature_sets.items())[:: -1 if "searched" in feature_sets else 1]:
+        # Only this package's transformers are known to depend on nothing but their arguments.
+        own = transformer is None or type(transformer).__module__.startswith("featurebook.")
+        arguments = transformer, X, codes, splits, scaler, models
+        key = (
+            transformer,
+            list(X),
+            X.to_numpy().tobytes(),
+            codes.tobytes(),
+            folds,
+            repeats,
+            seed,
+            scaler,
+            models,
+        )
+        with quietly():
+            counts[name] = shared(key if own else None, partial(_confusions, *arguments))
+    confusions = {(f, m): counts[f][i] for f in feature_sets for i, m in enumerate(models)}
     return Scores(confusions, class_rows, folds, len(rows), len(codes))

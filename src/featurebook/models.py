@@ -26,10 +26,10 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def fit_model(name: str, X: Any, y: Any, rough: bool = False) -> Any:
+def fit_model(name: str, X: Any, y: Any, C: float = 100) -> Any:
     if name == "logistic":
         # Both solvers seek the same fit; Newton's is the faster while coefficients are few.
         few = X.shape[1] * len(np.unique(y)) <= 100
         solver = "newton-cholesky" if few else "lbfgs"
-        return LogisticRegression(C=100, solver=solver, max_iter=60 if rough else 1000).fit(X, y)
+        return LogisticRegression(C=C, solver=solver, max_iter=1000).fit(X, y)
     return {"naive_bayes": GaussianNB, "knn": KNeighborsClassifier, "svm": SVC}[name]().fit(X, y)

@@ -83,7 +83,7 @@ class Run:
     def ranking(self) -> pd.DataFrame:
         """The best choice of roles for each predictor, within what the parameters name."""
         X = self.table.X
-        return rank_roles([column for _, column in X.items()], self.table.y, list(X), self.asked)
+        return rank_roles(X, self.table.y, list(X), self.asked)
 
     @property
     def roles(self) -> list[str]:
@@ -112,8 +112,8 @@ class Run:
         """Draw a figure once, for the page and for `figures/<name>.png`."""
         png = to_png(figure)
         self._path("figures", f"{name}.png").write_bytes(png)
-        title = figure.get_suptitle().replace("\n", " ").replace(r"\$", "$")
-        about = {"alt": f"{title}. {figure.get_label()}", "title": title, "width": 760}
+        title = figure.get_suptitle().replace("\n", "").replace(r"\$", "$")
+        about = {"alt": f"{title.rstrip('?')}. {figure.get_label()}", "title": title, "width": 760}
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": title}
         display(data, metadata={"image/png": about}, raw=True)
 
@@ -131,7 +131,7 @@ def begin(namespace: dict[str, Any]) -> Run:
     """Check the notebook's parameters, correcting their types in place, and open the table."""
     parameters = {name: check(name, namespace[name]) for name in PARAMETERS if name in namespace}
     namespace.update(parameters)
-    table = open_table(parameters, strict=False)
+    table = open_table(parameters)
     present = {fold(name) for name in table.X}
     for role in ROLES:  # a default left in place for another table means "choose for me"
         name = fold(parameters.get(role, "auto"))

@@ -14,6 +14,7 @@ from featurebook.diagnostics import bands
 from featurebook.verdicts import WORDS, listed, percent
 
 DASHES = ("-", "--", ":")
+VERDICT_COLOURS = {"better": "#00694d", "worse": "#b03a00"}
 KINDS = {
     "density": ("Densities, by class", "Little overlap marks a useful column.", "value", "density"),
     "box": ("Box plots, by class", "A box is the middle half; its line is the median.", "value"),
@@ -97,7 +98,7 @@ def heatmap(table: pd.DataFrame, title: str, hint: str) -> Figure:
     margins = (room, (room * 0.75 if upright else 0.4) + 0.2 * counts)
     figure, (ax,) = canvas(title, hint, height=min(0.8 + 0.3 * size, 6.5), margins=margins)
     shades = table.div(table.sum(axis=1).clip(lower=1), axis=0) if counts else table
-    colours = {"cmap": "Blues", "vmin": 0} if counts else {"cmap": "vlag", "vmin": -1}
+    colours = {"cmap": "Blues", "vmin": -0.08} if counts else {"cmap": "vlag", "vmin": -1}
     text = table.map(("{:,}" if counts else "{:z.2f}").format).to_numpy() if size <= 20 else False
     sns.heatmap(
         shades.to_numpy(),
@@ -117,6 +118,7 @@ def heatmap(table: pd.DataFrame, title: str, hint: str) -> Figure:
     )
     ax.set_xticks(np.arange(size) + 0.5, names, rotation_mode="anchor", **slant)
     ax.set_yticks(np.arange(size) + 0.5, names, rotation=0)
+    ax.set_aspect(0.45 if size < 5 else "auto", anchor="W")
     label([ax], table.columns.name or "", table.index.name or "")
     off = np.abs(table.to_numpy()) * ~np.eye(size, dtype=bool)
     row, column = np.unravel_index(off.argmax(), off.shape)
@@ -144,11 +146,14 @@ def ranges(panels: Mapping[str, pd.DataFrame], y: Any, title: str) -> Figure:
             _box(ax, classes.pick(frame[name]), level, "#9aa4af")
     axes[0].set_yticks(-np.arange(len(names)), [plain(name, 22) for name in names])
     label(axes, "value")
-    widest = (
-        f"{name}, {frame.std().idxmax()} at {frame.std().max():.3g}"
-        for name, frame in panels.items()
+    boxes = {
+        n: f.iloc[classes.rows].quantile([0.25, 0.75]).diff().iloc[1] for n, f in panels.items()
+    }
+    runs = (
+        f"{n}{n and ': '}box widths run from {b.min():.2g} to {b.max():.2g}."
+        for n, b in boxes.items()
     )
-    return _described(figure, f"The largest standard deviation in each panel: {'; '.join(widest)}.")
+    return _described(figure, " ".join(runs))
 
 
 def curves(
@@ -301,46 +306,35 @@ def boundaries(panels: Mapping[str, tuple[pd.DataFrame, Any]], y: Any, title: st
     return _described(figure, " ".join(wrong))
 
 
-def dots(
-    scores: pd.DataFrame,
-    value: str,
-    by: str,
-    title: str,
-    panel: str = "",
-    guessing: Any = None,
-    hint: str = "Lower is better. Each dot is one held-out fold, and the bar is their mean.",
-) -> Figure:
-    """One dot for each score and a bar at their mean, with a line of dots for each `by`."""
-    scores = scores.assign(
-        **{c: scores[c].map(lambda v: WORDS.get(v, v)) for c in (by, panel) if c}
-    )
+def dots(scores: pd.DataFrame, value: str, by: str, title: str, **options: Any) -> Figure:
+    """A line of dots and a mean for each `by`. Options: `panel`, `hint` and `guessing`."""
+    panel, guessing = options.get("panel"), options.get("guessing")
+    hint = options.get("hint", "Lower is better. Dots are held-out folds; the bar is their mean.")
+    scores = scores.replace({column: WORDS for column in (by, panel) if column})
     groups = dict(list(scores.groupby(panel, sort=False))) if panel else {"": scores}
     names, means = list(scores[by].unique()), []
     # A distant baseline would squeeze the dots into a corner, so it is then only quoted.
-    line = guessing is not None and guessing[value] < 1.5 * scores[value].max()
-    if guessing is not None:
-        hint += f" Guessing gives {percent(guessing[value])}{' (dashed)' * bool(line)}."
-    layout = {"height": 0.4 * len(names) + 0.1, "margins": (room_for(names, 28) - 0.2, 0.55)}
+    near = guessing is not None and guessing < 1.5 * scores[value].max()
+    hint += f" Guessing: {percent(guessing)}{' (dashed)' * bool(near)}." if guessing else ""
+    layout = {"height": 0.45 * len(names) + 0.1, "margins": (room_for(names, 18), 0.55)}
     figure, axes = canvas(title, hint, list(groups), columns=3, sharex=True, sharey=True, **layout)
     for ax, (heading, group) in zip(axes, groups.items(), strict=True):
-        for name, values in group.groupby(by, sort=False)[value]:
-            level, jitter = -names.index(name), np.linspace(-0.17, 0.17, len(values) + 2)[1:-1]
-            ax.plot(values, level + jitter, "o", color="#7b8794", ms=3.5, mew=0, alpha=0.6)
-            ax.plot(values.mean(), level, "|", color=INK, ms=13, mew=2)
-            ax.annotate(
-                percent(values.mean()),
-                (values.mean(), level),
-                (3, 6),
-                textcoords="offset points",
-                size=8,
-            )
-            means.append(f"{name}{heading and ', '}{heading}: {percent(values.mean())}")
-        if line:
-            ax.axvline(guessing[value], color=GREY, ls="--", lw=1)
+        for name, part in group.groupby(by, sort=False):
+            level, mean = -names.index(name), part[value].mean()
+            verdict = part.verdict.iloc[0] if "verdict" in part else ""
+            colour = VERDICT_COLOURS.get(verdict, INK)
+            jitter = np.linspace(-0.13, 0.13, len(part) + 2)[1:-1]
+            ax.plot(part[value], level + jitter, "o", color=colour, ms=3.5, mew=0, alpha=0.3)
+            ax.plot(mean, level, "|", color=colour, ms=12, mew=2)
+            text = f"{percent(mean)} {verdict * (verdict != 'reference')}"
+            where = {"transform": ax.get_yaxis_transform(), "size": 8.5, "color": colour}
+            ax.text(0.03, level + 0.27, text, **where)
+            means.append(f"{name}{heading and ', '}{heading}: {text.strip()}")
+        if near:
+            ax.axvline(guessing, color=GREY, ls="--", lw=1, alpha=0.6)
         as_percent(ax.xaxis)
         ax.tick_params(labelbottom=True)
-    axes[0].set_yticks(-np.arange(len(names)), [plain(name, 28, 2) for name in names])
-    axes[0].set(ylim=(0.55 - len(names), 0.6))
-    axes[0].set_xlim(right=axes[0].get_xlim()[1] + 0.1 * np.ptp(axes[0].get_xlim()))
+    axes[0].set_yticks(-np.arange(len(names)), [plain(name, 18, 3) for name in names])
+    axes[0].set(ylim=(0.65 - len(names), 0.65))
     label(axes, WORDS.get(value, value))
     return _described(figure, f"Mean {WORDS.get(value, value)}. {'; '.join(means[:18])}.")

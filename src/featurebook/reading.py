@@ -22,7 +22,7 @@ PARQUET = (".parquet", ".pq")
 def read_table(
     path: str | Path, names: Sequence[str] = (), labels: Sequence[str] = CLASS_NAMES
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-aligned text, Excel (the first sheet) or Parquet, or raise InputError.
+    """Read CSV, TSV, space-aligned text, Excel or Parquet, or raise InputError.
 
     `names` replaces the column names. The columns in `labels` may mix words and numbers.
     """
@@ -54,15 +54,17 @@ def _read_parquet(file: Path, names: Sequence[str], labels: set[str]) -> pd.Data
         table = source.read()
     columns = {}
     for name, column in zip(_column_names(table.column_names, names), table.columns, strict=True):
-        series = column.to_pandas(date_as_object=False).rename(name)
-        series = series.astype(str) if pa.types.is_nested(column.type) else series
-        columns[name] = clean_column(series, fold(name) in labels, ".", lambda i: f"row {i + 1}")
+        columns[name] = clean_column(
+            column, name, fold(name) in labels, ".", lambda i: f"row {i + 1}"
+        )
     return pd.DataFrame(columns, copy=False)
 
 
 def _read_text(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFrame:
     if file.suffix.lower() in EXCEL:
-        sheet = pd.read_excel(file, header=None, dtype=object, na_filter=False, engine="calamine")
+        options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
+        sheets = pd.read_excel(file, sheet_name=None, **options).values()
+        sheet = max(sheets, key=lambda s: (min(s.shape[1], 3), min(len(s), 12)))  # skips a cover
         text = Delimited(sheet.to_csv(header=False, index=False).encode())
     else:
         text = Delimited(file)
@@ -76,8 +78,7 @@ def _read_text(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFra
     def read(tidy: bool) -> pd.DataFrame:
         table, columns = text.parse(bool(header), as_text, tidy), {}
         for i, (title, column) in enumerate(zip(titles, table.columns, strict=True)):
-            series = column.to_pandas(date_as_object=False).rename(title)
-            columns[title] = clean_column(series, i in as_text, text.decimal, place)
+            columns[title] = clean_column(column, title, i in as_text, text.decimal, place)
         return pd.DataFrame(columns, copy=False)
 
     frame = read(tidy=False)

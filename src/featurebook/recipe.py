@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from featurebook.base import Columns, CurveTransformer, known_rows
-from featurebook.curves import blocks, distances, fit_by_class, fit_curve, margins
+from featurebook.columns import blocks
+from featurebook.curves import distances, fit_by_class, fit_curve, margins
 from featurebook.errors import unique_names
 from featurebook.parameters import check
 from featurebook.roles import match_roles, rank_roles

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
+from functools import cache
 from html import escape, unescape
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ TEACHING_TAGS = {"lesson", "exercise"}  # cells that a results report leaves out
 SET_UP_TAGS = {"parameters", "injected-parameters"}  # the report has a table of these instead
 
 
+@cache
 def _code(source: str) -> str:
     return f'<pre class="code">{highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))}</pre>'
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featurebook.curves import as_columns
+from featurebook.columns import as_columns
 from featurebook.errors import InputError, fold, match_name
 from featurebook.parameters import ROLES
 from featurebook.sampling import encode, sample_rows

@@ -20,7 +20,8 @@ from tqdm import tqdm
 from featurebook.errors import InputError
 from featurebook.kernel import Kernel
 from featurebook.outputs import Destination, publish, staging
-from featurebook.table import HANDOVER, handover_file, open_table
+from featurebook.sharing import FOLDER_VARIABLE
+from featurebook.table import open_table
 
 MAX_KERNELS = 4
 _IMPORTING = Lock()
@@ -53,10 +54,8 @@ class Setting:
 def _prepare_tables(settings: Sequence[Setting], sources: Sequence[Path], scratch: Path) -> None:
     """Read each table once, refuse what is wrong, and leave it where the kernels can map it."""
     for setting in settings:
-        if not (ready := handover_file(scratch, setting.parameters)).exists():
-            joblib.dump(open_table(setting.parameters), ready)
-            pa.default_memory_pool().release_unused()
-        table = joblib.load(ready, mmap_mode="r")
+        table = open_table(setting.parameters, scratch)
+        pa.default_memory_pool().release_unused()
         table.roles(setting.parameters)
         setting.facts = {"name": table.name, "sha256": table.checksum, "path": table.path}
         Destination(setting.out, [table.path, *sources]).check(
@@ -81,7 +80,9 @@ def _plan(settings: Sequence[Setting], sources: Sequence[Path], stage: Path) -> 
 def _declared(source: Path) -> list[str]:
     try:
         cells = json.loads(source.read_bytes())["cells"]
-        code = ["".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])]
+        code = [
+            "".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])
+        ]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{source} is not a valid notebook: {error}") from error
     return re.findall(r"^(\w+) *[:=]", "\n".join(code), re.MULTILINE)
@@ -117,7 +118,9 @@ def run(settings: Sequence[Setting], notebooks: Path, root: Path, code: bool = T
         bar = stack.enter_context(tqdm(jobs, "Running", unit="notebook", leave=False))
         try:
             for _ in range(min(joblib.cpu_count(), MAX_KERNELS, len(jobs))):
-                kernel = stack.enter_context(closing(Kernel(scratch, {HANDOVER: str(scratch)}, work)))
+                kernel = stack.enter_context(
+                    closing(Kernel(scratch, {FOLDER_VARIABLE: str(scratch)}, work))
+                )
                 kernel.thread.start()
             while pending:
                 bar.set_postfix_str(finished.get().source.stem, refresh=False)

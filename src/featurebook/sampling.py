@@ -1,9 +1,12 @@
 """Class codes, stratified samples and cross-validation splits."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from featurebook.columns import as_columns, blocks
 
 Split = tuple[np.ndarray, np.ndarray]
 RARE_CLASS_ROWS = 50
@@ -32,20 +35,24 @@ def sample_rows(codes: np.ndarray, size: int, seed: int) -> np.ndarray:
     """About `size` rows, each class in proportion, except that a rare class keeps up to 50."""
     if len(codes) <= size:
         return np.arange(len(codes))
+    # Most classes find enough rows in this pool, and spare a large table a full search.
+    pool = np.random.default_rng(seed).choice(len(codes), min(len(codes), 3 * size), replace=False)
     chosen = []
     for code in range(codes.max() + 1):
-        rows = np.flatnonzero(codes == code)
-        count = min(len(rows), max(RARE_CLASS_ROWS, round(size * len(rows) / len(codes))))
-        # Seeded by the class's first row, so that renaming the classes changes nothing.
-        chosen.append(np.random.default_rng([seed, rows[0]]).choice(rows, count, replace=False))
+        available = np.count_nonzero(member := codes == code)
+        count = max(RARE_CLASS_ROWS, round(size * available / len(codes)))
+        if len(rows := pool[member[pool]]) < count:
+            rows = np.random.default_rng(seed).permutation(np.flatnonzero(member))
+        chosen.append(rows[:count])
     return np.sort(np.concatenate(chosen))
 
 
 def row_keys(X: Any) -> np.ndarray:
     """A 64-bit hash of each row: identical rows get the same one."""
     keys = np.zeros(len(X), dtype=np.uint64)
-    for column in np.asarray(X, dtype=float).T:
-        keys = pd.util.hash_array(keys ^ (column + 0.0).view(np.uint64))  # -0.0 becomes 0.0
+    for column, rows in product(as_columns(X), blocks(len(X))):
+        bits = (column[rows] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+        keys[rows] = pd.util.hash_array(keys[rows] ^ bits)
     return keys
 
 

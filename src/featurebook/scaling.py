@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from featurebook.curves import as_columns, blocks
+from featurebook.columns import as_columns, blocks
 from featurebook.parameters import check
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from featurebook.base import Columns, CurveTransformer, known_rows
-from featurebook.curves import Curve, blocks, distances, fit_by_class, margins
+from featurebook.columns import blocks
+from featurebook.curves import Curve, distances, fit_by_class, margins
 from featurebook.errors import InputError, unique_names
 from featurebook.models import fit_model, quietly
 from featurebook.roles import pair_scores, standardise
@@ -18,9 +19,10 @@ from featurebook.sampling import Split, make_splits, row_keys, sample_rows
 SEARCH_ROWS = 3_000
 RESPONSES = 8  # how many columns are tried as the response
 JUDGE_COLUMNS = 40  # how many input columns the judging model sees
+JUDGE_C = 1.0  # restrained, so that a wider margin still shows once no row is wrong
 ROWS_PER_TERM = 4
 NEGLIGIBLE = 1e-4  # in Brier score per row
-FINALISTS = 2  # how many candidates are cross-validated in each round
+FINALISTS = 2  # the search ends when this many candidates in a row fail
 
 
 @dataclass(eq=False)
@@ -63,7 +65,7 @@ def _losses(inputs: np.ndarray, codes: np.ndarray, splits: list[Split]) -> np.nd
     """Each row's Brier score under a logistic regression that did not see it."""
     misses = np.eye(codes.max() + 1)[codes]
     for train, test in splits:
-        model = fit_model("logistic", inputs[train], codes[train], rough=True)
+        model = fit_model("logistic", inputs[train], codes[train], JUDGE_C)
         misses[np.ix_(test, model.classes_)] -= model.predict_proba(inputs[test])
     return np.sum(misses**2, axis=1)
 
@@ -81,16 +83,15 @@ def _select(
     loss = _losses(inputs, codes, splits)
     while candidates and most and loss.mean() > NEGLIGIBLE:
         # Half the weight goes to the rows that the model still gets wrong.
-        finalists = nlargest(FINALISTS, candidates, key=lambda c: c.hits @ (loss + loss.mean()))
-        gains = {
-            c: loss - _losses(np.hstack([inputs, standardise(c.values)]), codes, splits)
-            for c in finalists
-        }
-        best, gain = max(gains.items(), key=lambda item: item[1].mean())
-        if gain.mean() <= max(gain.std() / np.sqrt(len(gain)), NEGLIGIBLE):
+        for best in nlargest(FINALISTS, candidates, key=lambda c: c.hits @ (loss + loss.mean())):
+            widened = np.hstack([inputs, standardise(best.values)])
+            gain = loss - _losses(widened, codes, splits)
+            if gain.mean() > max(gain.std() / np.sqrt(len(gain)), NEGLIGIBLE):
+                break
+        else:
             return
         yield best, float(gain.sum() / loss.sum())
-        inputs, loss, most = np.hstack([inputs, standardise(best.values)]), loss - gain, most - 1
+        inputs, loss, most = widened, loss - gain, most - 1
         candidates = [
             c for c in candidates if (c.response, c.predictors) != (best.response, best.predictors)
         ]

@@ -72,7 +72,7 @@ def write_index(settings: Mapping[str, Any], out: Path) -> None:
             "Lower is better: the share that the curves leave unexplained, and each model's error."
         )
         figure = plots.dots(
-            table, "share", "setting", "Fit and cross-validated error", "measure", hint=hint
+            table, "share", "setting", "Fit and cross-validated error", panel="measure", hint=hint
         )
         picture, alt = base64.b64encode(to_png(figure)).decode(), figure.get_label()
     page = TEMPLATES.get_template("sweep.html")

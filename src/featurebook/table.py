@@ -1,7 +1,6 @@
 """Turn a file into measurements and classes, and keep account of what was left out."""
 
 import hashlib
-import os
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -18,9 +16,9 @@ from featurebook.errors import MAX_CLASSES, InputError, fold, match_name
 from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
 from featurebook.reading import CLASS_NAMES, read_table
 from featurebook.sampling import encode, row_keys
+from featurebook.sharing import shared
 
 MIN_ROWS = 12
-HANDOVER = "FEATUREBOOK_HANDOVER"  # a folder where the command leaves the table for its kernels
 ID_NAME = (
     r"(?i:(.*[ _.-])?(id|index|idx)|row[ _]?(no|num|number)?|unnamed: 0|__index.*)|.*[a-z]I[Dd]"
 )
@@ -71,21 +69,15 @@ class Table:
         return roles
 
 
-def handover_file(folder: str | Path, parameters: Mapping[str, Any]) -> Path:
-    key = [parameters.get(name, DEFAULTS[name]) for name in ("data", "target", "ignore", "names")]
-    return Path(folder, hashlib.sha256(repr(key).encode()).hexdigest())
+def open_table(parameters: Mapping[str, Any], scratch: Path | None = None) -> Table:
+    """Read and prepare the table, once for all the notebooks of a command."""
+    source = [parameters.get(n, DEFAULTS[n]) for n in ("data", "target", "ignore", "names")]
+    return shared(repr(source), lambda: _prepare(source, strict=bool(scratch)), scratch)
 
 
-def open_table(parameters: Mapping[str, Any], strict: bool = True) -> Table:
-    """Read and prepare the table. Unless `strict`, a default target that is absent means auto."""
-    if (
-        HANDOVER in os.environ
-        and (ready := handover_file(os.environ[HANDOVER], parameters)).exists()
-    ):
-        return joblib.load(ready, mmap_mode="c")
-    data, target, ignore, names = (
-        parameters.get(n, DEFAULTS[n]) for n in ("data", "target", "ignore", "names")
-    )
+def _prepare(source: list[Any], strict: bool) -> Table:
+    """Unless `strict`, a target that is left at its default and is absent means auto."""
+    data, target, ignore, names = source
     path = locate(data)
     with ThreadPoolExecutor() as pool, path.open("rb") as file:
         digest = pool.submit(hashlib.file_digest, file, "sha256")
@@ -96,6 +88,13 @@ def open_table(parameters: Mapping[str, Any], strict: bool = True) -> Table:
         target = BUILT_IN.get(data, "auto")
     if len(frame) < MIN_ROWS:
         raise InputError(f"{path.name} has too few rows: {len(frame)}, and {MIN_ROWS} are needed.")
+    for cell in frame.iloc[-1]:
+        if re.fullmatch("(grand )?totals?:?", fold(cell)) and not (frame[:-1] == cell).any(
+            axis=None
+        ):
+            raise InputError(
+                f"{path.name}: the last row is marked '{cell}'. Delete that summary row."
+            )
     labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
     for name, column in frame.items():
         if name != labels.name and name not in set_aside and (why := _unusable(column)):

@@ -19,6 +19,10 @@ WORDS = {
     "svm": "support-vector machine",
     "balanced_error": "balanced error",
 }
+MEANINGS = (
+    "features that measure each row against curves fitted to the data",
+    "the raw columns, plus scores for which class's curve a row lies nearest to",
+)
 WORTHWHILE = 0.02  # the least gain in R² that justifies a more complicated curve
 
 
@@ -40,6 +44,10 @@ def listed(items: Iterable[Any], most: int = 8) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def small_number(p: float) -> str:
+    return "< 1e-300" if p < 1e-300 else f"{p:.2g}"
 
 
 def strength(r: float) -> str:
@@ -69,7 +77,7 @@ def enough_degree(ladder: Mapping[int, Any]) -> int:
 
 def centred(drift: float, rows: int) -> str:
     """`drift` is the largest band mean in standard deviations, and `rows` a band's size."""
-    if drift <= 0.25:
+    if drift <= 1 / 3:
         return "the residual stays close to zero"
     if drift <= 3 / rows**0.5:
         return "chance could do that in bands this small"
@@ -97,30 +105,32 @@ def outcomes(summary: pd.DataFrame, features: str) -> str:
 
 def advice(summary: pd.DataFrame, metric: str, baseline: float, found: bool) -> str:
     """Which features to use, and why. Engineering has to earn its place against the raw columns."""
-    ranked = summary.sort_values(metric, kind="stable")
+    ranked, error = summary.sort_values(metric, kind="stable"), WORDS.get(metric, metric)
     raw = ranked[ranked.features == "raw"].set_index("model", drop=False)
     useful = ranked[ranked.against_guessing == "better"]
     gains = useful[(useful.verdict == "better") & (found | (useful.features != "searched"))]
-    error = WORDS.get(metric, metric)
-
-    def score(row: Mapping[str, Any]) -> str:
-        return f"{WORDS[row['model']]} has {percent(row[metric])} {error} on held-out rows"
-
-    def versus(row: Mapping[str, Any]) -> str:
-        return f"{score(row)}, against {percent(raw[metric][row['model']])} with the raw columns"
-
+    guessing = f"Always guessing the largest class gives {percent(baseline)} {error}"
     if useful.empty:
         return (
-            "Do not rely on any of these features: none clearly predicts the class. Always "
-            f"guessing the largest class gives {percent(baseline)} {error}, and no model does "
-            "clearly better, with the raw columns or with engineered ones."
+            f"Do not rely on any of these features to predict the class. {guessing}, and no model "
+            "does clearly better, with the raw columns or with engineered ones."
         )
     plain = raw.iloc[0]
-    if len(gains) and (best := gains.iloc[0])[metric] < plain[metric]:
-        advised = f"Use the {WORDS[best.features]}. With this set, {versus(best)}"
-        other = f" The best that the raw columns reach is {percent(plain[metric])}, with {WORDS[plain.model]}."
-        return f"{advised}, a gap larger than the noise between folds.{other * (plain.model != best.model)}"
-    kept = f"Keep the raw columns. With them, {score(plain)}, and no engineered set clearly improves on that."
-    if len(gains):
-        return f"{kept} A weaker model does gain: with the {WORDS[best.features]}, {versus(best)}."
-    return f"{kept} Always guessing the largest class gives {percent(baseline)}."
+    keep = (
+        f"Keep the raw columns. With them, {WORDS[plain.model]} has {percent(plain[metric])} "
+        f"{error} on rows it has not seen, and no engineered set clearly improves on that."
+    )
+    if gains.empty:
+        return f"{keep} {guessing}."
+    best = gains.iloc[0]
+    change = f"from {percent(raw[metric][best.model])} to {percent(best[metric])}"
+    cut = f"the {error} of {WORDS[best.model]} on unseen rows {change}"
+    if best[metric] >= plain[metric]:
+        return f"{keep} A weaker model does gain: using the {WORDS[best.features]} cuts {cut}."
+    other = (
+        f" The raw columns at their best give {percent(plain[metric])}, with {WORDS[plain.model]}."
+    )
+    return (
+        f"Use the {WORDS[best.features]}: {MEANINGS[best.features == 'searched']}. That cuts {cut}, "
+        f"by more than chance would explain.{other * (plain.model != best.model)}"
+    )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from featurebook.cells import NUMBER
-from featurebook.curves import blocks
+from featurebook.columns import blocks
 from featurebook.errors import InputError, unique_names
 from featurebook.reading import PARQUET
 from featurebook.table import Table

@@ -61,7 +61,9 @@ def command(*arguments):
 
 
 def peer(code, path):
-    return commands([PEER_PYTHON, "-c", f"import pandas; table = pandas.read_csv('{path}'); {code}"])
+    return commands(
+        [PEER_PYTHON, "-c", f"import pandas; table = pandas.read_csv('{path}'); {code}"]
+    )
 
 
 def seconds(*works, rounds=ROUNDS):

@@ -1,0 +1,20 @@
+"""Work through a large table without copying it: column by column, and block by block."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+BLOCK_ROWS = 16_384  # a block's temporary arrays stay in the processor's cache
+
+
+def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, rows, size))
+
+
+def as_columns(x: Any) -> list[np.ndarray]:
+    """One float array per column, from a column, a table, or a list of columns."""
+    x = [column for _, column in x.items()] if isinstance(x, pd.DataFrame) else x  # no copy
+    columns = x if isinstance(x, list) and np.ndim(x[0]) else np.atleast_2d(np.asarray(x).T)
+    return [np.asarray(column, dtype=float) for column in columns]
