@@ -90,8 +90,8 @@ def canvas(
     key: Mapping[str, dict[str, Any]] | None = None,
     columns: int = 2,
     height: float = 2.6,
-    margins: tuple[float, float] = (0.75, 0.55),
-    gaps: tuple[float, float] = (0.3, 0.8),
+    margins: tuple[float, float] = (0.8, 0.65),
+    gaps: tuple[float, float] = (0.3, 0.9),
     **shared: Any,
 ) -> tuple[Figure, list[Any]]:
     """A titled figure with one set of axes for each panel. Sizes are in inches.
@@ -134,6 +134,7 @@ def canvas(
     axes = list(figure.subplots(rows, columns, squeeze=False, gridspec_kw=grid, **shared).flat)
     for ax, panel in zip(axes, panels, strict=False):
         ax.set_title(panel)
+        ax.yaxis.offsetText.set_horizontalalignment("right")  # clear of the title
         for axis, inches in ((ax.xaxis, width), (ax.yaxis, height)):
             axis.set_major_locator(
                 MaxNLocator(max(4, min(8, int(inches * 2.2))), steps=[1, 2, 5, 10])
@@ -169,6 +170,8 @@ def to_png(figure: Figure) -> bytes:
         drawing.draw()
     picture = Image.fromarray(np.asarray(drawing.buffer_rgba())).convert("RGB")
     picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
-    picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
+    palette: Any = np.reshape(picture.getpalette() or [], (-1, 3))
+    palette[picture.getpixel((0, 0))] = 255  # the background stays pure white
+    picture.putpalette(palette.ravel().tolist())
     picture.save(png, "png", compress_level=3)
     return png.getvalue()

@@ -11,7 +11,7 @@ from scipy import special
 
 from featurebook.canvas import GREY, INK, Classes, as_percent, canvas, label, plain, room_for
 from featurebook.diagnostics import bands
-from featurebook.verdicts import WORDS, listed, percent
+from featurebook.verdicts import WORDS, listed, mark, percent
 
 DASHES = ("-", "--", ":")
 VERDICT_COLOURS = {"better": "#00694d", "worse": "#b03a00"}
@@ -19,6 +19,14 @@ KINDS = {
     "density": ("Densities, by class", "Little overlap marks a useful column.", "value", "density"),
     "box": ("Box plots, by class", "A box is the middle half; its line is the median.", "value"),
     "qq": ("QQ plots, by class", "Normal values follow their line.", "normal quantile", "value"),
+}
+MESSAGES: dict[str, tuple[str, Callable]] = {
+    "density": ("The class means differ", lambda groups: np.ptp([g.mean() for g in groups])),
+    "box": ("The classes' spreads differ", lambda groups: np.ptp([g.std() for g in groups])),
+    "qq": (
+        "A class's mean and median differ",
+        lambda gs: max(abs(np.median(g) - g.mean()) for g in gs),
+    ),
 }
 
 
@@ -31,6 +39,7 @@ def _density(ax: Any, values: np.ndarray, span: float, style: dict[str, Any]) ->
     width = max(1.06 * values.std() * len(values) ** -0.2, span / 100) or 1
     grid = np.linspace(values.min() - 2 * width, values.max() + 2 * width, 120)
     height = np.exp(-0.5 * ((grid[:, None] - values) / width) ** 2).mean(axis=1) / width
+    height /= np.sqrt(2 * np.pi)
     ax.plot(grid, height, markevery=[int(height.argmax())], ms=5, **style)
     ax.fill_between(grid, height, color=style["color"], alpha=0.12, lw=0)
 
@@ -47,14 +56,14 @@ def _box(ax: Any, values: np.ndarray, level: int, colour: str) -> None:
 
 def distributions(X: pd.DataFrame, y: Any, kind: str, title: str = "") -> Figure:
     """One panel a column, split by class. `kind` is "density", "box" or "qq"."""
-    classes, (heading, hint, *axis_names), apart = Classes(y), KINDS[kind], {}
-    names = [plain(name, 16) for name in classes.key]
-    size = (max(1, 0.14 * len(names)), room_for(names)) if kind == "box" else (1.5, 0.75)
-    layout = {"height": size[0], "margins": (size[1], 0.55), "gaps": (0.6, 0.8)}
+    classes, (heading, hint, *axis_names), found = Classes(y), KINDS[kind], {}
+    (message, measure), names = MESSAGES[kind], [plain(name, 16) for name in classes.key]
+    size = (max(1, 0.14 * len(names)), room_for(names)) if kind == "box" else (1.5, 0.8)
+    layout: Any = {"height": size[0], "margins": (size[1], 0.55), "gaps": (0.6, 0.95)}
     figure, axes = canvas(title or heading, hint + classes.note, list(X), classes.key, **layout)
     for ax, (name, column) in zip(axes, X.items(), strict=True):
         groups, everyone = classes.split(column), classes.pick(column)
-        apart[name] = np.ptp([np.median(group) for group in groups]) / (everyone.std() or 1)
+        found[name] = measure(groups) / (everyone.std() or 1)
         for i, (values, style) in enumerate(zip(groups, classes.looks, strict=True)):
             if kind == "density":
                 _density(ax, values, np.ptp(everyone), style)
@@ -68,9 +77,9 @@ def distributions(X: pd.DataFrame, y: Any, kind: str, title: str = "") -> Figure
             ticks = names if kind == "box" and ax.get_subplotspec().is_first_col() else []
             ax.set_yticks(-np.arange(len(ticks)), ticks)
     label(axes, *axis_names)
-    best = max(apart, key=lambda name: apart[name])
-    gap = f"{apart[best]:.1f} standard deviations"
-    return _described(figure, f"The class medians are furthest apart in {best}, by {gap}.")
+    best = max(found, key=lambda name: found[name])
+    size_text = f"{found[best]:.2f} times the column's standard deviation"
+    return _described(figure, f"{message} most in {mark(best)}, by {size_text}.")
 
 
 def scatter_matrix(X: pd.DataFrame, y: Any) -> Figure:
@@ -94,31 +103,20 @@ def heatmap(table: pd.DataFrame, title: str, hint: str) -> Figure:
     import seaborn as sns  # slow to import, and needed for this figure only
 
     counts, size = table.to_numpy().dtype.kind == "i", len(table)
-    room, upright = room_for(table.index, 24) + 0.2 * counts, size * room_for(table, 24) > 7
-    margins = (room, (room * 0.75 if upright else 0.4) + 0.2 * counts)
-    figure, (ax,) = canvas(title, hint, height=min(0.8 + 0.3 * size, 6.5), margins=margins)
+    room, few = room_for(table.index, 24) + 0.2 * counts, size <= 5
+    names = [plain(name, 24, 3 if few else 1) for name in table]
+    below = [plain(name, int(13 * (7.4 - room) / size), 3) for name in table] if few else names
+    depth = 0.3 + 0.15 * max(name.count("\n") + 1 for name in below) if few else 0.75 * room
+    layout = {"height": min(0.8 + 0.3 * size, 6.5), "margins": (room, depth + 0.2 * counts)}
+    figure, (ax,) = canvas(title, hint, **layout)
     shades = table.div(table.sum(axis=1).clip(lower=1), axis=0) if counts else table
-    colours = {"cmap": "Blues", "vmin": -0.08} if counts else {"cmap": "vlag", "vmin": -1}
-    text = table.map(("{:,}" if counts else "{:z.2f}").format).to_numpy() if size <= 20 else False
-    sns.heatmap(
-        shades.to_numpy(),
-        annot=text,
-        fmt="",
-        vmax=1,
-        cbar=False,
-        linewidths=1,
-        xticklabels=False,
-        yticklabels=False,
-        ax=ax,
-        **colours,
-    )
-    names, slant = (
-        [plain(name, 24) for name in table],
-        {"rotation": 40, "ha": "right"} if upright else {},
-    )
-    ax.set_xticks(np.arange(size) + 0.5, names, rotation_mode="anchor", **slant)
+    text = size <= 20 and table.map(("{:,}" if counts else "{:z.2f}").format).to_numpy()
+    style = {"cmap": "Blues", "vmin": -0.08} if counts else {"cmap": "vlag", "vmin": -1}
+    style |= dict.fromkeys(["cbar", "xticklabels", "yticklabels"], False)
+    sns.heatmap(shades.to_numpy(), annot=text, fmt="", vmax=1, linewidths=1, ax=ax, **style)
+    slant = {} if few else {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(np.arange(size) + 0.5, below, **slant)
     ax.set_yticks(np.arange(size) + 0.5, names, rotation=0)
-    ax.set_aspect(0.45 if size < 5 else "auto", anchor="W")
     label([ax], table.columns.name or "", table.index.name or "")
     off = np.abs(table.to_numpy()) * ~np.eye(size, dtype=bool)
     row, column = np.unravel_index(off.argmax(), off.shape)
@@ -326,10 +324,10 @@ def dots(scores: pd.DataFrame, value: str, by: str, title: str, **options: Any) 
             jitter = np.linspace(-0.13, 0.13, len(part) + 2)[1:-1]
             ax.plot(part[value], level + jitter, "o", color=colour, ms=3.5, mew=0, alpha=0.3)
             ax.plot(mean, level, "|", color=colour, ms=12, mew=2)
-            text = f"{percent(mean)} {verdict * (verdict != 'reference')}"
-            where = {"transform": ax.get_yaxis_transform(), "size": 8.5, "color": colour}
+            text = percent(mean) + f" ({verdict})" * (verdict not in ("", "reference"))
+            where = {"transform": ax.get_yaxis_transform(), "size": 8.3, "color": colour}
             ax.text(0.03, level + 0.27, text, **where)
-            means.append(f"{name}{heading and ', '}{heading}: {text.strip()}")
+            means.append(f"{name}{heading and ', '}{heading}: {text}")
         if near:
             ax.axvline(guessing, color=GREY, ls="--", lw=1, alpha=0.6)
         as_percent(ax.xaxis)

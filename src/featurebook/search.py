@@ -39,10 +39,8 @@ def _candidates(z: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
     _, fit, gap = pair_scores(z, codes)
     np.fill_diagonal(fit, -np.inf)
     counts = np.bincount(codes)
-    chance = 1 / len(counts)
     # The bar rises with the number of columns, as the best of many pairs looks good by luck.
-    luck = np.sqrt(chance * (1 - chance) * np.sum(1 / counts)) * chance
-    bar = chance + luck * np.sqrt(4 + 4 * np.log(z.shape[1]))
+    bar = np.sqrt(4 + 4 * np.log(z.shape[1]))
     for response in np.argsort(-gap.max(axis=0), kind="stable")[:RESPONSES]:
         best = np.argsort(-fit[:, response], kind="stable")[: min(3, z.shape[1] - 1)].tolist()
         for size, degree in sorted({(1, 1), (1, 2), (len(best), 1), (len(best), 2)}):
@@ -56,9 +54,17 @@ def _candidates(z: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
                 powers = curve.powers([column[own] for column in x])
                 leverage = np.sum((np.linalg.inv(curve.triangle[:-1, :-1]).T @ powers) ** 2, 0)
                 gaps[code, own] /= (1 - leverage).clip(1e-3)  # the leave-one-out residual
-            hits = gaps.argmin(axis=0) == codes
-            if np.mean(np.bincount(codes, hits) / counts) > bar:
-                yield Candidate(int(response), best[:size], degree, margins(gaps).T, hits)
+            if _beyond_chance(nearest := gaps.argmin(axis=0), codes) > bar:
+                yield Candidate(response, best[:size], degree, margins(gaps).T, nearest == codes)
+
+
+def _beyond_chance(guesses: np.ndarray, codes: np.ndarray) -> float:
+    """How many standard errors the guesses' accuracy lies above that of shuffled guesses."""
+    p, q = (
+        np.bincount(labels, minlength=codes.max() + 1) / len(codes) for labels in (codes, guesses)
+    )
+    variance = (p @ q + (p @ q) ** 2 - p * q @ (p + q)) / len(codes)
+    return (np.mean(guesses == codes) - p @ q) / np.sqrt(max(variance, 1e-12))
 
 
 def _losses(inputs: np.ndarray, codes: np.ndarray, splits: list[Split]) -> np.ndarray:

@@ -29,7 +29,9 @@ WORTHWHILE = 0.02  # the least gain in R² that justifies a more complicated cur
 def percent(share: float) -> str:
     """Enough digits that a rare error never reads as none, nor a near-perfect fit as perfect."""
     edge = min(abs(share), abs(1 - share))
-    return f"{share:z.{0 if edge < 1e-9 else 2 if edge < 0.01 else 1}%}"
+    if 1e-12 < share < 0.00005:
+        return "under 0.01%"
+    return f"{share:z.{0 if edge < 1e-12 else 2 if edge < 0.01 else 1}%}"
 
 
 def counted(count: int, noun: str) -> str:

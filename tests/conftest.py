@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, curved_table, featurebook
+
+
+@pytest.fixture(scope="session")
+def banknotes():
+    X = pd.read_csv(ROOT / "data/banknotes.csv")
+    return X.drop(columns="class"), X["class"]
+
+
+@pytest.fixture(scope="session")
+def default_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default")
+    featurebook("run", cwd=folder)
+    return folder / "reports/banknotes"
+
+
+@pytest.fixture(scope="session")
+def penguins_run(tmp_path_factory):
+    out = tmp_path_factory.mktemp("penguins")
+    featurebook("run", "penguins", "--out", out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def awkward_run(tmp_path_factory):
+    """A results report on a table whose names look like markup, maths and formulas."""
+    folder = tmp_path_factory.mktemp("private-folder")
+    table = curved_table(columns=5, classes=4)
+    table.columns = [
+        "<script>alert(1)</script>",
+        "cost_$_per_$",
+        "_x",
+        "a*b*c {0}",
+        "=größe",
+        "kind",
+    ]
+    table["kind"] = np.array(["=1+1", "-1", "_a$b$", "<b>x</b>"])[table["kind"]]
+    table.to_csv(path := folder / "$a$ {0} & _b_.csv", index=False)
+    featurebook("run", path, "--no-code", "--out", folder / "out")
+    return folder / "out"

@@ -1,0 +1,13 @@
+data: banknotes
+target: class
+ignore: []
+names: []
+predictor: skewness
+residual_of: kurtosis
+contrast_of: entropy
+degree: 3
+scaler: minmax
+drop_predictor: false
+seed: 7
+folds: 5
+repeats: 5

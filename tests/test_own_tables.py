@@ -1,0 +1,96 @@
+"""Whole runs on tables that stretch the method."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from support import curved_table, featurebook, outputs_of, page_of, results_of, text_of
+
+BASE = curved_table()
+MEASURES = BASE.columns[:4]
+HARD = {
+    "two columns": (curved_table(columns=2), []),
+    "500 columns": (curved_table(200, 500), []),
+    "11 classes": (curved_table(600, classes=11), ["--scaler", "robust"]),
+    "classes of one and two rows": (BASE.assign(**{"class": [7, 8, 8, *BASE["class"][3:]]}), []),
+    "1% positives": (curved_table(4000).assign(**{"class": np.arange(4000) % 100 == 0}), []),
+    "two-valued predictor": (BASE.assign(m0=BASE.m0 > 0) * 1, ["--predictor", "m0", "--degree", 5]),
+    "collinear": (BASE.assign(m1=2 * BASE.m0 + 1), ["--predictor", "m0", "--residual-of", "m1"]),
+    "tiny and huge": (BASE * [1e-9, 1e12, 1, 1e-9, 1], ["--scaler", "none", "--degree", 1]),
+    "few rows": (BASE[:14], ["--degree", 10, "--folds", 2]),
+}
+
+
+def run(frame, folder, *arguments):
+    frame.to_csv(folder / "table.csv", index=False)
+    return featurebook("run", "table.csv", "--out", ".", "--repeats", 1, *arguments, cwd=folder)
+
+
+@pytest.mark.parametrize("case", HARD)
+def test_runs_without_warnings_or_nan(tmp_path, case):
+    frame, arguments = HARD[case]
+    run(frame, tmp_path, "--no-code", *arguments)
+    for name in ("features.csv", "features_searched.csv"):
+        features = pd.read_csv(tmp_path / name)
+        assert len(features) == len(frame) and np.isfinite(features.astype(float)).all(axis=None)
+    assert not re.search(r"\b(nan|inf)\b", text_of(tmp_path), re.IGNORECASE)
+    for notebook in tmp_path.glob("notebooks/*.ipynb"):
+        assert [o.text for o in outputs_of(notebook) if o.get("name") == "stderr"] == []
+    assert (tmp_path / "report.html").stat().st_size < 5e6
+
+
+def test_noise_is_called_noise_despite_a_saved_index(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=MEASURES)
+    done = run(noise.assign(kind=np.repeat(["a", "b"], 200)).reset_index(), tmp_path)
+    assert "Class: 'kind'" in done.stdout and "Set aside: 'index'" in done.stdout
+    assert results_of(tmp_path)["advice"].startswith("Do not rely")
+    assert "beats a flat line" in text_of(tmp_path) and "No contrast earned" in text_of(tmp_path)
+
+
+def test_a_large_parquet_table_with_gaps_uses_every_complete_row(tmp_path):
+    frame = curved_table(500_000).astype({"class": "Int64"})
+    frame.loc[0, "m1"], frame.loc[1, "class"] = np.nan, pd.NA
+    frame.to_parquet(tmp_path / "t.parquet")
+    featurebook("run", "t.parquet", "--out", "out", "--repeats", 1, cwd=tmp_path)
+    features, used = pd.read_parquet(tmp_path / "out/features.parquet"), frame[2:]
+    residual = frame.m1 - np.polyval(np.polyfit(used.m0, used.m1, 2), frame.m0)
+    assert_allclose(features.m1_residual, residual / residual[2:].std(ddof=0), atol=1e-9)
+    assert features.isna().sum().tolist() == [0, 1, 0, 0, 1]
+    assert "stratified sample" in text_of(tmp_path / "out")
+    assert results_of(tmp_path / "out")["data"]["unused_rows"] == {
+        "no class": 1,
+        "a missing value": 1,
+    }
+
+
+def test_penguins(penguins_run):
+    features = pd.read_csv(penguins_run / "features.csv")
+    assert len(features) == 344 and features.columns[-1] == "species"
+    assert np.flatnonzero(features.isna().any(axis=1)).tolist() == [3, 271]
+    assert not re.search("banknote|skewness|kurtosis|entropy|forged", page_of(penguins_run), re.I)
+    assert "Set aside (text): island and sex" in text_of(penguins_run)
+
+
+def test_text_stays_text(awkward_run):
+    page, text = page_of(awkward_run), text_of(awkward_run)
+    for name in [
+        "<script>alert(1)</script>",
+        "cost_$_per_$",
+        "_x",
+        "a*b*c {0}",
+        "=größe",
+        "<b>x</b>",
+    ]:
+        assert name in text
+    assert "$a$ {0} & _b_.csv" in text and "<script" not in page and "<b>x" not in page
+    features = pd.read_csv(awkward_run / "features_searched.csv")
+    assert set(features.kind) == {"'=1+1", "-1", "_a$b$", "<b>x</b>"} and "'=größe" in features
+    assert "private-folder" not in page + str(results_of(awkward_run))
+
+
+def test_a_results_report_has_no_code_and_does_not_point_at_any(awkward_run):
+    text = text_of(awkward_run)
+    assert "<pre" not in page_of(awkward_run) and page_of(awkward_run).count("<figure") > 20
+    assert not re.search(r"Exercise|Solution|You will learn|\bcode\b|\bcells\b|by hand", text)

@@ -1,0 +1,157 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+from support import curved_table
+
+from featurebook import ContrastSearch, InputError, RegressionFeatures
+
+BOTH = pytest.mark.parametrize("kind", [RegressionFeatures, ContrastSearch])
+
+
+def split(table):
+    return table.drop(columns="class"), table["class"]
+
+
+def linear_error(X, y, *steps, seed=0):
+    model = make_pipeline(*steps, StandardScaler(), LogisticRegression(C=100, max_iter=1000))
+    splits = StratifiedKFold(5, shuffle=True, random_state=seed)
+    return 1 - cross_val_score(model, X, y, cv=splits, error_score="raise").mean()
+
+
+@BOTH
+def test_estimator_checks(kind):
+    checks = check_estimator(kind(), on_fail=None, on_skip=None)
+    assert [c["check_name"] for c in checks if c["status"] == "failed"] == []
+    assert sum(check["status"] == "passed" for check in checks) > 30
+
+
+@pytest.mark.parametrize(
+    ("step", "grid"),
+    [
+        (RegressionFeatures(), {"regressionfeatures__degree": [1, 2]}),
+        (ContrastSearch(), {"contrastsearch__max_contrasts": [0, 2]}),
+    ],
+)
+def test_grid_search_and_pickle(step, grid):
+    X, y = split(curved_table())
+    model = make_pipeline(step, StandardScaler(), LogisticRegression())
+    search = GridSearchCV(model, grid, cv=3, error_score="raise").fit(X, y)
+    assert search.best_score_ > 0.8
+    assert_allclose(pickle.loads(pickle.dumps(search)).predict_proba(X), search.predict_proba(X))
+
+
+@BOTH
+def test_frames_arrays_and_names(kind):
+    X, y = split(curved_table(classes=3).set_index(np.arange(300) * 2))
+    frame, on_array = kind().fit_transform(X, y), kind().fit(X.to_numpy(), y.tolist())
+    assert frame.index.equals(X.index)
+    assert_allclose(on_array.transform(X.to_numpy()), frame)
+    assert list(on_array.get_feature_names_out(list(X))) == list(frame)
+    as_frame = on_array.set_output(transform="pandas").transform(X.to_numpy())
+    assert list(as_frame) == [name.replace("m", "x") for name in frame]
+
+
+def test_columns_keep_their_order(banknotes):
+    features = RegressionFeatures(" Skewness", "entropy", "variance").fit_transform(*banknotes)
+    assert list(features) == ["variance_contrast", "skewness", "kurtosis", "entropy_residual"]
+
+
+def test_auto_finds_the_roles_and_respects_named_ones(banknotes):
+    recipe = RegressionFeatures().fit(*banknotes)
+    assert list(recipe.ranking_.iloc[0, :3]) == ["skewness", "kurtosis", "entropy"]
+    recipe = RegressionFeatures(residual_of="skewness").fit(*banknotes)
+    assert (recipe.predictor_, recipe.residual_of_) == ("kurtosis", "skewness")
+
+
+def test_one_column_can_take_both_roles():
+    features = RegressionFeatures().fit_transform(*split(curved_table(columns=2)))
+    assert list(features) == ["m0", "m1_residual", "m1_contrast"]
+
+
+def test_a_new_name_never_collides():
+    X, y = split(curved_table().rename(columns={"m2": "m1_residual"}))
+    features = RegressionFeatures("m0", "m1", "m3").fit_transform(X, y)
+    assert list(features) == ["m0", "m1_residual_2", "m1_residual", "m3_contrast"]
+
+
+@BOTH
+def test_rows_without_a_class_get_features_and_do_not_reach_the_fit(kind):
+    X, y = split(curved_table())
+    X.iloc[:10] *= 50
+    expected = kind().fit(X[10:], y[10:]).transform(X)
+    assert_allclose(kind().fit_transform(X, y.where(y.index >= 10)), expected, atol=1e-9)
+
+
+def test_a_gap_empties_only_the_features_that_need_it():
+    X, y = split(curved_table())
+    X.loc[0, "m1"], X.loc[1, "m0"] = np.nan, np.inf
+    missing = RegressionFeatures("m0", "m1", "m3").fit_transform(X, y).isna()
+    assert missing[:2].to_numpy().tolist() == [[0, 1, 0, 0], [1, 1, 0, 1]]
+    assert not missing[2:].any(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"predictor": "skewnes"}, "Did you mean 'skewness'"),
+        ({"predictor": "entropy", "contrast_of": "entropy"}, "cannot predict itself"),
+        ({"degree": 11}, "from 1 to 10"),
+        ({"scaler": "unit"}, "scaler must be one of"),
+    ],
+)
+def test_bad_options_are_named(banknotes, options, message):
+    with pytest.raises(InputError, match=message):
+        RegressionFeatures(**options).fit(*banknotes)
+
+
+@BOTH
+def test_bad_data_is_named(banknotes, kind):
+    X, y = banknotes
+    with pytest.raises(InputError, match="'note' is not numeric"):
+        kind().fit(X.assign(note="a"), y)
+    with pytest.raises(InputError, match="1 class"):
+        kind().fit(X, y * 0)
+    with pytest.raises(ValueError, match="same order"):
+        kind().fit(X, y).transform(X.iloc[:, ::-1])
+
+
+def test_search_classifies_the_banknotes_over_ten_seeds(banknotes):
+    distinct = ~banknotes[0].duplicated()
+    X, y = (part[distinct] for part in banknotes)
+    assert np.mean([linear_error(X, y, ContrastSearch(), seed=s) for s in range(10)]) <= 0.0005
+
+
+def test_search_adds_nothing_for_shuffled_labels(banknotes):
+    X, y = banknotes
+    for seed in range(5):
+        shuffled = np.random.default_rng(seed).permutation(y)
+        pd.testing.assert_frame_equal(ContrastSearch().fit_transform(X, shuffled), X)
+
+
+@pytest.mark.parametrize(("columns", "classes"), [(4, 2), (4, 4), (100, 2)])
+def test_search_helps_where_classes_follow_different_curves(columns, classes):
+    X, y = split(curved_table(600, columns, classes))
+    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
+
+
+def test_a_tiny_class_does_not_blind_the_search():
+    X, y = split(curved_table())
+    assert ContrastSearch().fit(X, y.where(y.index >= 2, 9)).contrasts_
+
+
+def test_a_formula_reproduces_its_column(banknotes):
+    X, y = banknotes
+    search = ContrastSearch().fit(X, y)
+    found, as_python = search.contrasts_[0], str.maketrans({"·": "*", "−": "-", "^": "**"})
+    gaps = [
+        abs(X[found.response] - X.eval(f.translate(as_python))) for f in found.formulas.values()
+    ]
+    assert_allclose(search.transform(X)[found.name], gaps[0] - gaps[1], atol=0.03)
