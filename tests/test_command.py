@@ -160,7 +160,7 @@ def test_the_users_surroundings_do_not_reach_the_kernel(tmp_path):
     spec = tmp_path / "kernels/python3/kernel.json"
     spec.parent.mkdir(parents=True)
     spec.write_text(json.dumps({"argv": ["false"], "display_name": "Other", "language": "python"}))
-    own = write_notebook(tmp_path / "{own}", "import seaborn, pylab; pylab.plot([1, 2]);")
+    own = write_notebook(tmp_path / "{own}", "import seaborn, pylab", "pylab.plot([1, 2]);")
     (own / "seaborn.py").write_text("raise RuntimeError")
     environment = os.environ | {"JUPYTER_PATH": str(tmp_path), "MPLBACKEND": "Agg"}
     featurebook("run", "--notebooks", own, "--out", tmp_path / "{out}", env=environment)

@@ -89,7 +89,7 @@ def test_the_boundary_is_the_models(banknotes):
 
 def test_a_class_keeps_its_look_and_no_two_share_one():
     y = pd.Series(["a", "b", "c"], dtype="category")
-    assert Classes(y[1:]).key["c"] == Classes(y).key["c"]
+    assert Classes(y[1:]).looks == Classes(y).looks[1:]
     assert len({tuple(look(i).values()) for i in range(50)}) == 50
 
 

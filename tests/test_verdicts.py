@@ -66,7 +66,7 @@ def summary(*engineered, guessing="better"):
             summary(("searched", "logistic", 0.05, "better")),
             True,
             "Use the searched",
-            "best give 10.0%",
+            "columns give 10.0%",
         ),
         (summary(("searched", "logistic", 0.05, "better")), False, "Keep the raw", "guessing"),
         (

@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -12,32 +12,18 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from featurebook.sampling import encode, sample_rows
+from featurebook.sampling import SAMPLE_ROWS, encode, sample_rows
 
-PLOT_ROWS = 3_000
-WIDTH = 7.6  # inches
-INK, GREY = "#1f2328", "#59636e"
+WIDTH = 7.6  # this and all other sizes are in inches
+LAYOUT = {"columns": 2, "height": 2.6, "left": 0.8, "bottom": 0.65, "across": 0.3, "down": 0.95}
+INK, GREY, PALE = "#1f2328", "#59636e", "#9aa4af"
 # Okabe and Ito's colours, then Tol's. 11 colours by 10 markers give every class its own pair.
 COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #777777 #44aa99"
 MARKERS = "o^sDvPX*<>"
-_WIDE_SCRIPTS = {"Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei"}
-STYLE: Any = {
-    "font.family": ["DejaVu Sans", *sorted(_WIDE_SCRIPTS & set(get_font_names()))],
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,
-    "axes.edgecolor": "#9aa4af",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "text.color": INK,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-}
+WIDE_SCRIPTS = {"Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei"}
 
 
 def plain(text: object, width: int = 40, lines: int = 1) -> str:
@@ -53,113 +39,96 @@ def look(index: int) -> dict[str, Any]:
     return {"color": colours[index % len(colours)], "marker": MARKERS[index % len(MARKERS)]}
 
 
+def canvas(title: str, hint: str, panels: Iterable = ("",), key: Any = (), **options: Any) -> Any:
+    """A titled figure, and its axes. `options` are those of LAYOUT, `sharex` and `sharey`.
+
+    The layout is computed here because matplotlib's layout engines draw everything twice.
+    """
+    mpl.rc("font", size=9, family=["DejaVu Sans", *sorted(WIDE_SCRIPTS & set(get_font_names()))])
+    mpl.rc("axes", titlesize=9.5, titlelocation="left", titley=1.0, edgecolor=PALE)
+    mpl.rc("axes.spines", top=False, right=False)
+    mpl.rc(("xtick", "ytick"), color=GREY)
+    mpl.rc("legend", frameon=False, borderaxespad=0, columnspacing=1.2, handletextpad=0.4)
+    columns, height, left, bottom, across, down = (options.pop(*item) for item in LAYOUT.items())
+    columns = min(columns, len(panels := list(panels)))
+    width = (WIDTH - left - 0.2 - across * (columns - 1)) / columns
+    panels = [plain(panel, int(width * 13.5), 3) for panel in panels]
+    title, hint, names = plain(title, 72, 3), plain(hint, 108, 4), list(map(plain, key))
+    rows, per_line = -(-len(panels) // columns), 112 // (max(map(len, names), default=0) + 5)
+    hint_top = 0.14 + 0.22 * len(title.splitlines())
+    key_top = hint_top + 0.16 * len(hint.splitlines()) + 0.04
+    top = key_top + 0.2 * -(-len(names) // per_line) + 0.16
+    top += 0.17 * max(len(panel.splitlines()) for panel in panels)
+    total = top + rows * height + (rows - 1) * down + bottom
+    figure = Figure((WIDTH, total), dpi=140)
+    figure.suptitle(title, x=0.015, y=1 - 0.1 / total, ha="left", size=11.5, weight="bold")
+    figure.text(0.015, 1 - hint_top / total, hint, va="top", color=GREY)
+    if key:
+        handles, corner = [Line2D([], [], **key[name]) for name in key], (0.01, 1 - key_top / total)
+        figure.legend(handles, names, ncols=per_line, loc="upper left", bbox_to_anchor=corner)
+    edges = left / WIDTH, bottom / total, 1 - 0.2 / WIDTH, 1 - top / total
+    figure.subplots_adjust(*edges, across / width, down / height)
+    axes = list(figure.subplots(rows, columns, squeeze=False, **options).flat)
+    for ax, panel in zip(axes, panels, strict=False):
+        ax.set_title(panel)
+        ax.yaxis.offsetText.set_horizontalalignment("right")  # clear of the title
+        for axis, inches in ((ax.xaxis, width), (ax.yaxis, height)):
+            ticks = max(4, min(8, int(inches * 2.2)))
+            axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    for unused in axes[len(panels) :]:
+        unused.remove()
+    return figure, axes[: len(panels)]
+
+
 class Classes:
     """The rows to draw from each class: all of them, or a stratified sample of a large table."""
 
-    def __init__(self, y: Any, most: int = PLOT_ROWS) -> None:
-        codes, self.labels = encode(y)
-        self.rows = sample_rows(codes, most, seed=0)
+    def __init__(self, y: Any) -> None:
+        codes, labels = encode(y)
+        self.rows, self.total = sample_rows(codes, SAMPLE_ROWS, seed=0), len(codes)
         self.codes = codes[self.rows]
-        sampled = len(self.rows) < len(codes)
-        self.note = f" Drawn from a sample of {len(self.rows):,} of {len(codes):,} rows." * sampled
         # A class keeps its look in a subset of the rows that lacks other classes.
-        everyone = y.cat.categories.tolist() if hasattr(y, "cat") else self.labels
-        self.palette = [look(i)["color"] for i in range(len(everyone))]
-        self.looks = [look(everyone.index(label)) for label in self.labels]
-        names = (label if isinstance(label, str) else f"class {label}" for label in self.labels)
-        self.key = {name: style | {"ls": ""} for name, style in zip(names, self.looks, strict=True)}
+        everyone = y.cat.categories.tolist() if hasattr(y, "cat") else labels
+        self.looks = [look(everyone.index(label)) for label in labels]
+        self.names = [label if isinstance(label, str) else f"class {label}" for label in labels]
+
+    def canvas(self, title: str, hint: str, panels: Any, lines: Any = (), **options: Any) -> Any:
+        """A canvas that notes any sampling. Its legend has the classes and `lines`, unless None."""
+        if len(self.rows) < self.total:
+            hint += f" Drawn from a sample of {len(self.rows):,} of {self.total:,} rows."
+        key = {name: style | {"ls": ""} for name, style in zip(self.names, self.looks, strict=True)}
+        return canvas(title, hint, panels, {} if lines is None else key | dict(lines), **options)
 
     def pick(self, values: Any) -> np.ndarray:
         return np.asarray(values)[self.rows]
 
     def split(self, values: Any) -> list[np.ndarray]:
         picked = self.pick(values)
-        return [picked[self.codes == code] for code in range(len(self.labels))]
+        return [picked[self.codes == code] for code in range(len(self.names))]
 
-    def scatter(self, ax: Any, x: Any, values: Any, size: float = 3) -> None:
+    def scatter(self, ax: Any, x: Any, values: Any, size: float = 2.8) -> None:
         # Larger classes go underneath, and a rare one is drawn solid, so that it stays visible.
-        for i, (a, b) in enumerate(zip(self.split(x), self.split(values), strict=True)):
+        for a, b, style in zip(self.split(x), self.split(values), self.looks, strict=True):
             alpha, depth = 0.55 if len(a) > 200 else 0.85, 2 - len(a) / len(self.rows)
-            ax.plot(a, b, ls="", ms=size, mew=0, alpha=alpha, zorder=depth, **self.looks[i])
+            ax.plot(a, b, ls="", ms=size, mew=0, alpha=alpha, zorder=depth, **style)
 
 
-def canvas(
-    title: str,
-    hint: str,
-    panels: Sequence[str] = ("",),
-    key: Mapping[str, dict[str, Any]] | None = None,
-    columns: int = 2,
-    height: float = 2.6,
-    margins: tuple[float, float] = (0.8, 0.65),
-    gaps: tuple[float, float] = (0.3, 0.9),
-    **shared: Any,
-) -> tuple[Figure, list[Any]]:
-    """A titled figure with one set of axes for each panel. Sizes are in inches.
-
-    The layout is computed here because matplotlib's layout engines draw everything twice.
-    """
-    mpl.rcParams.update(STYLE)
-    columns = min(columns, len(panels))
-    rows, labels = -(-len(panels) // columns), [plain(label) for label in key or {}]
-    across = max(1, 112 // (max(map(len, labels), default=0) + 5))
-    title, hint = plain(title, 72, 3), plain(hint, 108, 4)
-    width = (WIDTH - margins[0] - 0.2 - gaps[0] * (columns - 1)) / columns
-    panels = [plain(panel, int(width * 13.5), 3) for panel in panels]
-    hint_top = 0.14 + 0.22 * len(title.splitlines())
-    key_top = hint_top + 0.16 * len(hint.splitlines()) + 0.04
-    top = (
-        key_top
-        + 0.2 * -(-len(labels) // across)
-        + 0.17 * max(len(p.splitlines()) for p in panels)
-        + 0.16
-    )
-    total = top + rows * height + (rows - 1) * gaps[1] + margins[1]
-    figure = Figure((WIDTH, total), dpi=140)
-    figure.suptitle(title, x=0.015, y=1 - 0.1 / total, ha="left", size=11.5, weight="bold")
-    figure.text(0.015, 1 - hint_top / total, hint, va="top", color=GREY)
-    if key:
-        handles = [Line2D([], [], **style) for style in key.values()]
-        place = {"loc": "upper left", "bbox_to_anchor": (0.01, 1 - key_top / total)}
-        figure.legend(
-            handles,
-            labels,
-            ncols=across,
-            borderaxespad=0,
-            columnspacing=1.2,
-            handletextpad=0.4,
-            **place,
-        )
-    grid = {"left": margins[0] / WIDTH, "right": 1 - 0.2 / WIDTH, "top": 1 - top / total}
-    grid |= {"bottom": margins[1] / total, "wspace": gaps[0] / width, "hspace": gaps[1] / height}
-    axes = list(figure.subplots(rows, columns, squeeze=False, gridspec_kw=grid, **shared).flat)
-    for ax, panel in zip(axes, panels, strict=False):
-        ax.set_title(panel)
-        ax.yaxis.offsetText.set_horizontalalignment("right")  # clear of the title
-        for axis, inches in ((ax.xaxis, width), (ax.yaxis, height)):
-            axis.set_major_locator(
-                MaxNLocator(max(4, min(8, int(inches * 2.2))), steps=[1, 2, 5, 10])
-            )
-    for unused in axes[len(panels) :]:
-        unused.remove()
-    return figure, axes[: len(panels)]
-
-
-def label(axes: Sequence[Any], x: object = "", y: object = "") -> None:
-    """Name the horizontal axis of every panel, and the vertical axis of the leftmost ones."""
+def label(axes: Sequence[Any], x: object = "", y: object = "", every: bool = False) -> None:
+    """Name the horizontal axis of each panel, and the vertical axis of the leftmost or `every`."""
     for ax in axes:
         width, height = ax.get_position().size * ax.figure.get_size_inches()
         ax.set_xlabel(plain(x, int(width * 14) + 3, 2))
-        if ax.get_subplotspec().is_first_col():
+        if every or ax.get_subplotspec().is_first_col():
             ax.set_ylabel(plain(y, int(height * 14) + 3, 2))
 
 
-def as_percent(axis: Any) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:z.4g}%"))
+def name_rows(ax: Any, names: Sequence[Any], width: int, lines: int = 1) -> None:
+    """Label the levels 0, -1, -2 and so on."""
+    ax.set_yticks(-np.arange(len(names)), [plain(name, width, lines) for name in names])
 
 
-def room_for(labels: Any, width: int = 30) -> float:
-    """The inches that the longest of these tick labels needs."""
-    return 0.35 + 0.075 * min(width, max(len(str(label)) for label in labels))
+def room_for(names: Any, width: int) -> float:
+    return 0.35 + 0.075 * min(width, max(len(str(name)) for name in names))
 
 
 def to_png(figure: Figure) -> bytes:

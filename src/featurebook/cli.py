@@ -8,12 +8,13 @@ import shutil
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from featurebook import parameters, sweep
 from featurebook.errors import InputError, match_name
-from featurebook.parameters import DEFAULTS, HOME, PARAMETERS
+from featurebook.parameters import DEFAULTS, HOME, PARAMETERS, check
 
 EPILOG = (
     "The defaults shown are for the banknotes. For any other table, the target and the three "
@@ -42,37 +43,20 @@ def _parser() -> tuple[Parser, list[str]]:
             add(flag, action="store_const", const=True, help=f"{meaning} (default)")
             add("--keep-predictor", dest=name, action="store_const", const=False, help="keep it")
         elif isinstance(default, list):
-            add(
-                flag,
-                action="extend",
-                type=lambda v: parameters.check("names", v),
-                metavar="A,B",
-                help=meaning,
-            )
+            add(flag, action="extend", type=partial(check, name), metavar="A,B", help=meaning)
         else:
-            add(
-                flag,
-                metavar="N" if isinstance(default, int) else "NAME",
-                help=f"{meaning} (default: {default})",
-            )
-    parser = Parser(
-        prog="featurebook",
-        description="Feature engineering by regression, as notebooks and a report.",
-    )
+            kind = "N" if isinstance(default, int) else "NAME"
+            add(flag, metavar=kind, help=f"{meaning} (default: {default})")
+    about = "Feature engineering by regression, as notebooks and a report."
+    parser = Parser(prog="featurebook", description=about)
     command = parser.add_subparsers(dest="command", required=True).add_parser
     common: dict[str, Any] = {"parents": [shared], "epilog": EPILOG, "allow_abbrev": False}
     command("run", help="execute the notebooks and write a report", **common)
     many = command("sweep", help="run several settings and compare them", **common)
-    many.add_argument(
-        "--vary",
-        action="append",
-        required=True,
-        metavar="NAME=A,B",
-        help="a parameter and its values; repeat for more",
-    )
-    command("init", help="copy out the notebooks to read and edit").add_argument(
-        "folder", type=Path, metavar="DIR"
-    )
+    about = "a parameter and its values; repeat for more"
+    many.add_argument("--vary", action="append", required=True, metavar="NAME=A,B", help=about)
+    init = command("init", help="copy out the notebooks to read and edit")
+    init.add_argument("folder", type=Path, metavar="DIR")
     return parser, [flag for action in many._actions for flag in action.option_strings]
 
 
@@ -127,12 +111,8 @@ def _run(args: argparse.Namespace) -> int:
             print(f"featurebook: {name}{': ' * many}{setting.error}", file=sys.stderr)
         elif not many:
             notes = setting.results.get("data", {}).get("notes", [])
-            print(
-                *notes,
-                setting.results.get("advice", ""),
-                f"Report: {out / 'report.html'}",
-                sep="\n",
-            )
+            print(*notes, setting.results.get("advice", ""), sep="\n")
+            print(f"Report: {out / 'report.html'}")
     if many:
         sweep.write_index(settings, out)
         print(f"Comparison: {out / 'index.html'}")

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,7 +54,7 @@ class Delimited:
         self.lines, self.quoted, self.spaced_quotes, telling = 0, False, False, b""
         with self._open() as file:
             while block := file.read(1 << 18) + file.readline(1 << 22):
-                self.lines += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                self.lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
                 if b'"' in block:
                     self.quoted = True
                     self.spaced_quotes |= b' "' in block or b' \0"' in block
@@ -117,15 +117,12 @@ class Delimited:
                 f"lines {line} and {body[0][0]} both hold text above the numbers. Keep one header "
                 "row, and delete the title, units row or second header row."
             )
-        # Names can be numbers too: 0, 1, 2, or years, or wavelengths.
-        steps = [
-            float(b) - float(a)
-            for a, b in pairwise(numbers)
-            if re.fullmatch(NUMBER, a) and re.fullmatch(NUMBER, b)
-        ]
-        rising = len(steps) == len(numbers) - 1 > 0 and min(steps) > 0
-        new = [first[i] not in cells for i, cells in text.items()]
-        series = rising and all(new) and (bool(words) or (np.ptp(steps) < 1e-9 and len(steps) > 1))
+        # Names can be numbers too, if they rise: 0, 1, 2, or years, or wavelengths.
+        steps = np.diff([float(cell) for cell in numbers if re.fullmatch(NUMBER, cell)])
+        rising = len(steps) == len(numbers) - 1 > 0 and steps.min() > 0
+        new = all(first[i] not in cells for i, cells in text.items())
+        labelled = any(len(set(cells)) < len(cells) / 4 for cells in text.values())
+        series = rising and new and (words or labelled or (len(steps) > 1 and np.ptp(steps) < 1e-9))
         if series or not numeric or len(words) >= max(len(numbers), 1):
             return (first + [""] * self.width)[: self.width]
         if words and not named:

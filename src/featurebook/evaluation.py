@@ -11,6 +11,7 @@ from scipy import special
 from sklearn.base import clone
 
 from featurebook.models import fit_model, quietly
+from featurebook.parameters import ROLES
 from featurebook.recipe import RegressionFeatures
 from featurebook.sampling import encode, make_splits, row_keys, sample_rows
 from featurebook.scaling import fit_scaler
@@ -102,7 +103,8 @@ class Scores:
 
 def recipe_sets(roles: Sequence[str], degree: int) -> dict[str, Any]:
     """The raw columns and both forms of the recipe. `cross_validate` does the scaling."""
-    recipe = partial(RegressionFeatures, *roles, degree=degree, scaler="none")
+    named = dict(zip(ROLES, roles, strict=True))
+    recipe = partial(RegressionFeatures, **named, degree=degree, scaler="none")
     without, kept = recipe(drop_predictor=True), recipe(drop_predictor=False)
     return {"raw": None, "recipe_without_predictor": without, "recipe_with_predictor": kept}
 

@@ -12,6 +12,8 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from jupyter_core.utils import run_sync
 
+from featurebook.sharing import FOLDER_VARIABLE
+
 # The collector would keep rescanning the libraries' objects, which never become garbage.
 WARM_UP = "import gc; gc.disable(); import featurebook.notebook, featurebook.evaluation\n"
 WARM_UP += "gc.freeze(); gc.enable()"
@@ -22,8 +24,9 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 class Kernel:
     """A kernel process, and the thread that does `work` on it."""
 
-    def __init__(self, folder: Path, variables: dict[str, str], work: Callable[[Any], None]):
-        self.environment = os.environ | ONE_THREAD | variables | {"IPYTHONDIR": str(folder)}
+    def __init__(self, folder: Path, work: Callable[[Any], None]) -> None:
+        scratch = dict.fromkeys([FOLDER_VARIABLE, "IPYTHONDIR"], str(folder))
+        self.environment = os.environ | ONE_THREAD | scratch
         self.environment.pop("MPLBACKEND", None)
         self.folder, self.closed = folder, False
         self.manager: Any = None
@@ -48,7 +51,7 @@ class Kernel:
                 client_class="jupyter_client.asynchronous.AsyncKernelClient",
                 transport_encryption="auto",
             )
-            launch = {"cwd": str(self.folder), "env": self.environment}
+            launch: Any = {"cwd": str(self.folder), "env": self.environment}
             launch |= dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
             self.manager.start_kernel(extra_arguments=["--HistoryManager.enabled=False"], **launch)
             self.client = self.manager.client(allow_stdin=False)

@@ -3,7 +3,6 @@
 import base64
 import html
 import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,23 +18,19 @@ from featurebook.canvas import to_png
 from featurebook.errors import fold
 from featurebook.parameters import DEFAULTS, PARAMETERS, ROLES, check
 from featurebook.roles import rank_roles
-from featurebook.sampling import encode, sample_rows
+from featurebook.sampling import SAMPLE_ROWS, encode, sample_rows
 from featurebook.table import Table, open_table
-from featurebook.verdicts import WORDS, percent
+from featurebook.verdicts import WORDS, mark, percent
 
-SAMPLE_ROWS = 3_000
-
-
-def mark(name: object) -> str:
-    """Flag a column's name or a label, so that `say` sets it apart."""
-    return f"\x02{name}\x03"
+__all__ = ["begin", "in_words", "mark", "number", "say"]
+UNMARK = str.maketrans("", "", "\x02\x03")
 
 
 def say(*sentences: str) -> None:
     """Show computed sentences. All of it is escaped, so users' text stays text."""
     text = " ".join(filter(None, map(str.strip, sentences)))
     markup = html.escape(text).replace("\x02", "<code>").replace("\x03", "</code>")
-    plain = re.sub("[\x02\x03]", "", text)
+    plain = text.translate(UNMARK)
     display(
         {"text/plain": plain, "text/html": f'<p class="said mathjax_ignore">{markup}</p>'}, raw=True
     )
@@ -55,6 +50,9 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _table_html(table: pd.DataFrame) -> str:
+    corner = table.index.name or table.columns.name  # one header row, not two
+    table = table.rename_axis(index=[None] * table.index.nlevels)
+    table = table.rename_axis(columns=corner) if table.columns.nlevels == 1 else table
     options = {"max_rows": 60, "max_cols": 12, "classes": "mathjax_ignore"}
     return table.to_html(na_rep="–", float_format=number, border=0, **options)
 
@@ -78,6 +76,7 @@ class Run:
     asked: list[str]
     out: Path
     seed: int
+    message: str = ""  # what the last figure found
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -113,7 +112,12 @@ class Run:
         png = to_png(figure)
         self._path("figures", f"{name}.png").write_bytes(png)
         title = figure.get_suptitle().replace("\n", "").replace(r"\$", "$")
-        about = {"alt": f"{title.rstrip('?')}. {figure.get_label()}", "title": title, "width": 760}
+        self.message = str(figure.get_label())
+        about = {
+            "alt": f"{title.rstrip('?')}. {self.message.translate(UNMARK)}",
+            "title": title,
+            "width": 760,
+        }
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": title}
         display(data, metadata={"image/png": about}, raw=True)
 

@@ -1,13 +1,13 @@
 """Gather what the notebooks wrote, and move it into a run's folder without harming other files."""
 
 import json
-import platform
 import shutil
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
@@ -15,21 +15,9 @@ import yaml
 
 from featurebook.errors import InputError
 from featurebook.parameters import DEFAULTS
-from featurebook.reading import PARQUET
 
 MANIFEST = ".featurebook-files"
-PACKAGES = (
-    "featurebook",
-    "numpy",
-    "pandas",
-    "scipy",
-    "scikit-learn",
-    "matplotlib",
-    "seaborn",
-    "pyarrow",
-    "polars",
-    "papermill",
-)
+PACKAGES = "featurebook numpy pandas scipy scikit-learn matplotlib seaborn pyarrow polars papermill"
 
 
 @contextmanager
@@ -52,23 +40,8 @@ class Destination:
     def __init__(self, folder: Path, inputs: Sequence[Path] = ()) -> None:
         self.folder, self.inputs, manifest = folder, inputs, folder / MANIFEST
         listed = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else []
-        self.owned = {
-            name
-            for name in listed
-            if name and folder.resolve() in (folder / name).resolve().parents
-        }
-
-    @staticmethod
-    def usual_files(table: Path, notebooks: Iterable[Path]) -> list[str]:
-        kind = "parquet" if table.suffix.lower() in PARQUET else "csv"
-        names = [
-            "report.html",
-            "results.json",
-            "parameters.yaml",
-            f"features.{kind}",
-            f"features_searched.{kind}",
-        ]
-        return names + [f"notebooks/{notebook.name}" for notebook in notebooks]
+        inside = (name for name in listed if folder.resolve() in (folder / name).resolve().parents)
+        self.owned = set(inside)
 
     def _is_input(self, path: Path) -> bool:
         return path.exists() and any(map(path.samefile, self.inputs))
@@ -81,14 +54,10 @@ class Destination:
             if blocked := next((p for p in path.parents if p.is_file()), None):
                 raise InputError(f"{blocked} is a file, not a folder. Choose another --out.")
             if path.exists() and name not in self.owned:
-                raise InputError(
-                    f"{path} was not written by featurebook. Move it, or choose another --out."
-                )
+                raise InputError(f"{path} was not written by featurebook. Choose another --out.")
 
     def receive(self, staged: Path) -> None:
-        names = {
-            path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()
-        }
+        names = {p.relative_to(staged).as_posix() for p in staged.rglob("*") if p.is_file()}
         self.check(names)
         # Ctrl-C half-way would leave a mixture of two runs.
         handlers = {s: signal.signal(s, signal.SIG_IGN) for s in (signal.SIGINT, signal.SIGTERM)}
@@ -112,37 +81,22 @@ def publish(setting: Any, stage: Path, code: bool) -> dict[str, Any]:
 
     staged, facts = Path(mkdtemp(dir=stage)), dict(setting.facts)
     inputs = [facts.pop("path"), *(job.source for job in setting.jobs)]
-    versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-    results = {
-        "parameters": setting.parameters | {"data": facts["name"]},
-        "source": facts,
-        "versions": versions,
-    }
-    chapters = {}
+    results = {"parameters": setting.parameters | {"data": facts["name"]}, "source": facts}
+    results["versions"] = {"Python": python_version()} | {p: version(p) for p in PACKAGES.split()}
+    chapters, skip = {}, shutil.ignore_patterns("results", "__pycache__")
     for job in setting.jobs:
         job.users -= 1
         for record in sorted(job.folder.glob("results/*.json")):
             results[record.stem] = json.loads(record.read_bytes())
         transfer: Any = shutil.copy if job.users else shutil.move
-        shutil.copytree(
-            job.folder,
-            staged,
-            copy_function=transfer,
-            dirs_exist_ok=True,
-            ignore=shutil.ignore_patterns("results", "__pycache__"),
-        )
+        shutil.copytree(job.folder, staged, ignore=skip, copy_function=transfer, dirs_exist_ok=True)
         cells = job.notebook.cells
         if setting.parameters != DEFAULTS:
             cells = [cell for cell in cells if "default-run" not in cell.metadata.get("tags", [])]
         chapters[job.source.stem] = job.notebook | {"cells": cells}
-    texts = {
-        f"notebooks/{stem}.ipynb": json.dumps(notebook, indent=1)
-        for stem, notebook in chapters.items()
-    }
+    texts = {f"notebooks/{stem}.ipynb": json.dumps(nb, indent=1) for stem, nb in chapters.items()}
     texts["results.json"] = json.dumps(results, indent=1, ensure_ascii=False)
-    texts["parameters.yaml"] = yaml.safe_dump(
-        setting.parameters, sort_keys=False, allow_unicode=True
-    )
+    texts["parameters.yaml"] = yaml.dump(setting.parameters, sort_keys=False, allow_unicode=True)
     texts["report.html"] = render_report(chapters, results, code)
     (staged / "notebooks").mkdir(exist_ok=True)
     for name, text in texts.items():

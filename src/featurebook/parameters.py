@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Mapping
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +38,8 @@ def check(name: str, value: Any) -> Any:
     """Return `value` in the parameter's declared type: papermill and YAML only guess at it."""
     if name in RANGES:
         low, high = RANGES[name]
-        number = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-        if isinstance(number, Integral) and number is not True and number is not False:
-            if low <= int(number) <= high:
-                return int(number)
+        if str(value).strip().isdecimal() and low <= int(value) <= high:
+            return int(value)
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
     if name == "scaler":
         if value is None or fold(value) not in SCALERS:

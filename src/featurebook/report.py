@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from html import escape, unescape
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -17,9 +16,7 @@ from pygments.lexers.python import PythonLexer
 
 from featurebook.parameters import PARAMETERS
 
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True
-)
+TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("featurebook"), autoescape=True)
 TEACHING_TAGS = {"lesson", "exercise"}  # cells that a results report leaves out
 SET_UP_TAGS = {"parameters", "injected-parameters"}  # the report has a table of these instead
 
@@ -42,18 +39,15 @@ def _slug(text: str) -> str:
 class Chapter(mistune.HTMLRenderer):
     """Renders one notebook, and notes its headings and the cells that the opening repeats."""
 
-    def __init__(
-        self, stem: str, notebook: Mapping[str, Any], number: int, stems: list[str], code: bool
-    ) -> None:
+    def __init__(self, stem: str, notebooks: Mapping[str, Any], code: bool) -> None:
         super().__init__(escape=False)
-        self.stem, self.title, self.number, self.stems = stem, stem, number, stems
+        self.stem, self.title, self.stems = stem, stem, list(notebooks)
+        self.number = self.stems.index(stem) + 1
         self.sections: dict[str, str] = {}
         self.opening: dict[str, str] = {}
         self.figures = 0
-        self.markdown = mistune.create_markdown(
-            renderer=self, plugins=["table", "math", "def_list"]
-        )
-        self.html = "\n".join(self._cell(cell, code) for cell in notebook["cells"])
+        self.markdown = mistune.create_markdown(renderer=self, plugins=["table", "math"])
+        self.html = "\n".join(self._cell(cell, code) for cell in notebooks[stem]["cells"])
 
     def _cell(self, cell: Mapping[str, Any], code: bool) -> str:
         tags = set(cell["metadata"].get("tags", []))
@@ -61,11 +55,7 @@ class Chapter(mistune.HTMLRenderer):
             return ""
         if cell["cell_type"] == "markdown":
             text = _scrolling(str(self.markdown(cell["source"])))
-            return (
-                f'<aside class="remark" role="note">{text}</aside>'
-                if "default-run" in tags
-                else text
-            )
+            return f'<div class="remark">{text}</div>' if "default-run" in tags else text
         outputs = "".join(map(self._output, cell["outputs"]))
         self.opening |= dict.fromkeys(tags, outputs)
         return (_code(cell["source"]) if code and "narration" not in tags else "") + outputs
@@ -77,8 +67,9 @@ class Chapter(mistune.HTMLRenderer):
         if kind := next((kind for kind in data if kind.startswith("image/")), None):
             self.figures += 1
             name, about = f"Figure {self.number}.{self.figures}", output["metadata"].get(kind, {})
-            image = f'<img src="data:{kind};base64,{data[kind].strip()}" alt="{escape(about.get("alt", name))}">'
-            return f"<figure>{image}<figcaption><b>{name}.</b> {escape(about.get('title', ''))}</figcaption></figure>"
+            alt, title = escape(about.get("alt", name)), escape(about.get("title", ""))
+            image = f'<img src="data:{kind};base64,{data[kind].strip()}" alt="{alt}">'
+            return f"<figure>{image}<figcaption><b>{name}.</b> {title}</figcaption></figure>"
         if "text/html" in data:
             return _scrolling(data["text/html"])
         if text := data.get("text/markdown") or data.get("text/latex"):
@@ -116,11 +107,8 @@ class Chapter(mistune.HTMLRenderer):
 
 
 def render_report(notebooks: Mapping[str, Any], results: Mapping[str, Any], code: bool) -> str:
-    stems = list(notebooks)
-    chapters = [Chapter(s, notebooks[s], n, stems, code) for n, s in enumerate(stems, 1)]
+    chapters = [Chapter(stem, notebooks, code) for stem in notebooks]
     opening = {tag: html for chapter in chapters for tag, html in chapter.opening.items()}
-    headline = opening.get("headline", "").replace(' alt="', ' alt="In summary: ', 1)
+    opening["headline"] = opening.get("headline", "").replace(' alt="', ' alt="In summary: ', 1)
     page = TEMPLATES.get_template("report.html")
-    return page.render(
-        chapters=chapters, opening=opening, headline=headline, run=results, meanings=PARAMETERS
-    )
+    return page.render(chapters=chapters, opening=opening, run=results, meanings=PARAMETERS)

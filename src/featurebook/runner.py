@@ -20,7 +20,6 @@ from tqdm import tqdm
 from featurebook.errors import InputError
 from featurebook.kernel import Kernel
 from featurebook.outputs import Destination, publish, staging
-from featurebook.sharing import FOLDER_VARIABLE
 from featurebook.table import open_table
 
 MAX_KERNELS = 4
@@ -58,9 +57,10 @@ def _prepare_tables(settings: Sequence[Setting], sources: Sequence[Path], scratc
         pa.default_memory_pool().release_unused()
         table.roles(setting.parameters)
         setting.facts = {"name": table.name, "sha256": table.checksum, "path": table.path}
-        Destination(setting.out, [table.path, *sources]).check(
-            Destination.usual_files(table.path, sources)
-        )
+        files = ["report.html", "results.json", "parameters.yaml"]
+        files += [f"features{table.suffix}", f"features_searched{table.suffix}"]
+        files += [f"notebooks/{source.name}" for source in sources]
+        Destination(setting.out, [table.path, *sources]).check(files)
 
 
 def _plan(settings: Sequence[Setting], sources: Sequence[Path], stage: Path) -> list[Job]:
@@ -80,12 +80,10 @@ def _plan(settings: Sequence[Setting], sources: Sequence[Path], stage: Path) -> 
 def _declared(source: Path) -> list[str]:
     try:
         cells = json.loads(source.read_bytes())["cells"]
-        code = [
-            "".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])
-        ]
+        code = [c["source"] for c in cells if "parameters" in c["metadata"].get("tags", [])]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{source} is not a valid notebook: {error}") from error
-    return re.findall(r"^(\w+) *[:=]", "\n".join(code), re.MULTILINE)
+    return re.findall(r"^(\w+) *[:=]", "\n".join(map("".join, code)), re.MULTILINE)
 
 
 def _work(waiting: Iterator[Job], finished: SimpleQueue[Job], kernel: Kernel) -> None:
@@ -118,10 +116,7 @@ def run(settings: Sequence[Setting], notebooks: Path, root: Path, code: bool = T
         bar = stack.enter_context(tqdm(jobs, "Running", unit="notebook", leave=False))
         try:
             for _ in range(min(joblib.cpu_count(), MAX_KERNELS, len(jobs))):
-                kernel = stack.enter_context(
-                    closing(Kernel(scratch, {FOLDER_VARIABLE: str(scratch)}, work))
-                )
-                kernel.thread.start()
+                stack.enter_context(closing(Kernel(scratch, work))).thread.start()
             while pending:
                 bar.set_postfix_str(finished.get().source.stem, refresh=False)
                 bar.update()

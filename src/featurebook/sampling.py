@@ -10,6 +10,7 @@ from featurebook.columns import as_columns, blocks
 
 Split = tuple[np.ndarray, np.ndarray]
 RARE_CLASS_ROWS = 50
+SAMPLE_ROWS = 3_000  # for figures, illustrations and the search
 
 
 def encode(y: Any) -> tuple[np.ndarray, list[Any]]:

@@ -14,9 +14,8 @@ from featurebook.curves import Curve, distances, fit_by_class, margins
 from featurebook.errors import InputError, unique_names
 from featurebook.models import fit_model, quietly
 from featurebook.roles import pair_scores, standardise
-from featurebook.sampling import Split, make_splits, row_keys, sample_rows
+from featurebook.sampling import SAMPLE_ROWS, Split, make_splits, row_keys, sample_rows
 
-SEARCH_ROWS = 3_000
 RESPONSES = 8  # how many columns are tried as the response
 JUDGE_COLUMNS = 40  # how many input columns the judging model sees
 JUDGE_C = 1.0  # restrained, so that a wider margin still shows once no row is wrong
@@ -64,7 +63,7 @@ def _beyond_chance(guesses: np.ndarray, codes: np.ndarray) -> float:
         np.bincount(labels, minlength=codes.max() + 1) / len(codes) for labels in (codes, guesses)
     )
     variance = (p @ q + (p @ q) ** 2 - p * q @ (p + q)) / len(codes)
-    return (np.mean(guesses == codes) - p @ q) / np.sqrt(max(variance, 1e-12))
+    return (np.mean(guesses == codes) - p @ q) / np.sqrt(np.maximum(variance, 1e-12))
 
 
 def _losses(inputs: np.ndarray, codes: np.ndarray, splits: list[Split]) -> np.ndarray:
@@ -134,7 +133,7 @@ class ContrastSearch(CurveTransformer):
         if not isinstance(self.max_contrasts, int | np.integer) or self.max_contrasts < 0:
             raise InputError(f"max_contrasts must be 0 or more, not {self.max_contrasts!r}.")
         rows = np.flatnonzero(codes >= 0)
-        rows = rows[sample_rows(codes[rows], SEARCH_ROWS, self.random_state)]
+        rows = rows[sample_rows(codes[rows], SAMPLE_ROWS, self.random_state)]
         z = standardise(np.column_stack([column[rows] for column in columns]))
         # A repeated row would vouch for its twin. Sorting makes the file's row order irrelevant.
         distinct = np.unique(row_keys(np.column_stack([z, codes[rows]])), return_index=True)[1]

@@ -20,15 +20,12 @@ def combinations(given: Mapping[str, Any], vary: Sequence[str]) -> dict[str, dic
         name, _, values = text.partition("=")
         name = match_name(name.replace("-", "_"), PARAMETERS, "parameter")
         if not values or name in options or name in ("ignore", "names"):
-            raise InputError(
-                f"Cannot vary '{text}'. Name each single-valued parameter once, as in --vary degree=1,2,3."
-            )
-        options[name] = list(
-            dict.fromkeys(check(name, value.strip()) for value in values.split(","))
-        )
+            remedy = "Name each single-valued parameter once, as in --vary degree=1,2,3."
+            raise InputError(f"Cannot vary '{text}'. {remedy}")
+        options[name] = list(dict.fromkeys(check(name, v.strip()) for v in values.split(",")))
     settings: dict[str, dict[str, Any]] = {}
-    for values_ in product(*options.values()):
-        varied = dict(zip(options, values_, strict=True))
+    for choice in product(*options.values()):
+        varied = dict(zip(options, choice, strict=True))
         shown = (f"{n}={Path(v).name if n == 'data' else v}" for n, v in varied.items())
         name = ", ".join(shown)
         settings[name + f" ({len(settings) + 1})" * (name in settings)] = complete(
@@ -43,40 +40,29 @@ def folder_name(name: str) -> str:
     return re.sub(r"[^\w.]+", "-", name)[:120].strip("-.")
 
 
+def _measures(setting: Any) -> dict[str, float]:
+    from featurebook.verdicts import WORDS
+
+    results, fit = setting.results, setting.results.get("regression")
+    recipe = f"recipe_with{'out' * setting.parameters['drop_predictor']}_predictor"
+    metric = results.get("cross_validation", {}).get("metric", "error")
+    scores = (row for row in results.get("evaluation", []) if row["features"] == recipe)
+    errors = {f"{WORDS[row['model']]}: {WORDS.get(metric, metric)}": row[metric] for row in scores}
+    return ({"curve: R²": fit["r2"], "class curves: R²": fit["class_r2"]} if fit else {}) | errors
+
+
 def write_index(settings: Mapping[str, Any], out: Path) -> None:
     import pandas as pd
 
-    from featurebook import plots
-    from featurebook.canvas import to_png
-    from featurebook.outputs import Destination, staging
-    from featurebook.report import TEMPLATES
-    from featurebook.verdicts import WORDS, percent
+    from featurebook import canvas, outputs, plots, report, verdicts
 
-    rows, scores = [], []
-    for name, setting in settings.items():
-        recipe = f"recipe_with{'out' * setting.parameters['drop_predictor']}_predictor"
-        fit, found = setting.results.get("regression", {}), setting.results.get("evaluation", [])
-        metric = setting.results.get("cross_validation", {}).get("metric", "error")
-        values = {"curve R²": fit.get("r2"), "class curves R²": fit.get("class_r2")}
-        values |= {WORDS[e["model"]]: e[metric] for e in found if e["features"] == recipe}
-        values = {measure: value for measure, value in values.items() if value is not None}
-        rows.append({"name": name, "setting": setting, "values": values, "metric": metric})
-        scores += [(name, m, 1 - v if "R²" in m else v) for m, v in values.items()]
-    table, picture, alt = pd.DataFrame(scores, columns=["setting", "measure", "share"]), "", ""
-    measures = table.measure.unique()
-    if scores:
-        table["measure"] = table.measure.replace(
-            {"curve R²": "curve: unexplained", "class curves R²": "class curves: unexplained"}
-        )
-        hint = (
-            "Lower is better: the share that the curves leave unexplained, and each model's error."
-        )
-        figure = plots.dots(
-            table, "share", "setting", "Fit and cross-validated error", panel="measure", hint=hint
-        )
-        picture, alt = base64.b64encode(to_png(figure)).decode(), figure.get_label()
-    page = TEMPLATES.get_template("sweep.html")
-    text = page.render(rows=rows, measures=measures, picture=picture, alt=alt, percent=percent)
-    with staging(out) as stage:
+    rows = {name: _measures(setting) for name, setting in settings.items()}
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    page = {"settings": settings, "rows": rows, "measures": [*table], "percent": verdicts.percent}
+    if not table.empty:
+        figure = plots.bars(table, "Fit and error", "Higher R² and lower error are better.")
+        page |= {"png": base64.b64encode(canvas.to_png(figure)).decode(), "alt": figure.get_label()}
+    with outputs.staging(out) as stage:
+        text = report.TEMPLATES.get_template("sweep.html").render(page)
         (stage / "index.html").write_text(text, encoding="utf-8")
-        Destination(out).receive(stage)
+        outputs.Destination(out).receive(stage)

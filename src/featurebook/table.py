@@ -14,14 +14,12 @@ import pandas as pd
 from featurebook.cells import DATE
 from featurebook.errors import MAX_CLASSES, InputError, fold, match_name
 from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
-from featurebook.reading import CLASS_NAMES, read_table
+from featurebook.reading import CLASS_NAMES, PARQUET, read_table
 from featurebook.sampling import encode, row_keys
 from featurebook.sharing import shared
 
 MIN_ROWS = 12
-ID_NAME = (
-    r"(?i:(.*[ _.-])?(id|index|idx)|row[ _]?(no|num|number)?|unnamed: 0|__index.*)|.*[a-z]I[Dd]"
-)
+ID_NAME = r"(?i:(.*[ _.-])?id|index|idx|row[ _]?(no|num|number)?|unnamed: 0|__index.*)|.*[a-z]I[Dd]"
 
 
 @dataclass
@@ -40,11 +38,14 @@ class Table:
     unused_rows: dict[str, int]
 
     @property
+    def suffix(self) -> str:
+        """That of the feature files."""
+        return ".parquet" if self.path.suffix.lower() in PARQUET else ".csv"
+
+    @property
     def notes(self) -> list[str]:
         """What the command tells an analyst about choices made on their behalf."""
-        notes = [f"Class: '{self.y.name}', taken for {self.target_reason}."] * bool(
-            self.target_reason
-        )
+        notes = [f"Class: '{self.y.name}', taken for {why}." for why in [self.target_reason] if why]
         notes += [f"Set aside: '{name}' ({why})." for name, why in self.set_aside.items()][:10]
         return notes + [f"Rows not used, with {why}: {n:,}." for why, n in self.unused_rows.items()]
 
@@ -88,13 +89,9 @@ def _prepare(source: list[Any], strict: bool) -> Table:
         target = BUILT_IN.get(data, "auto")
     if len(frame) < MIN_ROWS:
         raise InputError(f"{path.name} has too few rows: {len(frame)}, and {MIN_ROWS} are needed.")
-    for cell in frame.iloc[-1]:
-        if re.fullmatch("(grand )?totals?:?", fold(cell)) and not (frame[:-1] == cell).any(
-            axis=None
-        ):
-            raise InputError(
-                f"{path.name}: the last row is marked '{cell}'. Delete that summary row."
-            )
+    totals = (cell for cell in frame.iloc[-1] if re.fullmatch("(grand )?totals?:?", fold(cell)))
+    if total := next((cell for cell in totals if (frame == cell).sum(axis=None) == 1), None):
+        raise InputError(f"{path.name}: the last row is marked '{total}'. Delete that summary row.")
     labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
     for name, column in frame.items():
         if name != labels.name and name not in set_aside and (why := _unusable(column)):
@@ -137,7 +134,7 @@ def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
         kind = "looks continuous" if numeric else "does not look like a class"
         raise InputError(
             f"The target '{column.name}' {kind}: it has {len(distinct):,} distinct values in "
-            f"{len(column):,} rows (the limit is {MAX_CLASSES} classes). Name the class with --target."
+            f"{len(column):,} rows (the limit is {MAX_CLASSES} classes). Name one with --target."
         )
     codes, classes = encode(column)
     classes = [int(label) for label in classes] if numeric and not fractional else classes

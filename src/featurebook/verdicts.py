@@ -26,6 +26,11 @@ MEANINGS = (
 WORTHWHILE = 0.02  # the least gain in R² that justifies a more complicated curve
 
 
+def mark(name: object) -> str:
+    """Flag a column's name or a label, so that `say` sets it apart."""
+    return f"\x02{name}\x03"
+
+
 def percent(share: float) -> str:
     """Enough digits that a rare error never reads as none, nor a near-perfect fit as perfect."""
     edge = min(abs(share), abs(1 - share))
@@ -100,9 +105,9 @@ def spread(narrowest: float, widest: float, p: float) -> str:
 def outcomes(summary: pd.DataFrame, features: str) -> str:
     """How one set of features fared against the raw columns, model by model."""
     models = summary[summary.features == features].groupby("verdict", sort=False).model
-    return "; ".join(
-        f"{verdict} for {listed(WORDS[m] for m in group)}" for verdict, group in models
-    )
+    if models.ngroups == 1:
+        return f"{next(iter(models.groups))} for every model"
+    return ", and ".join(f"{verdict} for {listed(WORDS[m] for m in ms)}" for verdict, ms in models)
 
 
 def advice(summary: pd.DataFrame, metric: str, baseline: float, found: bool) -> str:
@@ -129,10 +134,7 @@ def advice(summary: pd.DataFrame, metric: str, baseline: float, found: bool) -> 
     cut = f"the {error} of {WORDS[best.model]} on unseen rows {change}"
     if best[metric] >= plain[metric]:
         return f"{keep} A weaker model does gain: using the {WORDS[best.features]} cuts {cut}."
-    other = (
-        f" The raw columns at their best give {percent(plain[metric])}, with {WORDS[plain.model]}."
-    )
-    return (
-        f"Use the {WORDS[best.features]}: {MEANINGS[best.features == 'searched']}. That cuts {cut}, "
-        f"by more than chance would explain.{other * (plain.model != best.model)}"
-    )
+    other = f" At their best, with {WORDS[plain.model]}, the raw columns give"
+    other = f"{other} {percent(plain[metric])}." * (plain.model != best.model)
+    use = f"Use the {WORDS[best.features]}: {MEANINGS[best.features == 'searched']}."
+    return f"{use} That cuts {cut}, by more than chance would explain.{other}"

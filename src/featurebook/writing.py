@@ -12,7 +12,6 @@ from pyarrow import parquet
 from featurebook.cells import NUMBER
 from featurebook.columns import blocks
 from featurebook.errors import InputError, unique_names
-from featurebook.reading import PARQUET
 from featurebook.table import Table
 
 
@@ -24,8 +23,7 @@ def neutralise(value: Any) -> Any:
 
 def write_features(transformer: Any, table: Table, stem: Path) -> Path:
     """Transform and write in blocks, so that the features are never all in memory."""
-    is_parquet = table.path.suffix.lower() in PARQUET
-    path = stem.with_suffix(".parquet" if is_parquet else ".csv")
+    path, is_parquet = stem.with_suffix(table.suffix), table.suffix == ".parquet"
     if path.exists() and path.samefile(table.path):
         raise InputError(f"Writing {path.name} would overwrite the input. Choose another `out`.")
     names = [*unique_names(transformer.get_feature_names_out(), [str(table.y.name)]), table.y.name]
