@@ -86,5 +86,7 @@ def test_printing_cuts_no_figure(browser, report, tmp_path):
     page.goto(report.as_uri())
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     # A figure that is cut by a page break is placed on both pages, and so is listed twice.
-    placed = execute(["pdfimages", "-list", tmp_path / "report.pdf"]).stdout.count(" image ")
-    assert placed == page.locator("img").count()
+    listing = execute(["pdfimages", "-list", tmp_path / "report.pdf"]).stdout
+    assert (
+        len(re.findall(r"^ *\d+ +\d+ image", listing, re.MULTILINE)) == page.locator("img").count()
+    )

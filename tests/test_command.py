@@ -33,7 +33,8 @@ def test_what_a_run_writes(default_run):
     files |= {"parameters.yaml", "figures", "notebooks", ".featurebook-files"}
     assert {path.name for path in default_run.iterdir()} == files
     for notebook in NOTEBOOKS:
-        nbformat.validate(nbformat.read(default_run / "notebooks" / notebook.name, 4))
+        nbformat.validate(executed := nbformat.read(default_run / "notebooks" / notebook.name, 4))
+        assert next(c for c in executed.cells if c.cell_type == "code").execution_count == 1
     assert sorted(os.listdir(default_run / "figures")) == sorted(os.listdir(ROOT / "figures"))
     text, results = text_of(default_run), results_of(default_run)
     order = [results["advice"], "Findings", "Parameters", "Contents", "A classifier learns"]
@@ -54,7 +55,7 @@ def test_other_parameters_get_their_own_folder_and_can_be_repeated(tmp_path, def
         assert (tmp_path / "again" / name).read_bytes() == (first / name).read_bytes()
 
 
-@pytest.mark.parametrize("stored", (ROOT / "tests/stored").glob("*.yaml"), ids=lambda p: p.name)
+@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/*.yaml")), ids=lambda p: p.name)
 def test_stored_parameters_open_whole(stored):
     expected = yaml.safe_load(stored.read_bytes())
     assert parameters.complete(parameters.load(stored)).items() >= expected.items()
@@ -167,14 +168,14 @@ def test_the_users_surroundings_do_not_reach_the_kernel(tmp_path):
     assert "Figure 1.1" in page_of(tmp_path / "{out}")
 
 
-def test_a_reused_kernel_starts_each_notebook_empty(tmp_path):
-    own = write_notebook(tmp_path / "own", "print('left' in dir()); left = 1")
-    for number in range(2, 8):
+def test_an_edited_notebook_leaves_nothing_for_the_next(tmp_path):
+    cell = "import helper; print('left' in dir(), helper.used); left = helper.used = True"
+    (write_notebook(own := tmp_path / "own", cell) / "helper.py").write_text("used = False")
+    for number in range(2, 6):
         shutil.copy(own / "01_own.ipynb", own / f"0{number}_own.ipynb")
     featurebook("run", "--notebooks", own, "--out", tmp_path / "out")
-    paths = list(tmp_path.glob("out/notebooks/*.ipynb"))
-    assert [outputs_of(path)[0].text for path in paths] == ["False\n"] * 7
-    assert {nbformat.read(path, 4).cells[0].execution_count for path in paths} == {1}
+    texts = [outputs_of(path)[0].text for path in tmp_path.glob("out/notebooks/*.ipynb")]
+    assert texts == ["False False\n"] * 5
 
 
 def test_init_then_run_the_edited_notebooks(tmp_path):

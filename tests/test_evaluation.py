@@ -82,10 +82,21 @@ def test_a_rare_class_cannot_flatter_and_its_sample_is_weighed_back():
     assert "better" not in set(scores.summary().against_guessing)
 
 
+@pytest.mark.parametrize("model", ["logistic", "naive_bayes"])
+def test_a_sample_scores_the_model_that_all_rows_would_give(model):
+    y = pd.Series(np.arange(100_000) < 100)
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(100_000, 2))).add(1.2 * y, axis=0)
+    oracle = LogisticRegression(C=100) if model == "logistic" else GaussianNB()
+    expected = 1 - model_selection.cross_val_score(oracle, X, y, scoring="balanced_accuracy").mean()
+    found = cross_validate({"raw": None}, X, y, 5, 1, models=[model]).summary().balanced_error[0]
+    assert found == pytest.approx(expected, abs=0.02)
+
+
 def test_the_margin_allows_for_overlapping_folds():
     noise = np.tile([-0.01, 0.01], 10)
     margin = stats.t.ppf(0.975, 19) * noise.std(ddof=1) * np.sqrt(1 / 20 + 1 / 4)
     assert compare(noise - 0.02, 5) == ("better", pytest.approx(margin))
     assert compare(noise + 0.02, 5)[0] == "worse"
     assert stats.ttest_1samp(noise - 0.01, 0).pvalue < 0.001  # the plain test is fooled
-    assert compare(noise - 0.01, 5)[0] == compare(np.zeros(20), 5)[0] == "too close to call"
+    assert compare(noise - 0.01, 5)[0] == "too close to call"
+    assert compare(np.zeros(20), 5) == ("no different", 0)

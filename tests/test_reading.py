@@ -85,10 +85,19 @@ def test_no_header(read):
         read(body, names=["a", "b"])
 
 
-@pytest.mark.parametrize("header", ["0,1,2,3", "400,410,425,kind", "2019,2020,2021,kind"])
+@pytest.mark.parametrize("header", ["0,1,2,3", "400,410,425,kind", "2021,2020,2019,kind"])
 def test_numbers_as_names(read, header):
     table = read("\n".join([header, *LINES[1:]]))
     assert list(table) == header.split(",") and len(table) == 30
+
+
+def test_a_first_row_that_happens_to_rise_is_a_row(read):
+    rows = ["1,2,3,4", *(f"{i % 5},{i % 4},{i % 3 + 1},{i % 6}" for i in range(40))]
+    assert len(read("\n".join(rows))) == len(read("\n".join(rows), names=list("abcd"))) == 41
+
+
+def test_labels_that_differ_stay_different(read):
+    assert read("a,b,class\n" + "1,2,1.1\n1,2,1.10\n1,2,1.2\n" * 9)["class"].nunique() == 3
 
 
 def test_repeated_names_are_numbered(read):
@@ -122,6 +131,9 @@ REFUSED = {
     "line 7 has 5 field": with_line(7, "1,5,2.5,2,x"),
     "line 7 has a quote": with_line(7, '1.5,2.5,2,"x'),
     "line 1 mixes numbers with 'oops'": "\n".join(["9.5,oops,2,x", *LINES[1:]]),
+    "line 3 has a quote": with_line(3, '1.5,2.5,2,"open') + '\n1.5,2.5,2,shut"\n',
+    "line 3: '1.929'.*thousands": "a;b;kind\n" + "974;1;x\n1.929;2;y\n" * 9,
+    "line 32: 'a'": CLEAN + "".join(f"1.5,{word},2,x\n" for word in "abcdefg"),
     "file is empty": " \n\n",
     "header with no rows": LINES[0],
     "table.csv": bytes(range(256)) * 9,

@@ -63,9 +63,9 @@ def test_breusch_pagan():
     assert_allclose(diagnostics.breusch_pagan(x, residual), expected, 1e-8)
 
 
-def test_bands_and_correlations():
+def test_slices_and_correlations():
     expected = TABLE.m3.groupby(pd.qcut(TABLE.m0, 6)).agg(["size", "mean", "std"])
-    assert_allclose(diagnostics.bands(TABLE.m0, TABLE.m3).iloc[:, 1:], expected)
+    assert_allclose(diagnostics.slices(TABLE.m0, TABLE.m3).iloc[:, 1:], expected)
     assert_allclose(diagnostics.correlations(TABLE + 1e6), TABLE.corr(), atol=1e-9)
 
 

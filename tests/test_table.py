@@ -38,6 +38,9 @@ def prepare(tmp_path):
         ("note", ["a", "b", "c"] * 100, "text"),
         ("k", 1.5, "constant"),
         ("gaps", [1.5, np.nan, np.nan] * 100, "mostly empty"),
+        ("patientid", RANDOM.choice(10**6, 300, replace=False), "a row number or ID"),
+        ("n", RANDOM.choice(2000, 300, replace=False), "a row number or ID"),
+        ("code", TABLE["class"] * 2.5, "a copy of the class"),
         ("acid", RANDOM.integers(50, size=300), None),
         ("price", RANDOM.choice(10**6, 300, replace=False), None),
         ("time", np.linspace(0.1, 9.9, 300), None),
@@ -46,6 +49,19 @@ def prepare(tmp_path):
 def test_what_is_set_aside(prepare, name, values, reason):
     table = prepare(TABLE.assign(**{name: values}))
     assert table.set_aside.get(name) == reason and (name in table.X) == (reason is None)
+
+
+def test_an_unnamed_index_is_set_aside_in_any_order(prepare):
+    frame = TABLE.set_index(RANDOM.choice(10**6, 300)).rename_axis("").reset_index()
+    assert prepare(frame).set_aside == {"column_1": "a row number or ID"}
+
+
+def test_no_class_is_lost_in_silence(prepare):
+    frame = curved_table(classes=3)
+    table = prepare(frame.assign(m2=frame.m2.mask(frame["class"] == 2)))
+    assert table.y.nunique() == 3 and list(table.set_aside) == ["m2"]
+    frame.loc[0, ["m2", "class"]] = np.nan, 9
+    assert prepare(frame).unused_rows == {"a missing value (all of class '9')": 1}
 
 
 def test_choosing_the_target(prepare):

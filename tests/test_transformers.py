@@ -121,6 +121,8 @@ def test_bad_data_is_named(banknotes, kind):
         kind().fit(X, y * 0)
     with pytest.raises(ValueError, match="same order"):
         kind().fit(X, y).transform(X.iloc[:, ::-1])
+    with pytest.raises(InputError, match="same order"):
+        kind().fit(numbered := pd.DataFrame(X.to_numpy()), y).transform(numbered.iloc[:, ::-1])
 
 
 def test_search_classifies_the_banknotes_over_ten_seeds(banknotes):
@@ -139,6 +141,14 @@ def test_search_adds_nothing_for_shuffled_labels(banknotes):
 @pytest.mark.parametrize(("columns", "classes"), [(4, 2), (4, 4), (100, 2)])
 def test_search_helps_where_classes_follow_different_curves(columns, classes):
     X, y = split(curved_table(600, columns, classes))
+    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
+
+
+def test_search_on_a_survey_of_whole_numbers():
+    random = np.random.default_rng(0)
+    X, y = random.integers(-3, 4, size=(3000, 3)), random.integers(2, size=3000)
+    follows = random.random(3000) < 0.6  # the others answer at random, so every pattern occurs
+    X[follows, 1] = (X[:, 0] * (2 * y - 1))[follows]
     assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
 
 

@@ -1,5 +1,7 @@
 """Every branch that chooses a verdict."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +23,7 @@ from featurebook.diagnostics import Gain, every_degree
         (verdicts.spread, [1, 1.6, 0.03], "roughly constant"),
         (verdicts.spread, [1, 3, 0.3], "does not confirm"),
         (verdicts.centred, [0.1, 10**6], "close to zero"),
+        (verdicts.centred, [0.4, 200], "wobbles"),
         (verdicts.centred, [0.6, 10], "chance"),
         (verdicts.centred, [0.6, 200], "drifts"),
         (verdicts.strength, [-1], "exact"),
@@ -53,51 +56,36 @@ def test_enough_degree_rests_on_size_even_with_many_rows(shape, enough):
     assert verdicts.enough_degree(every_degree(x, shape(x) + noise, 5)) == enough
 
 
-def summary(*engineered, guessing="better"):
+def summary(*engineered, guessing="better", margin=0.02):
     rows = [("raw", "logistic", 0.2, "reference"), ("raw", "knn", 0.1, "reference"), *engineered]
     table = pd.DataFrame(rows, columns=["features", "model", "error", "verdict"])
-    return table.assign(against_guessing=guessing)
+    change = table.error - table.model.map({"logistic": 0.2, "knn": 0.1})
+    return table.assign(against_guessing=guessing, change=change, margin=margin)
+
+
+SEARCHED = ("searched", "logistic", 0.05, "better")
+DROPPED, KEPT = "recipe_without_predictor", "recipe_with_predictor"
 
 
 @pytest.mark.parametrize(
-    ("table", "found", "start", "words"),
+    ("table", "pattern"),
     [
-        (
-            summary(("searched", "logistic", 0.05, "better")),
-            True,
-            "Use the searched",
-            "columns give 10.0%",
-        ),
-        (summary(("searched", "logistic", 0.05, "better")), False, "Keep the raw", "guessing"),
-        (
-            summary(("recipe_with_predictor", "knn", 0.05, "better")),
-            True,
-            "Use the recipe with the",
-            "10.0% to 5.0%",
-        ),
-        (summary(("searched", "logistic", 0.15, "better")), True, "Keep the raw", "20.0% to 15.0%"),
-        (
-            summary(("searched", "knn", 0.05, "too close to call")),
-            True,
-            "Keep the raw",
-            "gives 50.0%",
-        ),
-        (
-            summary(("searched", "knn", 0.05, "better"), guessing="worse"),
-            True,
-            "Do not rely",
-            "50.0%",
-        ),
+        (summary(SEARCHED), r"Use the searched.*in s.csv.*20.0% to 5.0%, more than.*has 10.0%"),
+        (summary(SEARCHED, margin=0.14), "Use the searched.*only just more than chance"),
+        (summary((DROPPED, "knn", 0.05, "better")), "Use the recipe without.*--drop-predictor"),
+        (summary((DROPPED, "knn", 0.05, "better"), (KEPT, "knn", 0.051, "better")), "Use.*k.csv"),
+        (summary(("searched", "logistic", 0.15, "better")), "Keep the raw.*weaker.*20.0% to 15.0%"),
+        (summary(("searched", "knn", 0.05, "too close to call")), "Keep the raw.*gives 50.0%"),
+        (summary(SEARCHED, guessing="worse"), "Do not rely.*50.0%"),
     ],
 )
-def test_advice(table, found, start, words):
-    advice = verdicts.advice(table, "error", 0.5, found)
-    assert advice.startswith(start) and words in advice
-    assert advice.count(". ") in (1, 2)
+def test_advice(table, pattern):
+    advice = verdicts.advice(table, "error", 0.5, {"searched": "s.csv", KEPT: "k.csv"})
+    assert re.match(pattern, advice) and advice.count(". ") in (1, 2)
 
 
 def test_outcomes():
     table = summary(("searched", "logistic", 0, "better"), ("searched", "knn", 0, "worse"))
-    expected = "better for logistic regression, and worse for 5 nearest neighbours"
+    expected = "better for logistic regression; worse for 5 nearest neighbours"
     assert verdicts.outcomes(table, "searched") == expected
     assert verdicts.outcomes(table.assign(verdict="worse"), "searched") == "worse for every model"

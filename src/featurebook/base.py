@@ -14,6 +14,7 @@ from sklearn.utils.validation import (
 )
 
 from featurebook.columns import as_columns
+from featurebook.curves import fit_by_class
 from featurebook.errors import MAX_CLASSES, InputError
 from featurebook.sampling import encode
 
@@ -67,6 +68,8 @@ class CurveTransformer(TransformerMixin, BaseEstimator):
             columns = as_columns(validate_data(self, X, reset=reset, dtype=float, **options))
         else:  # column by column, because a copy of a large table would cost more than the fit
             validate_data(self, X, reset=reset, skip_check_array=True)
+            if not reset and self._from_frame and [*map(str, X.columns)] != self._inputs:
+                raise InputError("The columns must be those seen in fit, in the same order.")
             for name, dtype in X.dtypes.items():
                 if dtype.kind not in "fiub":
                     raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
@@ -77,6 +80,7 @@ class CurveTransformer(TransformerMixin, BaseEstimator):
 
     def _training_data(self, X: Any, y: Any) -> tuple[Columns, np.ndarray]:
         columns = self._columns(X, reset=True)
+        self._from_frame = isinstance(X, pd.DataFrame)
         self._inputs = [str(n) for n in getattr(X, "columns", _check_feature_names_in(self))]
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
@@ -87,6 +91,11 @@ class CurveTransformer(TransformerMixin, BaseEstimator):
             raise InputError(f"y has {len(classes)} class(es); it needs 2 to {MAX_CLASSES}.")
         self.classes_ = np.array(classes)
         return columns, codes
+
+    def _class_curves(self, x: Columns, response: Any, codes: Any, degree: int) -> dict[Any, Any]:
+        rows = known_rows([*x, response], codes)
+        curves = fit_by_class([column[rows] for column in x], response[rows], codes[rows], degree)
+        return dict(zip(self.classes_.tolist(), curves.values(), strict=True))
 
     def _contrast_names(self, stem: str) -> list[str]:
         return [stem] if len(self.classes_) == 2 else [f"{stem}_{c}" for c in self.classes_]

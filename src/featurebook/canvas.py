@@ -47,7 +47,7 @@ def canvas(title: str, hint: str, panels: Iterable = ("",), key: Any = (), **opt
     mpl.rc("font", size=9, family=["DejaVu Sans", *sorted(WIDE_SCRIPTS & set(get_font_names()))])
     mpl.rc("axes", titlesize=9.5, titlelocation="left", titley=1.0, edgecolor=PALE)
     mpl.rc("axes.spines", top=False, right=False)
-    mpl.rc(("xtick", "ytick"), color=GREY)
+    mpl.rcParams.update({"xtick.color": GREY, "ytick.color": GREY})
     mpl.rc("legend", frameon=False, borderaxespad=0, columnspacing=1.2, handletextpad=0.4)
     columns, height, left, bottom, across, down = (options.pop(*item) for item in LAYOUT.items())
     columns = min(columns, len(panels := list(panels)))
@@ -113,7 +113,7 @@ class Classes:
             ax.plot(a, b, ls="", ms=size, mew=0, alpha=alpha, zorder=depth, **style)
 
 
-def label(axes: Sequence[Any], x: object = "", y: object = "", every: bool = False) -> None:
+def label(axes: Sequence[Any], x: object = "", y: object = "", *, every: bool = False) -> None:
     """Name the horizontal axis of each panel, and the vertical axis of the leftmost or `every`."""
     for ax in axes:
         width, height = ax.get_position().size * ax.figure.get_size_inches()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from featurebook.errors import InputError
+from featurebook.errors import MAX_CLASSES, InputError
 
 MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "#div/0!", "#value!", "#num!"}
 MISSING |= {"#ref!", "#name?", "#null!", "inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"}
@@ -39,19 +39,23 @@ def clean_column(cells: Any, name: str, is_label: bool, decimal: str, place: Cal
     if decimal == ",":  # a point may then separate thousands, so it must not pass
         digits = digits.str.replace(".", " ").str.replace(",", ".")
     stray = text.notna() & ~digits.str.fullmatch(NUMBER)
-    if not stray.any() and not (is_label and text.str.match("0[0-9]").any()):
-        numbers = digits.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-        if codes.min() >= 0 and np.all((numbers == numbers.round()) & (abs(numbers) < 2**53)):
-            return pd.Series(numbers.astype(int)[codes], name=column.name, copy=False)
+    numbers = digits.mask(stray).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    fractions = np.any(numbers[np.isfinite(numbers)] % 1)
+    # As labels, 007 is not 7 and 1.10 is not 1.1.
+    merged = is_label and fractions and text.nunique() > pd.Series(numbers).nunique()
+    as_typed = is_label and (merged or text.str.match("0[0-9]").any()) and len(text) <= MAX_CLASSES
+    if not stray.any() and not as_typed:
+        if codes.min() >= 0 and not fractions and np.all(abs(numbers) < 2**53):
+            return pd.Series(numbers.astype(int)[codes], name=name, copy=False)
         numbers = np.append(np.where(np.isinf(numbers), np.nan, numbers), np.nan)
-        return pd.Series(numbers[codes], name=column.name, copy=False)
+        return pd.Series(numbers[codes], name=name, copy=False)
     if not is_label:
         counts = np.bincount(codes + 1, minlength=len(text) + 1)[1:]
         word = stray & (~text.str.fullmatch(LOOKS_NUMERIC) | text.str.fullmatch(DATE))
         share = counts[word].sum() / counts[text.notna()].sum()
-        # Ticket numbers and grades mix digits with many different words, and are text.
-        codes_or_grades = share > 0.1 and word.sum() > min(5, (text.notna() & ~word).sum() - 2)
-        if share < 0.9 and not codes_or_grades:
+        # Ticket numbers and grades mix whole numbers with many different words, and are text.
+        varied = word.sum() > min(5, (text.notna() & ~word).sum() - 2)
+        if share < 0.9 and (fractions or share <= 0.1 or not varied):
             row = int(np.isin(codes, np.flatnonzero(stray)).argmax())
             raise InputError(_stray_message(name, place(row), text[codes[row]]))
     return pd.Series(text.array.take(codes, allow_fill=True), name=column.name)

@@ -1,6 +1,6 @@
 """Work through a large table without copying it: column by column, and block by block."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,3 +18,11 @@ def as_columns(x: Any) -> list[np.ndarray]:
     x = [column for _, column in x.items()] if isinstance(x, pd.DataFrame) else x  # no copy
     columns = x if isinstance(x, list) and np.ndim(x[0]) else np.atleast_2d(np.asarray(x).T)
     return [np.asarray(column, dtype=float) for column in columns]
+
+
+def blockwise(function: Callable, columns: list[np.ndarray], outputs: int) -> np.ndarray:
+    """Apply a function from columns to columns, giving an array with one line for each."""
+    result = np.empty((outputs, len(columns[0])))
+    for rows in blocks(len(columns[0])):
+        np.stack(function([column[rows] for column in columns]), out=result[:, rows])
+    return result

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg.lapack import dgeqrf
 
-from featurebook.columns import BLOCK_ROWS, as_columns, blocks
+from featurebook.columns import BLOCK_ROWS, as_columns, blocks, blockwise
 from featurebook.sampling import encode
 
 Term = tuple[int, ...]  # the predictors that a term multiplies: (0, 0, 1) is a·a·b
@@ -172,9 +172,7 @@ def margins(gaps: np.ndarray) -> np.ndarray:
 
 def contrast(curves: Mapping[Any, Curve], x: Any, response: Any) -> pd.DataFrame:
     """The contrast of each row; a column is named after the class that it speaks for."""
-    index, x, response = getattr(response, "index", None), as_columns(x), as_columns(response)[0]
     labels = list(curves)[1:] if len(curves) == 2 else list(curves)
-    values = np.empty((len(labels), len(response)))
-    for rows in blocks(len(response)):
-        values[:, rows] = margins(distances(curves, [c[rows] for c in x], response[rows]))
-    return pd.DataFrame(values.T, index, labels, copy=False)
+    columns = [*as_columns(response), *as_columns(x)]
+    values = blockwise(lambda b: margins(distances(curves, b[1:], b[0])), columns, len(labels))
+    return pd.DataFrame(values.T, getattr(response, "index", None), labels, copy=False)

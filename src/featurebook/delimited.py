@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,6 +30,26 @@ def _is_word(cell: str) -> bool:
     return cell.lower() not in MISSING and not _is_number(cell)
 
 
+def _stands_out(value: float, cells: Sequence[str]) -> bool:
+    """Whether a number is far outside its column's range, or whole above nothing but fractions."""
+    below = np.array([float(cell) for cell in cells if re.fullmatch(NUMBER, cell)] or [value])
+    far = abs(value - np.median(below)) > 3 * np.ptp(below) > 0
+    return bool(far or (len(below) > 20 and value % 1 == 0 and np.all(below % 1)))
+
+
+def _decimal_mark(columns: Collection[Sequence[str]]) -> str:
+    """1,5 can only be a decimal comma. 1,500 or 1.500 alone could separate thousands."""
+
+    def any_like(pattern: str, cells: Iterable[str]) -> bool:
+        return any(re.fullmatch(f"[-−]?({pattern})", cell) for cell in cells)
+
+    sure = r"\d+{0}(\d\d?|\d{{4,}})|0{0}\d+"
+    if any_like(sure.format(","), chain(*columns)):
+        return ","
+    grouped = (any_like(r"\d{3}", c) and any_like(r"\d+\.\d{3}", c) for c in columns)
+    return "," if any(grouped) and not any_like(sure.format(r"\."), chain(*columns)) else "."
+
+
 class Delimited:
     """A text table in a file or in memory."""
 
@@ -41,10 +61,11 @@ class Delimited:
             raise InputError("the file is empty.")
         self.width = Counter(len(cells) for _, cells in self.head[::-1]).most_common(1)[0][0]
         check_size(self.lines - 1000, self.width)  # the allowance is for blank lines
-        # 1,5 can only be a decimal comma; 1,500 alone could be a thousands separator.
-        cells = (cell for _, row in self.head for cell in row if self.separator != ",")
-        decimal_comma = any(re.fullmatch(r"[-−]?\d+,(\d\d?|\d{4,})|[-−]?0,\d+", c) for c in cells)
-        self.decimal = "," if decimal_comma else "."
+        body = (cells for _, cells in self.head[1:] if len(cells) == self.width)
+        self.columns = list(zip(*body, strict=True))
+        votes = (sum(map(_is_number, c)) - sum(map(_is_word, c)) for c in self.columns)
+        self.numeric = {i: self.columns[i] for i, vote in enumerate(votes) if vote > 0}
+        self.decimal = "." if self.separator == "," else _decimal_mark(self.numeric.values())
 
     def _open(self) -> IO[bytes]:
         return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
@@ -74,11 +95,16 @@ class Delimited:
             line = 0
             try:
                 for row in reader:
-                    line, cells = reader.line_num, [cell.strip() for cell in row]
+                    breaks, cells = reader.line_num - line - 1, [cell.strip() for cell in row]
+                    if strict and 0 < breaks * (len(row) - 1) <= "".join(row).count(separator):
+                        raise csv.Error  # the cell holds whole rows
+                    line = reader.line_num
                     if any(cells) and not (line == 1 and row[0].startswith("sep=")):
                         yield line, cells
             except csv.Error as error:
-                raise InputError(f"line {line + 1} has a quote that does not close.") from error
+                raise InputError(
+                    f"line {line + 1} has a quote that does not close on that row."
+                ) from error
 
     def _try(self, separator: str) -> tuple[str, list[Row]]:
         return separator, list(islice(self.rows(separator, strict=False), 200))
@@ -95,13 +121,8 @@ class Delimited:
         (line, first), *body = self.head
         if not body:
             raise InputError("there is one line only: a header with no rows below it.")
-        columns = zip(*(cells for _, cells in body if len(cells) == self.width), strict=True)
-        numeric, text = [], {}
-        for i, cells in enumerate(columns):
-            if sum(map(_is_number, cells)) > sum(map(_is_word, cells)):
-                numeric.append(i)
-            elif any(cells):
-                text[i] = cells
+        numeric = self.numeric
+        text = {i: cells for i, cells in enumerate(self.columns) if i not in numeric and any(cells)}
         if len(first) <= max([*numeric, *text], default=0) or any(first[self.width :]):
             raise InputError(
                 f"line {line} has {len(first)} field(s) but the table has {self.width}. If it is "
@@ -117,18 +138,20 @@ class Delimited:
                 f"lines {line} and {body[0][0]} both hold text above the numbers. Keep one header "
                 "row, and delete the title, units row or second header row."
             )
-        # Names can be numbers too, if they rise: 0, 1, 2, or years, or wavelengths.
-        steps = np.diff([float(cell) for cell in numbers if re.fullmatch(NUMBER, cell)])
-        rising = len(steps) == len(numbers) - 1 > 0 and steps.min() > 0
-        new = all(first[i] not in cells for i, cells in text.items())
-        labelled = any(len(set(cells)) < len(cells) / 4 for cells in text.values())
-        series = rising and new and (words or labelled or (len(steps) > 1 and np.ptp(steps) < 1e-9))
-        if series or not numeric or len(words) >= max(len(numbers), 1):
+        # Names can be numbers too, if they run in order: 0, 1, 2, or years, or wavelengths.
+        plain = {i: float(first[i]) for i in numeric if re.fullmatch(NUMBER, first[i])}
+        steps = np.sign(np.diff([*plain.values()]))
+        series = 0 < abs(steps.sum()) == len(numbers) - 1 and not any(
+            first[i] in text[i] for i in text
+        )
+        odd = series and sum(_stands_out(v, numeric[i]) for i, v in plain.items()) >= len(plain) / 2
+        if (series and words) or odd or not numeric or len(words) >= max(len(numbers), 1):
             return (first + [""] * self.width)[: self.width]
+        words += [first[i] for i, c in text.items() if series and len(set(c)) < len(c) / 4]
         if words and not named:
             raise InputError(
                 f"line {line} mixes numbers with '{words[0]}', so it could be the header or a row. "
-                "Correct that cell, or give every column a name that is not a number."
+                "If it is a row, give --names. If it is the header, put a letter in each name."
             )
         return None
 

@@ -110,15 +110,15 @@ def breusch_pagan(x: Any, residual: Any) -> tuple[float, float]:
     return statistic, float(special.chdtrc(max(curve.degree, 1), max(statistic, 0)))
 
 
-def bands(x: Any, values: Any, count: int = 6) -> pd.DataFrame:
-    """The mean and standard deviation of `values` in bands of `x` with about equally many rows."""
+def slices(x: Any, values: Any, count: int = 6) -> pd.DataFrame:
+    """The mean and standard deviation of `values` in slices of `x` with about equally many rows."""
     (x,), values = as_columns(x), np.asarray(values, dtype=float)
     count = max(2, min(count, len(x) // 10))
     cuts = np.unique(np.quantile(x[:: len(x) // 100_000 + 1], np.arange(1, count) / count))
     cuts = cuts if cuts[0] < x.max() else np.nextafter(cuts, -np.inf)
-    band = sum(((x > cut).view(np.int8) for cut in cuts), np.int8(0)).astype(np.intp)
-    rows, middle, total, squares = (np.bincount(band, w) for w in (None, x, values, values**2))
+    piece = sum(((x > cut).view(np.int8) for cut in cuts), np.int8(0)).astype(np.intp)
+    rows, middle, total, squares = (np.bincount(piece, w) for w in (None, x, values, values**2))
     rows, middle, total, squares = (sums[rows > 1] for sums in (rows, middle, total, squares))
     spread = np.sqrt(((squares - total**2 / rows) / (rows - 1)).clip(0))
     table = {"centre": middle / rows, "rows": rows, "mean": total / rows, "spread": spread}
-    return pd.DataFrame(table, pd.RangeIndex(1, len(rows) + 1, name="band"))
+    return pd.DataFrame(table, pd.RangeIndex(1, len(rows) + 1, name="slice"))

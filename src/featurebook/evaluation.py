@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import special
 from sklearn.base import clone
 
-from featurebook.models import fit_model, quietly
+from featurebook.errors import InputError
+from featurebook.models import guess, quietly
 from featurebook.parameters import ROLES
 from featurebook.recipe import RegressionFeatures
 from featurebook.sampling import encode, make_splits, row_keys, sample_rows
@@ -30,10 +31,12 @@ def compare(differences: Any, folds: int) -> tuple[str, float]:
     """
     count, mean = len(differences), np.mean(differences)
     error = np.std(differences, ddof=1) * np.sqrt(1 / count + 1 / (folds - 1))
+    if not np.any(differences):
+        return "no different", 0.0
     margin = float(special.stdtrit(count - 1, 0.975) * error)
-    return "too close to call" if abs(
-        mean
-    ) <= margin + 1e-12 else "better" if mean < 0 else "worse", margin
+    if abs(mean) <= margin:
+        return "too close to call", margin
+    return "better" if mean < 0 else "worse", margin
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Scores:
 
     confusions: dict[tuple[str, str], np.ndarray]
     class_rows: pd.Series  # in the whole table
+    weights: Any
     folds: int
     sampled: int
     rows: int  # those of the sampled rows that were scored
@@ -57,9 +61,7 @@ class Scores:
     def _errors(self, counts: np.ndarray) -> dict[str, np.ndarray]:
         tested = counts.sum(axis=2)
         wrong = tested - counts.diagonal(axis1=1, axis2=2)
-        weight = np.ones(len(self.class_rows))
-        if self.sampled < self.class_rows.sum():  # a sample holds extra rows of a rare class
-            weight = self.class_rows.to_numpy() / tested.sum(axis=0)
+        weight = np.ones(len(self.class_rows)) if self.weights is None else self.weights
         # A class with no row in a fold stands in with its error over the other folds.
         rates = np.where(tested, wrong / tested.clip(1), wrong.sum(axis=0) / tested.sum(axis=0))
         return {"error": wrong @ weight / (tested @ weight), "balanced_error": rates.mean(axis=1)}
@@ -103,25 +105,23 @@ class Scores:
 
 def recipe_sets(roles: Sequence[str], degree: int) -> dict[str, Any]:
     """The raw columns and both forms of the recipe. `cross_validate` does the scaling."""
-    named = dict(zip(ROLES, roles, strict=True))
+    named: Any = dict(zip(ROLES, roles, strict=True))
     recipe = partial(RegressionFeatures, **named, degree=degree, scaler="none")
     without, kept = recipe(drop_predictor=True), recipe(drop_predictor=False)
     return {"raw": None, "recipe_without_predictor": without, "recipe_with_predictor": kept}
 
 
-def _confusions(transformer: Any, X: Any, codes: Any, splits: Any, scaler: str, models: Any) -> Any:
+def _confusions(
+    step: Any, X: Any, codes: Any, splits: Any, scaler: str, models: Any, weights: Any
+) -> Any:
     counts = np.zeros((len(models), len(splits), codes.max() + 1, codes.max() + 1), int)
     for split, (train, test) in enumerate(splits):
-        features = (
-            X
-            if transformer is None
-            else clone(transformer).fit(X.iloc[train], codes[train]).transform(X)
-        )
+        features = X if step is None else clone(step).fit(X.iloc[train], codes[train]).transform(X)
         values = np.asarray(features, dtype=float)
         # These models ignore a column's offset, but their solvers are surer when it is 0.
         values = (values - values[train].mean(axis=0)) / fit_scaler(values[train], scaler)[1]
         for table, model in zip(counts, models, strict=True):
-            guesses = fit_model(model, values[train], codes[train]).predict(values[test])
+            guesses = guess(model, values[train], codes[train], values[test], weights)
             np.add.at(table[split], (codes[test], guesses), 1)
     return counts
 
@@ -141,28 +141,24 @@ def cross_validate(
     class_rows = pd.Series([np.count_nonzero(codes == k) for k in range(len(classes))], classes)
     rows = sample_rows(codes, EVALUATION_ROWS, seed)
     X, codes = X.iloc[rows].copy(), codes[rows]
+    if codes.min() < 0 or X.isna().any(axis=None):
+        raise InputError("Drop the rows with a missing value or class before cross-validating.")
     # A few repeated rows are copies and count once. Many are the nature of the data, and stay.
     repeated = pd.Index(row_keys(np.column_stack([X, codes]))).duplicated()
     if repeated.mean() < FEW_REPEATS:
         X, codes = X[~repeated], codes[~repeated]
+    # A sample holds extra rows of a rare class. Weights undo that, in fitting and in scoring.
+    weights = class_rows.to_numpy() / np.bincount(codes) * len(codes) / len(y)
+    weights = weights if len(rows) < len(y) else None
     splits, counts = make_splits(X, codes, folds, repeats, seed), {}
+    settings = repr((list(X), folds, repeats, seed, scaler, models, class_rows.tolist()))
+    key = settings, X.to_numpy().tobytes(), codes.tobytes()
     # Chapters 6 and 7 run side by side and share their scores, so they start at opposite ends.
-    for name, transformer in list(feature_sets.items())[:: -1 if "searched" in feature_sets else 1]:
+    for name, step in list(feature_sets.items())[:: -1 if "searched" in feature_sets else 1]:
         # Only this package's transformers are known to depend on nothing but their arguments.
-        own = transformer is None or type(transformer).__module__.startswith("featurebook.")
-        arguments = transformer, X, codes, splits, scaler, models
-        key = (
-            transformer,
-            list(X),
-            X.to_numpy().tobytes(),
-            codes.tobytes(),
-            folds,
-            repeats,
-            seed,
-            scaler,
-            models,
-        )
+        own = step is None or type(step).__module__.startswith("featurebook.")
+        score = partial(_confusions, step, X, codes, splits, scaler, models, weights)
         with quietly():
-            counts[name] = shared(key if own else None, partial(_confusions, *arguments))
+            counts[name] = shared((step, key) if own else None, score)
     confusions = {(f, m): counts[f][i] for f in feature_sets for i, m in enumerate(models)}
-    return Scores(confusions, class_rows, folds, len(rows), len(codes))
+    return Scores(confusions, class_rows, weights, folds, len(rows), len(codes))

@@ -1,24 +1,28 @@
 """A Jupyter kernel that papermill uses for one notebook after another."""
 
+import filecmp
 import logging
 import os
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from jupyter_core.utils import run_sync
 
+from featurebook.parameters import HOME
 from featurebook.sharing import FOLDER_VARIABLE
 
 # The collector would keep rescanning the libraries' objects, which never become garbage.
 WARM_UP = "import gc; gc.disable(); import featurebook.notebook, featurebook.evaluation\n"
 WARM_UP += "gc.freeze(); gc.enable()"
-RESET = "import os; os.chdir({!r}); get_ipython().reset(); get_ipython().execution_count = 1"
+RESET = "import os, sys; os.chdir({!r}); sys.path.append({!r})\n"
+RESET += "get_ipython().reset(); get_ipython().execution_count = 1"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_IMPORTING = Lock()
 
 
 class Kernel:
@@ -40,7 +44,7 @@ class Kernel:
         finally:  # sockets left to the garbage collector can hang the process
             self._stop()
 
-    def start(self) -> None:
+    def _start(self) -> None:
         """Make sure of a live kernel. Starts can race for a port, so a failed one is retried."""
         for _ in range(3):
             if self.closed or (self.client and self.manager.is_alive()):
@@ -65,11 +69,14 @@ class Kernel:
         if self.closed or not self.client:
             raise RuntimeError("The kernel did not start.")
 
-    def execute(self, notebook: Any, parameters: dict[str, Any], folder: Path) -> Any:
+    def execute(self, source: Path, parameters: dict[str, Any], folder: Path) -> Any:
         """Run a notebook with papermill, in `folder` and in an empty namespace."""
-        import papermill
-        from papermill.clientwrap import PapermillNotebookClient
-        from papermill.engines import Engine, papermill_engines
+        self._start()
+        with _IMPORTING:  # slow, so left until the kernels are warming up
+            import nbformat
+            import papermill
+            from papermill.clientwrap import PapermillNotebookClient
+            from papermill.engines import Engine, papermill_engines
 
         class OnOpenClient(Engine):  # the stock engine reconnects for each notebook, and leaks
             @classmethod
@@ -79,10 +86,15 @@ class Kernel:
                 return runner.execute()
 
         papermill_engines.register("featurebook", OnOpenClient)
-        self.start()
-        self.client.execute(RESET.format(str(folder)), silent=True)
+        self.client.execute(RESET.format(str(folder), str(source.absolute().parent)), silent=True)
+        notebook = nbformat.read(source, 4)
         options = {"km": self.manager, "kc": self.client, "progress_bar": False}
-        done = papermill.execute_notebook(notebook, None, parameters, "featurebook", **options)
+        try:
+            done = papermill.execute_notebook(notebook, None, parameters, "featurebook", **options)
+        finally:  # an edited notebook may have changed a library's settings
+            stock = HOME / "notebooks" / source.name
+            if not (stock.exists() and filecmp.cmp(source, stock, shallow=False)):
+                self._stop()
         done.metadata.papermill.input_path = None
         # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.
         if any(o.output_type == "error" for cell in done.cells for o in cell.get("outputs", [])):

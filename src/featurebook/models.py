@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,19 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def fit_model(name: str, X: Any, y: Any, C: float = 100) -> Any:
-    if name == "logistic":
-        # Both solvers seek the same fit; Newton's is the faster while coefficients are few.
-        few = X.shape[1] * len(np.unique(y)) <= 100
-        solver = "newton-cholesky" if few else "lbfgs"
-        return LogisticRegression(C=C, solver=solver, max_iter=1000).fit(X, y)
-    return {"naive_bayes": GaussianNB, "knn": KNeighborsClassifier, "svm": SVC}[name]().fit(X, y)
+def fit_model(name: str, X: Any, y: Any, weights: Any = None, C: float = 100) -> Any:
+    """`weights` has one number for each class code. The neighbours apply it in `guess`."""
+    if name == "knn":
+        return KNeighborsClassifier().fit(X, y)
+    # Both solvers seek the same fit; Newton's is the faster while coefficients are few.
+    solver = "newton-cholesky" if X.shape[1] * len(np.unique(y)) <= 130 else "lbfgs"
+    logistic = partial(LogisticRegression, C=C, solver=solver, max_iter=1000)
+    model = {"logistic": logistic, "naive_bayes": GaussianNB, "svm": SVC}[name]()
+    return model.fit(X, y, sample_weight=None if weights is None else weights[y])
+
+
+def guess(name: str, X: Any, y: Any, unseen: Any, weights: Any) -> np.ndarray:
+    model = fit_model(name, X, y, weights)
+    if name != "knn" or weights is None:
+        return model.predict(unseen)
+    return model.classes_[(model.predict_proba(unseen) * weights[model.classes_]).argmax(axis=1)]

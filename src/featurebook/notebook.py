@@ -43,7 +43,8 @@ def number(value: float, digits: int = 4) -> str:
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:
     """A table of scores for reading: percentages, and words in place of keys."""
-    table = table.drop(columns="against_guessing").astype({"change": object, "margin": object})
+    points = {name: table[name].map(lambda v: f"{100 * v:z.2f}") for name in ("change", "margin")}
+    table = table.drop(columns="against_guessing").assign(**points)
     table.loc[table.features == "raw", ["change", "margin", "verdict"]] = ""
     table = table.map(lambda v: percent(v) if isinstance(v, float) else WORDS.get(v, v))
     return table.rename(columns=WORDS).set_index(["features", "model"])
@@ -88,14 +89,13 @@ class Run:
     def roles(self) -> list[str]:
         return self.ranking.iloc[0, :3].tolist() if "auto" in self.asked else self.asked
 
-    @property
+    @cached_property
     def shown(self) -> list[str]:
-        """The columns that figures show: those with a role, then the best ranked, five at most."""
-        columns = list(self.table.X)
-        if len(columns) <= 5:
-            return columns
-        best = list(dict.fromkeys([*self.ranking.iloc[:, :3].to_numpy().flat, *columns]))[:5]
-        return [name for name in columns if name in best]
+        """Five columns at most for the figures: the roles, and those that best part the classes."""
+        rows, labels = self.sample()
+        apart = (rows.groupby(labels).transform("mean").std() / rows.std()).sort_values()
+        best = list(dict.fromkeys([*self.roles, *apart.dropna().index[::-1]]))[:5]
+        return [name for name in rows if name in best or rows.shape[1] <= 5]
 
     @property
     def sample_note(self) -> str:

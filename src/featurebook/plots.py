@@ -21,7 +21,7 @@ from featurebook.canvas import (
     plain,
     room_for,
 )
-from featurebook.diagnostics import bands
+from featurebook.diagnostics import slices
 from featurebook.verdicts import WORDS, listed, mark, percent
 
 Frames = Mapping[str, pd.DataFrame]
@@ -33,15 +33,19 @@ KINDS = {
     "qq": ("QQ plots, by class", "Normal values follow their line.", "normal quantile", "value"),
 }
 MESSAGES: dict[str, tuple[str, Callable]] = {
-    "density": ("The class means", lambda groups: np.ptp([g.mean() for g in groups])),
-    "box": ("The classes' spreads", lambda groups: np.ptp([g.std() for g in groups])),
-    "qq": ("A class's mean and median", lambda gs: max(abs(np.median(g) - g.mean()) for g in gs)),
+    "density": ("the class means", lambda groups: np.ptp([g.mean() for g in groups])),
+    "box": ("the classes' spreads", lambda groups: np.ptp([g.std() for g in groups])),
+    "qq": ("a class's mean and median", lambda gs: max(abs(np.median(g) - g.mean()) for g in gs)),
 }
 
 
 def _saying(figure: Figure, *sentences: str) -> Figure:
     figure.set_label(" ".join(sentences))
     return figure
+
+
+def _signed(power: float) -> Callable:
+    return lambda values: np.sign(values) * np.abs(values) ** power
 
 
 def _density(ax: Any, values: np.ndarray, span: float, style: dict[str, Any]) -> None:
@@ -87,7 +91,7 @@ def distributions(X: pd.DataFrame, y: Any, kind: str, title: str = "") -> Figure
     label(axes, *axis_names)
     name, size = max(found.items(), key=lambda item: item[1])
     by = f"by {size:.2f} times that column's standard deviation."
-    return _saying(figure, f"{subject} differ most in {mark(name)},", by)
+    return _saying(figure, f"Among the plotted columns, {subject} differ most in {mark(name)},", by)
 
 
 def scatter_matrix(X: pd.DataFrame, y: Any) -> Figure:
@@ -192,14 +196,14 @@ def class_curves(x: Any, response: Any, y: Any, pooled: Any, by_class: Mapping) 
 
 
 def residuals(x: Any, panels: Any, y: Any, title: str, name: str = "", hint: str = "") -> Figure:
-    """Values against the predictor, with a zero line and a smoother (the mean in 12 bands)."""
+    """Values against the predictor, with a zero line and a smoother (the mean in 12 slices)."""
     classes, found = Classes(y), []
     hint = hint or "Healthy: an even band around zero, with a flat local mean."
     layout = {"height": 2.6 if len(panels) < 3 else 1.9, "sharex": True, "sharey": True}
     figure, axes = classes.canvas(title, hint, panels, {"local mean": LINES[0]}, **layout)
     for ax, (panel, values) in zip(axes, panels.items(), strict=True):
         classes.scatter(ax, x, values)
-        centre, _, mean, _ = bands(classes.pick(x), classes.pick(values), 12).to_numpy().T
+        centre, _, mean, _ = slices(classes.pick(x), classes.pick(values), 12).to_numpy().T
         ax.axhline(0, color=GREY, lw=0.8)
         ax.plot(centre, mean, **LINES[0])
         ax.tick_params(labelbottom=True)
@@ -245,6 +249,9 @@ def dots(scores: pd.DataFrame, value: str, by: str, title: str, **options: Any) 
     # A distant baseline would squeeze the dots into a corner, so it is then only quoted.
     near = guessing is not None and guessing < 1.5 * scores[value].max()
     hint += f" Guessing: {percent(guessing)}{' (dashed)' * bool(near)}." if guessing else ""
+    top = scores[value].max()
+    stretch = top > 10 * scores[value].median() and top > 0.05 and bool(panel)
+    hint += " The axis is stretched near zero." * bool(stretch)
     layout = {"columns": 3, "height": 0.45 * len(names) + 0.1, "left": room_for(names, 16)}
     figure, axes = canvas(title, hint, groups, sharex=True, sharey=True, **layout)
     for ax, (heading, group) in zip(axes, groups.items(), strict=True):
@@ -256,10 +263,13 @@ def dots(scores: pd.DataFrame, value: str, by: str, title: str, **options: Any) 
             ax.plot(part[value], level + jitter, "o", color=colour, ms=3.5, mew=0, alpha=0.3)
             ax.plot(mean, level, "|", color=colour, ms=12, mew=2)
             text = percent(mean) + f" ({verdict})" * (verdict != "reference")
-            ax.text(0.03, level + 0.27, text, color=colour, transform=ax.get_yaxis_transform())
+            ax.text(0.03, level + 0.27, text, c=colour, transform=ax.get_yaxis_transform(), size=8)
             found.append(f"{name}{heading and ', '}{heading}: {text}")
         if near:
             ax.axvline(guessing, color=GREY, ls="--", lw=1, alpha=0.6)
+        if stretch:
+            ax.set_xscale("function", functions=(_signed(0.5), _signed(2)))
+            ax.set_xticks([tick for tick in (0, 0.01, 0.05, 0.2, 0.5, 1) if tick < 1.3 * top])
         ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
     name_rows(axes[0], names, 16, 3)
     axes[0].set(ylim=(0.65 - len(names), 0.65))

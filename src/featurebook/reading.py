@@ -22,7 +22,7 @@ PARQUET = (".parquet", ".pq")
 def read_table(
     path: str | Path, names: Sequence[str] = (), labels: Sequence[str] = CLASS_NAMES
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-aligned text, Excel or Parquet, or raise InputError.
+    """Read CSV, TSV, space-aligned text, Excel (its largest sheet) or Parquet, or raise InputError.
 
     `names` replaces the column names. The columns in `labels` may mix words and numbers.
     """
@@ -63,11 +63,12 @@ def _read_parquet(file: Path, names: Sequence[str], labels: set[str]) -> pd.Data
 def _read_text(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFrame:
     if file.suffix.lower() in EXCEL:
         options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
-        sheets = pd.read_excel(file, sheet_name=None, **options).values()
-        sheet = max(sheets, key=lambda s: (min(s.shape[1], 3), min(len(s), 12)))  # skips a cover
-        text = Delimited(sheet.to_csv(header=False, index=False).encode())
+        sheets = pd.read_excel(file, sheet_name=None, **options)
+        sheet = max(sheets, key=lambda name: sheets[name].size)
+        attrs = {"sheet": f" (sheet {sheet})"} if len(sheets) > 1 else {}
+        text = Delimited(sheets[sheet].to_csv(header=False, index=False).encode())
     else:
-        text = Delimited(file)
+        text, attrs = Delimited(file), {}
     header = text.header(named=bool(names))
     titles = _column_names(header or [""] * text.width, names)
     as_text = [i for i, title in enumerate(titles) if fold(title) in labels]
@@ -88,4 +89,5 @@ def _read_text(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFra
     frame = frame.loc[:, [n or frame[t].notna().any() for n, t in zip(named, titles, strict=True)]]
     if names and frame.shape[1] > len(names):
         raise InputError(f"{len(names)} names were given for {frame.shape[1]} columns.")
+    frame.attrs = attrs
     return frame

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from featurebook.base import Columns, CurveTransformer, known_rows
-from featurebook.columns import blocks
-from featurebook.curves import distances, fit_by_class, fit_curve, margins
+from featurebook.columns import blockwise
+from featurebook.curves import distances, fit_curve, margins
 from featurebook.errors import unique_names
 from featurebook.parameters import check
 from featurebook.roles import match_roles, rank_roles
@@ -18,7 +18,7 @@ class RegressionFeatures(CurveTransformer):
 
     A role is a column's name (x0, x1, ... for an array), or "auto" to choose it in `fit`.
     Fitted: `predictor_`, `residual_of_`, `contrast_of_`, `ranking_` (None when all three are
-    named), `curve_`, `class_curves_`, `classes_`, `offset_` and `scale_`.
+    named), `curve_`, `class_curves_`, `new_features_`, `classes_`, `offset_` and `scale_`.
     """
 
     def __init__(
@@ -42,10 +42,8 @@ class RegressionFeatures(CurveTransformer):
         return self._like(X, self._scale(self._fit(*self._training_data(X, y))))
 
     def _fit(self, columns: Columns, codes: np.ndarray) -> Any:
-        degree, self._drop = (
-            check("degree", self.degree),
-            check("drop_predictor", self.drop_predictor),
-        )
+        degree = check("degree", self.degree)
+        self._drop = check("drop_predictor", self.drop_predictor)
         labelled = known_rows([], codes)
         asked = (self.predictor, self.residual_of, self.contrast_of)
         roles, self.ranking_ = match_roles(asked, self._inputs), None
@@ -56,15 +54,15 @@ class RegressionFeatures(CurveTransformer):
         self.predictor_, self.residual_of_, self.contrast_of_ = roles
         self._roles = [self._inputs.index(str(role)) for role in roles]
         x, first, second = (columns[i] for i in self._roles)
-        rows = known_rows([x, first, second], codes)
+        rows = known_rows([x, first], codes)
         self.curve_ = fit_curve(x[rows], first[rows], degree)
-        curves = fit_by_class(x[rows], second[rows], codes[rows], degree)
-        self.class_curves_ = dict(zip(self.classes_.tolist(), curves.values(), strict=True))
+        self.class_curves_ = self._class_curves([x], second, codes, degree)
+        self.new_features_ = self._new_names(self._inputs)
         features = self._unscaled(columns)
         self.offset_, self.scale_ = fit_scaler([row[labelled] for row in features], self.scaler)
         return features
 
-    def _arrange(self, inputs: list[Any], residual: Any, contrasts: Any) -> list[Any]:
+    def _arrange(self, inputs: list[Any], residual: Any, *contrasts: Any) -> list[Any]:
         """Put the new columns where their sources were."""
         predictor, first, second = self._roles
         slots = [[] if i in (first, second) else [column] for i, column in enumerate(inputs)]
@@ -74,23 +72,21 @@ class RegressionFeatures(CurveTransformer):
             del slots[predictor]
         return [column for slot in slots for column in slot]
 
-    def _names(self, inputs: list[str]) -> list[str]:
+    def _new_names(self, inputs: list[str]) -> list[str]:
         _, first, second = (inputs[i] for i in self._roles)
         new = [f"{first}_residual", *self._contrast_names(f"{second}_contrast")]
-        residual, *contrasts = unique_names(new, taken=inputs)
-        return self._arrange(inputs, residual, contrasts)
+        return unique_names(new, taken=inputs)
+
+    def _names(self, inputs: list[str]) -> list[str]:
+        return self._arrange(inputs, *self._new_names(inputs))
 
     def _unscaled(self, columns: Columns) -> np.ndarray:
-        features = np.empty((len(self._names(self._inputs)), len(columns[0])))
-        for rows in blocks(len(columns[0])):
-            block = [column[rows] for column in columns]
+        def features(block: Columns) -> Columns:
             x, first, second = (block[i] for i in self._roles)
             contrasts = margins(distances(self.class_curves_, x, second))
-            np.stack(
-                self._arrange(block, self.curve_.residual(x, first), contrasts),
-                out=features[:, rows],
-            )
-        return features
+            return self._arrange(block, self.curve_.residual(x, first), *contrasts)
+
+        return blockwise(features, columns, len(self._names(self._inputs)))
 
     def _scale(self, features: np.ndarray) -> np.ndarray:
         if self.offset_.any():

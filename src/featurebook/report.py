@@ -110,5 +110,6 @@ def render_report(notebooks: Mapping[str, Any], results: Mapping[str, Any], code
     chapters = [Chapter(stem, notebooks, code) for stem in notebooks]
     opening = {tag: html for chapter in chapters for tag, html in chapter.opening.items()}
     opening["headline"] = opening.get("headline", "").replace(' alt="', ' alt="In summary: ', 1)
+    opening["headline"] = opening["headline"].replace("<b>Figure", "<b>Summary, from Figure", 1)
     page = TEMPLATES.get_template("report.html")
     return page.render(chapters=chapters, opening=opening, run=results, meanings=PARAMETERS)

@@ -56,6 +56,8 @@ def match_roles(roles: Sequence[Any], names: Sequence[str]) -> list[str | None]:
     found = [None if fold(role) == "auto" else match_name(role, names) for role in roles]
     if found[0] is not None and found[0] in found[1:]:
         raise InputError(f"'{found[0]}' cannot predict itself. Choose another predictor.")
+    if found[0] is None and set(names) <= set(found):
+        raise InputError("No column is left to be the predictor. Name it, or free a role.")
     return found
 
 
@@ -82,7 +84,5 @@ def rank_roles(X: Any, y: Any, names: Sequence[str], roles: Sequence[Any]) -> pd
             r, c = max(pairs, key=lambda pair: strength[x, pair[0]] + difference[x, pair[1]])
             scores = pooled[x, r], by_class[x, c], gap[x, c], strength[x, r] + difference[x, c]
             ranking.append((names[x], names[r], names[c], *scores))
-    if not ranking:
-        raise InputError("No column is left to be the predictor. Name it, or free a role.")
     table = pd.DataFrame(ranking, columns=[*ROLES, "curve R²", "class R²", "class gap", "score"])
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)

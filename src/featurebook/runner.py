@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
-from threading import Lock
 from typing import Any
 
 import joblib
@@ -23,7 +21,6 @@ from featurebook.outputs import Destination, publish, staging
 from featurebook.table import open_table
 
 MAX_KERNELS = 4
-_IMPORTING = Lock()
 
 
 @dataclass(eq=False)
@@ -89,11 +86,8 @@ def _declared(source: Path) -> list[str]:
 def _work(waiting: Iterator[Job], finished: SimpleQueue[Job], kernel: Kernel) -> None:
     for job in waiting:
         try:
-            kernel.start()
-            with _IMPORTING:  # slow, so done once while the kernels warm up
-                nbformat, _ = import_module("nbformat"), import_module("papermill")
             job.folder.mkdir()
-            job.notebook = kernel.execute(nbformat.read(job.source, 4), job.parameters, job.folder)
+            job.notebook = kernel.execute(job.source, job.parameters, job.folder)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             if hasattr(error, "exec_count"):

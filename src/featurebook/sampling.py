@@ -57,6 +57,11 @@ def row_keys(X: Any) -> np.ndarray:
     return keys
 
 
+def count_repeats(X: Any) -> int:
+    keys = np.sort(row_keys(X))
+    return int(np.count_nonzero(keys[1:] == keys[:-1]))
+
+
 def make_splits(X: Any, y: Any, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
     """Stratified (train, test) row numbers. Identical rows stay on one side of every split."""
     groups, codes = pd.factorize(row_keys(X))[0], pd.factorize(np.asarray(y))[0]

@@ -8,8 +8,8 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from featurebook.base import Columns, CurveTransformer, known_rows
-from featurebook.columns import blocks
+from featurebook.base import Columns, CurveTransformer
+from featurebook.columns import blockwise
 from featurebook.curves import Curve, distances, fit_by_class, margins
 from featurebook.errors import InputError, unique_names
 from featurebook.models import fit_model, quietly
@@ -70,7 +70,7 @@ def _losses(inputs: np.ndarray, codes: np.ndarray, splits: list[Split]) -> np.nd
     """Each row's Brier score under a logistic regression that did not see it."""
     misses = np.eye(codes.max() + 1)[codes]
     for train, test in splits:
-        model = fit_model("logistic", inputs[train], codes[train], JUDGE_C)
+        model = fit_model("logistic", inputs[train], codes[train], C=JUDGE_C)
         misses[np.ix_(test, model.classes_)] -= model.predict_proba(inputs[test])
     return np.sum(misses**2, axis=1)
 
@@ -135,38 +135,35 @@ class ContrastSearch(CurveTransformer):
         rows = np.flatnonzero(codes >= 0)
         rows = rows[sample_rows(codes[rows], SAMPLE_ROWS, self.random_state)]
         z = standardise(np.column_stack([column[rows] for column in columns]))
-        # A repeated row would vouch for its twin. Sorting makes the file's row order irrelevant.
-        distinct = np.unique(row_keys(np.column_stack([z, codes[rows]])), return_index=True)[1]
-        distinct = distinct[np.argsort(np.sum(z[distinct] ** 2, axis=1), kind="stable")]
-        labels = pd.factorize(codes[rows][distinct])[0]
+        # A copied row would vouch for its twin, so it counts once. But where the same values occur
+        # in several classes, how often they do is the signal.
+        keep = np.unique(row_keys(np.column_stack([z, codes[rows]])), return_index=True)[1]
+        keep = keep if len(keep) < 1.05 * len(np.unique(row_keys(z))) else np.arange(len(z))
+        keep = keep[np.argsort(np.sum(z[keep] ** 2, axis=1), kind="stable")]  # whatever the order
+        labels = pd.factorize(codes[rows][keep])[0]
         with quietly():
-            found = list(_select(z[distinct], labels, self.max_contrasts, self.random_state))
-        self.contrasts_, self._sources = [], []
-        for choice, gain in found:
-            sources = [choice.response, *sorted(choice.predictors)]
-            known = known_rows([columns[i] for i in sources], codes)
-            response, *x = (columns[i][known] for i in sources)
-            curves = fit_by_class(x, response, codes[known], choice.degree).values()
+            found = list(_select(z[keep], labels, self.max_contrasts, self.random_state))
+        self._sources = [[choice.response, *sorted(choice.predictors)] for choice, _ in found]
+        self.contrasts_ = []
+        for sources, (choice, gain) in zip(self._sources, found, strict=True):
+            response, *x = (columns[i] for i in sources)
             name, *predictors = (self._inputs[i] for i in sources)
-            by_label = dict(zip(self.classes_.tolist(), curves, strict=True))
+            curves = self._class_curves(x, response, codes, choice.degree)
             stem = _stem(sources, self._inputs)
-            self.contrasts_.append(Contrast(stem, name, predictors, choice.degree, by_label, gain))
-            self._sources.append(sources)
+            self.contrasts_.append(Contrast(stem, name, predictors, choice.degree, curves, gain))
 
     def _names(self, inputs: list[str]) -> list[str]:
         new = (name for s in self._sources for name in self._contrast_names(_stem(s, inputs)))
         return inputs + unique_names(new, taken=inputs)
 
     def _features(self, columns: Columns) -> np.ndarray:
-        features = np.empty((len(self._names(self._inputs)), len(columns[0])))
-        for rows in blocks(len(columns[0])):
-            block = [column[rows] for column in columns]
-            for found, (response, *x) in zip(self.contrasts_, self._sources, strict=True):
-                block.extend(
-                    margins(distances(found.curves, [block[i] for i in x], block[response]))
-                )
-            np.stack(block, out=features[:, rows])
-        return features
+        def features(block: Columns) -> Columns:
+            for found, sources in zip(self.contrasts_, self._sources, strict=True):
+                response, *x = (block[i] for i in sources)
+                block.extend(margins(distances(found.curves, x, response)))
+            return block
+
+        return blockwise(features, columns, len(self._names(self._inputs)))
 
 
 def _stem(sources: list[int], names: list[str]) -> str:

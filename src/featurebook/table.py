@@ -15,6 +15,7 @@ from featurebook.cells import DATE
 from featurebook.errors import MAX_CLASSES, InputError, fold, match_name
 from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
 from featurebook.reading import CLASS_NAMES, PARQUET, read_table
+from featurebook.roles import match_roles
 from featurebook.sampling import encode, row_keys
 from featurebook.sharing import shared
 
@@ -45,29 +46,21 @@ class Table:
     @property
     def notes(self) -> list[str]:
         """What the command tells an analyst about choices made on their behalf."""
-        notes = [f"Class: '{self.y.name}', taken for {why}." for why in [self.target_reason] if why]
+        notes = [f"Class: '{self.y.name}', chosen {why}." for why in [self.target_reason] if why]
         notes += [f"Set aside: '{name}' ({why})." for name, why in self.set_aside.items()][:10]
         return notes + [f"Rows not used, with {why}: {n:,}." for why, n in self.unused_rows.items()]
 
     def roles(self, parameters: Mapping[str, Any]) -> list[str]:
         """The column, or "auto", that each role asks for."""
-        roles = []
-        for role in ROLES:
-            name = parameters.get(role, "auto")
-            if fold(name) != "auto":
-                name = match_name(name, [*self.X, *self.set_aside, str(self.y.name)])
-                if name not in self.X:
-                    reason = self.set_aside.get(name, "the class")
-                    raise InputError(f"{role} cannot be '{name}' ({reason}). Choose a measurement.")
-            roles.append(name)
-        if roles[0] in self.X and roles[0] in roles[1:]:
-            raise InputError(f"'{roles[0]}' cannot predict itself. Change one of the roles.")
-        if fold(roles[0]) == "auto" and not set(self.X) - set(roles):
-            raise InputError("No column is left to be the predictor. Name it, or free a role.")
+        asked = [parameters.get(role, "auto") for role in ROLES]
+        barred = self.set_aside | {str(self.y.name): "the class"}
+        for role, name in zip(ROLES, match_roles(asked, [*self.X, *barred]), strict=True):
+            if name in barred:
+                raise InputError(f"{role} cannot be '{name}' ({barred[name]}). Choose another.")
         folds = parameters.get("folds", 0)
         if len(self.X) < 10_000 and folds > (distinct := len(np.unique(row_keys(self.X)))):
             raise InputError(f"{folds} folds need more than {distinct} distinct rows. Use fewer.")
-        return roles
+        return [name or "auto" for name in match_roles(asked, list(self.X))]
 
 
 def open_table(parameters: Mapping[str, Any], scratch: Path | None = None) -> Table:
@@ -89,33 +82,45 @@ def _prepare(source: list[Any], strict: bool) -> Table:
         target = BUILT_IN.get(data, "auto")
     if len(frame) < MIN_ROWS:
         raise InputError(f"{path.name} has too few rows: {len(frame)}, and {MIN_ROWS} are needed.")
-    totals = (cell for cell in frame.iloc[-1] if re.fullmatch("(grand )?totals?:?", fold(cell)))
+    totals = (
+        cell for cell in frame.iloc[-1] if re.fullmatch("(grand )?totals?:?|sum|mean", fold(cell))
+    )
     if total := next((cell for cell in totals if (frame == cell).sum(axis=None) == 1), None):
         raise InputError(f"{path.name}: the last row is marked '{total}'. Delete that summary row.")
     labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
-    for name, column in frame.items():
-        if name != labels.name and name not in set_aside and (why := _unusable(column)):
+    codes = labels.cat.codes.to_numpy()
+    # An unnamed first column among named ones is how pandas and R save their row numbers.
+    index = frame.columns[0] if list(frame)[:1] == ["column_1"] and "column_2" not in frame else ""
+    for name, column in frame.drop(columns=[labels.name, *set_aside]).items():
+        if why := _unusable(column, "index" if name == index else name, codes):
             set_aside[name] = why
     inputs = frame.drop(columns=[labels.name, *set_aside]).astype(float)
-    has_class = labels.notna().to_numpy()
-    gaps = {name: column.isna().to_numpy() for name, column in inputs.items() if column.hasnans}
-    used = has_class.copy()
-    for name in sorted(gaps, key=lambda name: (gaps[name][has_class].sum(), name)):
-        if (used & ~gaps[name]).sum() >= has_class.sum() / 2:
-            used &= ~gaps[name]
-        else:  # many columns with a few gaps each would otherwise leave no complete row
-            set_aside[name] = "its gaps would leave under half of the rows complete"
-            del inputs[name]
+    used, crowded = _complete_rows(inputs, codes)
+    set_aside |= dict.fromkeys(crowded, "its gaps would cost half of the rows, or most of a class")
+    inputs = inputs.drop(columns=crowded)
     X, y = (part if used.all() else part[used].reset_index(drop=True) for part in (inputs, labels))
     y = pd.Series(pd.Categorical.from_codes(*encode(y)), name=labels.name)
-    unused = {
-        "no class": int((~has_class).sum()),
-        "a missing value": int((has_class & ~used).sum()),
-    }
     _check_enough(X, y, set_aside)
-    name = data if data in BUILT_IN else path.name
+    lost = "".join(f" (all of class '{c}')" for c in labels.cat.categories.drop(y.cat.categories))
+    unlabelled = int(np.count_nonzero(codes < 0))
+    unused = {"no class": unlabelled, f"a missing value{lost}": len(codes) - unlabelled - len(y)}
+    name = data if data in BUILT_IN else path.name + frame.attrs.get("sheet", "")
     checksum, unused = digest.result().hexdigest(), {k: n for k, n in unused.items() if n}
     return Table(name, path, checksum, X, y, inputs, labels, reason, set_aside, unused)
+
+
+def _complete_rows(inputs: pd.DataFrame, codes: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The rows with a class and no gap, once the columns with the costliest gaps are given up."""
+    used, crowded = codes >= 0, []
+    gaps = {name: used & c.isna().to_numpy() for name, c in inputs.items() if c.hasnans}
+    sizes = np.bincount(codes[used]) if gaps else np.empty(0)
+    for name in sorted(gaps, key=lambda name: (gaps[name].sum(), name)):
+        left = np.bincount(codes[used & ~gaps[name]], minlength=len(sizes))
+        if left.sum() >= sizes.sum() / 2 and (left >= sizes // 10).all():
+            used &= ~gaps[name]
+        else:
+            crowded.append(name)
+    return used, crowded
 
 
 def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
@@ -123,7 +128,7 @@ def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
     if guessed := fold(target) == "auto":
         usual = [name for word in CLASS_NAMES for name in frame if fold(name) == word]
         target = usual[0] if usual else frame.columns[-1]
-        reason = "its name" if usual else "being the last column, with few distinct values"
+        reason = "because of its name" if usual else "as the last column, with few distinct values"
         guessed = not usual
     column = frame[match_name(target, frame)]
     distinct = column.dropna().unique()
@@ -141,26 +146,32 @@ def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
     return pd.Series(pd.Categorical.from_codes(codes, classes), name=column.name), reason
 
 
-def _unusable(column: pd.Series) -> str:
+def _unusable(column: pd.Series, name: str, codes: np.ndarray) -> str:
     """Why this column is no measurement, or nothing if it is one."""
-    known, name = column.dropna() if column.hasnans else column, str(column.name)
+    known = column.dropna() if column.hasnans else column
     if len(known) < len(column) / 2:
         return "mostly empty"
     if column.dtype.kind not in "fiu":
         dates = column.dtype.kind in "Mm" or known.head(100).astype(str).str.fullmatch(DATE).all()
         return "a date" if dates else "text"
     values = known.to_numpy()
-    low, high = float(values.min()), float(values.max())
+    low, high, count = float(values.min()), float(values.max()), len(values)
     if low == high:
         return "constant"
     if re.fullmatch(r"(.*[ _.-])?(date|datetime|timestamp)", fold(name)):
         return "a date"
+    if len(np.unique(values[:1000])) <= codes.max() + 1:
+        by_class = column[codes >= 0].groupby(codes[codes >= 0]).agg(["min", "max"])
+        if (by_class["min"] == by_class["max"]).all() and by_class["min"].is_unique:
+            return "a copy of the class"
     if np.any(values[:1000] % 1):
         return "" if max(-low, high) < 1e100 else "too large to square"
     steps = np.diff(values.astype(float))
     in_order = (steps > 0).all() or (steps < 0).all() or np.mean(steps == 1) > 0.9
-    counted = len(values) - 1 <= high - low < 1.5 * len(values) and known.is_unique
-    return "a row number or ID" if in_order or counted or re.fullmatch(ID_NAME, name) else ""
+    # Measurements this close together would have repeated by chance many times over.
+    dense = count - 1 <= high - low < max(count, count**2 / 16)
+    distinct = (dense or fold(name).endswith("id")) and known.is_unique
+    return "a row number or ID" if in_order or distinct or re.fullmatch(ID_NAME, name) else ""
 
 
 def _check_enough(X: pd.DataFrame, y: pd.Series, set_aside: dict[str, str]) -> None:

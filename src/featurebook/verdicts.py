@@ -20,8 +20,8 @@ WORDS = {
     "balanced_error": "balanced error",
 }
 MEANINGS = (
-    "features that measure each row against curves fitted to the data",
-    "the raw columns, plus scores for which class's curve a row lies nearest to",
+    "columns rebuilt as distances from curves fitted to the data",
+    "the raw columns, plus a few computed from curves fitted to each class",
 )
 WORTHWHILE = 0.02  # the least gain in R² that justifies a more complicated curve
 
@@ -83,16 +83,18 @@ def enough_degree(ladder: Mapping[int, Any]) -> int:
 
 
 def centred(drift: float, rows: int) -> str:
-    """`drift` is the largest band mean in standard deviations, and `rows` a band's size."""
+    """`drift` is the largest slice mean in standard deviations, and `rows` a slice's size."""
     if drift <= 1 / 3:
         return "the residual stays close to zero"
+    if drift <= 1 / 2:
+        return "the residual wobbles around zero, without straying far"
     if drift <= 3 / rows**0.5:
-        return "chance could do that in bands this small"
+        return "chance could do that in slices this small"
     return "the residual drifts, so the curve misses part of the shape"
 
 
 def spread(narrowest: float, widest: float, p: float) -> str:
-    """Judge the bands' spreads together with Breusch-Pagan's p-value."""
+    """Judge the slices' spreads together with Breusch-Pagan's p-value."""
     if widest <= 1.25 * narrowest:
         return "the spread is practically constant"
     if p < LEVEL:
@@ -107,34 +109,36 @@ def outcomes(summary: pd.DataFrame, features: str) -> str:
     models = summary[summary.features == features].groupby("verdict", sort=False).model
     if models.ngroups == 1:
         return f"{next(iter(models.groups))} for every model"
-    return ", and ".join(f"{verdict} for {listed(WORDS[m] for m in ms)}" for verdict, ms in models)
+    return "; ".join(f"{verdict} for {listed(WORDS[m] for m in ms)}" for verdict, ms in models)
 
 
-def advice(summary: pd.DataFrame, metric: str, baseline: float, found: bool) -> str:
-    """Which features to use, and why. Engineering has to earn its place against the raw columns."""
+def advice(summary: pd.DataFrame, metric: str, baseline: float, files: Mapping[str, str]) -> str:
+    """Which features to use, and why. `files` says which sets this run has saved, and where."""
     ranked, error = summary.sort_values(metric, kind="stable"), WORDS.get(metric, metric)
-    raw = ranked[ranked.features == "raw"].set_index("model", drop=False)
+    plain = ranked[ranked.features == "raw"].iloc[0]
     useful = ranked[ranked.against_guessing == "better"]
-    gains = useful[(useful.verdict == "better") & (found | (useful.features != "searched"))]
     guessing = f"Always guessing the largest class gives {percent(baseline)} {error}"
     if useful.empty:
         return (
             f"Do not rely on any of these features to predict the class. {guessing}, and no model "
             "does clearly better, with the raw columns or with engineered ones."
         )
-    plain = raw.iloc[0]
-    keep = (
-        f"Keep the raw columns. With them, {WORDS[plain.model]} has {percent(plain[metric])} "
-        f"{error} on rows it has not seen, and no engineered set clearly improves on that."
-    )
-    if gains.empty:
+    at_best = f"the best model, {WORDS[plain.model]}, has {percent(plain[metric])} {error}"
+    keep = f"Keep the raw columns. With them {at_best} on unseen rows, and no engineered features "
+    keep += "clearly improve on that."
+    if (gains := useful[useful.verdict == "better"]).empty:
         return f"{keep} {guessing}."
-    best = gains.iloc[0]
-    change = f"from {percent(raw[metric][best.model])} to {percent(best[metric])}"
-    cut = f"the {error} of {WORDS[best.model]} on unseen rows {change}"
+    # Among near ties, a set that is already in a file saves the reader a run.
+    tied = gains[gains[metric] <= gains[metric].iloc[0] + gains.margin.iloc[0] / 4]
+    saved = tied[tied.features.isin(files) & (tied[metric] < plain[metric])]
+    best = (saved if len(saved) else gains).iloc[0]
+    span = f"from {percent(best[metric] - best.change)} to {percent(best[metric])}"
+    cut = f"cuts the {error} of {WORDS[best.model]} on unseen rows {span}"
     if best[metric] >= plain[metric]:
-        return f"{keep} A weaker model does gain: using the {WORDS[best.features]} cuts {cut}."
-    other = f" At their best, with {WORDS[plain.model]}, the raw columns give"
-    other = f"{other} {percent(plain[metric])}." * (plain.model != best.model)
-    use = f"Use the {WORDS[best.features]}: {MEANINGS[best.features == 'searched']}."
-    return f"{use} That cuts {cut}, by more than chance would explain.{other}"
+        return f"{keep} A weaker model does gain: using the {WORDS[best.features]} {cut}."
+    flag = "--drop-predictor" if "without" in best.features else "--keep-predictor"
+    where = f"in {files[best.features]}" if best.features in files else f"rerun with {flag}"
+    sure = "only just more" if -best.change < 1.25 * best.margin else "more"
+    other = f" With the raw columns {at_best}." * (plain.model != best.model)
+    use = f"Use the {WORDS[best.features]} ({where}): {MEANINGS[best.features == 'searched']}."
+    return f"{use} That {cut}, {sure} than chance would explain.{other}"
