@@ -26,3 +26,10 @@ def blockwise(function: Callable, columns: list[np.ndarray], outputs: int) -> np
     for rows in blocks(len(columns[0])):
         np.stack(function([column[rows] for column in columns]), out=result[:, rows])
     return result
+
+
+def quantiles(column: np.ndarray, *shares: float) -> list[float]:
+    """As numpy.quantile, which selects more slowly than NumPy sorts."""
+    ordered, places = np.sort(column), np.multiply(shares, len(column) - 1)
+    low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return list(low + (high - low) * (places % 1))

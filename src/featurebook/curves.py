@@ -20,11 +20,13 @@ ROUNDING = 1e-10  # anything this small, relative to its source, is rounding err
 
 def _powers(x: Sequence[np.ndarray], centre: Any, spread: Any, terms: list[Term]) -> np.ndarray:
     """One row for each term, and a spare one for the response."""
-    scaled = [(column - c) * (1 / s) for column, c, s in zip(x, centre, spread, strict=True)]
     powers = np.empty((len(terms) + 1, len(x[0])))
     powers[0] = 1
-    for row, term in enumerate(terms[1:], 1):
-        np.multiply(powers[terms.index(term[:-1])], scaled[term[-1]], out=powers[row])
+    for row, (*others, i) in zip(powers[1:], terms[1:], strict=False):
+        if others:
+            np.multiply(powers[terms.index(tuple(others))], powers[terms.index((i,))], out=row)
+        else:
+            np.multiply(np.subtract(x[i], centre[i], out=row), 1 / spread[i], out=row)
     return powers
 
 

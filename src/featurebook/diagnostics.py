@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.polynomial import Polynomial
 from scipy import special
 
-from featurebook.columns import as_columns, blocks
+from featurebook.columns import as_columns, blocks, quantiles
 from featurebook.curves import ROUNDING, Curve, fit_curve
 
 LEVEL = 0.01
@@ -81,7 +81,7 @@ def robust_line(x: Any, response: Any) -> Polynomial:
         for _ in range(200):
             residual = v - line[0]
             residual -= line[1] * u
-            limit = 1.345 * np.median(np.abs(residual), overwrite_input=True) / 0.6744897501960817
+            limit = 1.345 * quantiles(np.abs(residual), 0.5)[0] / 0.6744897501960817
             inside = np.count_nonzero(np.abs(residual) <= limit) / len(u)
             residual.clip(-limit, limit, out=residual)
             change = inverse @ [residual.sum(), u @ residual] / inside

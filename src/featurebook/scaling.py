@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from featurebook.columns import as_columns, blocks
+from featurebook.columns import as_columns, blocks, quantiles
 from featurebook.parameters import check
 
 
@@ -22,7 +22,7 @@ def _offset_and_spread(column: np.ndarray, scaler: str) -> tuple[float, float]:
     if deviation <= 1e-15 * abs(mean):  # constant, but for the rounding of its mean
         deviation = 0
     if scaler == "robust":
-        low, median, high = np.percentile(column, [25, 50, 75])
+        low, median, high = quantiles(column, 0.25, 0.5, 0.75)
         return median, high - low or deviation
     return (mean if scaler == "standard" else 0), deviation
 

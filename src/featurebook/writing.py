@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 from pyarrow import parquet
@@ -34,7 +35,10 @@ def write_features(transformer: Any, table: Table, stem: Path) -> Path:
         for rows in blocks(len(codes), 2_000_000 // len(names)):
             features = transformer.transform(table.inputs.iloc[rows]).to_numpy().T
             labels = pa.array(classes).take(pa.array(codes[rows], mask=codes[rows] < 0))
-            block = pa.table([*(pa.array(f, from_pandas=True) for f in features), labels], names)
+            block = pa.table(
+                [*(pa.array(f, from_pandas=bool(np.isnan(f.sum()))) for f in features), labels],
+                names,
+            )
             if not is_parquet:
                 pl.DataFrame(block).write_csv(file, include_header=rows.start == 0)
                 continue

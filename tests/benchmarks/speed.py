@@ -16,7 +16,7 @@ import pandas as pd
 import polars as pl
 import psutil
 
-from featurebook import ContrastSearch, RegressionFeatures
+from featurebook import ContrastSearch, RegressionFeatures, read_table
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -154,6 +154,19 @@ def shapes():
         print(f"{line[2]}: {taken:.1f} s, {memory:.2f} GB, report {size:.1f} MB", flush=True)
 
 
+def interfaces():
+    for rows in (10**3, 10**6):
+        path = table_file(rows)
+        readers = (lambda f=f, path=path: f(path) for f in (read_table, pd.read_csv))
+        compare(f"read_table, {rows:,} rows, pandas.read_csv", *readers)
+        notebooks = sorted((ROOT / "notebooks").glob("*.ipynb"))
+        lines = ([BIN / "papermill", n, n.name, "-p", "data", path] for n in notebooks)
+        taken = seconds(*map(commands, lines), rounds=1)
+        print(
+            f"one notebook under papermill, {rows:,} rows: {min(taken):.1f} to {max(taken):.1f} s"
+        )
+
+
 def search():
     for shape in [(10**5,), (10**6,), (10**7,), (5_000, 500)]:
         X = make_table(*shape)
@@ -163,8 +176,8 @@ def search():
 
 
 if __name__ == "__main__":
-    everything = [plain_tools, million, ten_million, transformer, start_up, sweep, shapes, search]
-    by_name = {work.__name__: work for work in everything}
+    targets = [plain_tools, million, ten_million, transformer, start_up, sweep]
+    by_name = {work.__name__: work for work in [*targets, shapes, interfaces, search]}
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or by_name:
