@@ -178,6 +178,12 @@ def test_an_edited_notebook_leaves_nothing_for_the_next(tmp_path):
     assert texts == ["False False\n"] * 5
 
 
+def test_text_that_is_printed_in_pieces_is_one_output(tmp_path):
+    own = write_notebook(tmp_path / "own", "print('a', end='', flush=True); print('b')")
+    featurebook("run", "--notebooks", own, "--out", tmp_path / "out")
+    assert [o.text for o in outputs_of(tmp_path / "out/notebooks/01_own.ipynb")] == ["ab\n"]
+
+
 def test_init_then_run_the_edited_notebooks(tmp_path):
     featurebook("init", tmp_path / "mine")
     notebook = nbformat.read(path := tmp_path / "mine/04_scaling.ipynb", 4)

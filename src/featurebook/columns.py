@@ -15,7 +15,9 @@ def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
 
 def as_columns(x: Any) -> list[np.ndarray]:
     """One float array per column, from a column, a table, or a list of columns."""
-    x = [column for _, column in x.items()] if isinstance(x, pd.DataFrame) else x  # no copy
+    if isinstance(x, pd.DataFrame) and len(x) < BLOCK_ROWS:  # here a copy is the quicker way
+        return list(np.ascontiguousarray(x.to_numpy(float, na_value=np.nan).T))
+    x = [column for _, column in x.items()] if isinstance(x, pd.DataFrame) else x
     columns = x if isinstance(x, list) and np.ndim(x[0]) else np.atleast_2d(np.asarray(x).T)
     return [np.asarray(column, dtype=float) for column in columns]
 

@@ -81,7 +81,8 @@ class Kernel:
         class OnOpenClient(Engine):  # the stock engine reconnects for each notebook, and leaks
             @classmethod
             def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **kw: Any) -> Any:
-                runner = PapermillNotebookClient(nb_man, kw["km"], record_timing=False)
+                # Printed text arrives in pieces that depend on timing, so they are joined.
+                runner = PapermillNotebookClient(nb_man, kw["km"], coalesce_streams=True)
                 runner.kc = kw["kc"]
                 return runner.execute()
 

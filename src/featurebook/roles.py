@@ -23,12 +23,16 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return values / np.where(deviation > 0, deviation, 1)
 
 
+def _unit(centred: np.ndarray) -> np.ndarray:
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    return centred / np.where(spread > 1e-8, spread, np.inf)  # less is rounding error
+
+
 def _leftover(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Squares left by each [predictor, response] quadratic, and the rows left to judge by."""
-    z = z - z.mean(axis=0)
-    line = standardise(z)
-    bend = line**2 - (line**2).mean(axis=0) - line * (line**3).mean(axis=0)
-    bend = standardise(bend * (bend.std(axis=0) > 1e-8))  # two distinct values cannot bend
+    line = _unit(z := z - z.mean(axis=0))
+    bend = line**2 - line.any(axis=0)
+    bend = _unit(bend - line * (bend * line).mean(axis=0))
     explained = ((line.T @ z) ** 2 + (bend.T @ z) ** 2) / len(z)
     spare = len(z) - 1 - line.any(axis=0).astype(int) - bend.any(axis=0)
     return ((z**2).sum(axis=0) - explained).clip(0), spare[:, None]

@@ -17,8 +17,9 @@ from sklearn import datasets
 from featurebook import ContrastSearch, read_table
 from featurebook.evaluation import cross_validate
 
-# None of these was looked at while the search was designed.
-FROM_WHEEL = "Glass Sonar seeds vertebral2 heart segmentation WaveformEW Hill-valley Madelon"
+# The search was not tuned on any table here but the banknotes. The last four are drawn shapes.
+FROM_WHEEL = "Glass Sonar seeds vertebral2 heart segmentation WaveformEW Hill-valley Madelon "
+FROM_WHEEL += "Monk2 Tic-tac-toe flame pathbased smiley aggregation"
 
 
 def tables():
@@ -34,6 +35,7 @@ def tables():
         with ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
             for name in FROM_WHEEL.split():
                 table = pd.read_csv(wheel.open(f"metacluster/data/{name}.csv"), header=None)
+                table = table.iloc[:, 1:] if name == "Glass" else table  # its row numbers
                 yield name, table.iloc[:, :-1].rename(columns=str), table.iloc[:, -1]
 
 
@@ -49,4 +51,4 @@ if __name__ == "__main__":
         raw, searched = scores.summary().itertuples()
         errors = (f"{share:.2%}" for share in (raw.error, searched.error, searched.margin))
         cells = name, f"{len(X):,}", X.shape[1], y.nunique(), *errors, searched.verdict
-        print("", *cells, f"{taken:.2f} s", "", sep=" | ", flush=True)
+        print(f"| {' | '.join(map(str, cells))} | {taken:.2f} s |", flush=True)

@@ -1,0 +1,46 @@
+"""The commands and snippets in the docs are executed, in order, page by page."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+from support import ROOT, execute
+
+from featurebook.errors import LIMITS, MAX_CLASSES
+from featurebook.parameters import PARAMETERS
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
+# These would install or test the project again. test_install.py covers pip.
+SET_UP = {"pip", "micromamba", "pytest"}
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", TEXTS[page], re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```" in TEXTS[p]], ids=lambda p: p.name)
+def test_commands_and_snippets(page, tmp_path):
+    shutil.copy(ROOT / "data/penguins.csv", tmp_path / "measurements.csv")
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "make":
+            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+        elif program not in SET_UP:
+            execute([sys.executable, "-m", os.path.split(program)[1], *arguments], cwd=tmp_path)
+    execute([sys.executable, "-W", "error", "-c", "".join(blocks(page, "python"))], cwd=tmp_path)
+
+
+def test_links_lead_to_files():
+    links = [(p, link) for p in PAGES for link in re.findall(r"\]\(([^):#]+)[)#]", TEXTS[p])]
+    assert len(links) > 10 and [link for p, link in links if not (p.parent / link).exists()] == []
+
+
+def test_every_parameter_limit_and_module_is_documented():
+    text = "".join(TEXTS.values())
+    modules = [path.stem for path in ROOT.glob("src/featurebook/[a-z]*.py")]
+    assert [name for name in [*PARAMETERS, *modules] if f"`{name}`" not in text] == []
+    assert all(f"| {limit:,} |" in text for limit in [*LIMITS.values(), MAX_CLASSES])
