@@ -39,3 +39,5 @@ dependencies:
   - statsmodels
   - types-pyyaml
   - pip
+  - pip:
+      - -e .  # this checkout; everything that it needs is listed above

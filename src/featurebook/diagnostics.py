@@ -30,9 +30,8 @@ def coefficients(curve: Curve, name: str) -> pd.DataFrame:
     to_units, spare = curve.to_units(), curve.rows - len(curve.terms)
     values = curve.coefficients
     errors = np.linalg.norm(to_units @ np.linalg.inv(curve.triangle[:-1, :-1]), axis=1)
-    errors *= (
-        np.sqrt(max(curve.unexplained, ROUNDING**2 * curve.total) / spare) if spare else np.inf
-    )
+    left = max(curve.unexplained, ROUNDING**2 * curve.total)
+    errors *= np.sqrt(left / spare) if spare else np.inf
     p = 2 * special.stdtr(max(spare, 1), -np.abs(values) / errors.clip(1e-150))
     table = {"coefficient": values, "standard error": errors, "p-value": p, "below 1%": p < LEVEL}
     return pd.DataFrame(table, ["constant", *curve.term_names([name])[1:]])[::-1]
@@ -51,11 +50,8 @@ def gain(simple: Curve, richer: Curve | Iterable[Curve]) -> Gain:
     """Compare a curve with a richer one, or with one curve for each class."""
     curves = [richer] if isinstance(richer, Curve) else list(richer)
     left, terms = sum(c.unexplained for c in curves), sum(len(c.terms) for c in curves)
-    added, spare, removed = (
-        terms - len(simple.terms),
-        simple.rows - terms,
-        simple.unexplained - left,
-    )
+    added, spare = terms - len(simple.terms), simple.rows - terms
+    removed = simple.unexplained - left
     after = 1 - left / simple.total if simple.total else 0.0
     if min(added, spare) <= 0 or removed <= ROUNDING * simple.total:
         return Gain(simple.r2, after, 1.0)
@@ -78,6 +74,7 @@ def robust_line(x: Any, response: Any) -> Polynomial:
         u, v = x[::step] - centre, response[::step]
         inverse = np.eye(2) / [len(u), u @ u or np.inf]
         line = line if line.any() else inverse @ [v.sum(), u @ v]
+        reach, tolerance = np.sqrt(u @ u / len(u)), max(1e-7, len(u) * 1e-11)
         for _ in range(200):
             residual = v - line[0]
             residual -= line[1] * u
@@ -86,9 +83,7 @@ def robust_line(x: Any, response: Any) -> Polynomial:
             residual.clip(-limit, limit, out=residual)
             change = inverse @ [residual.sum(), u @ residual] / inside
             line = line + change
-            if np.hypot(change[0], change[1] * np.sqrt(u @ u / len(u))) <= limit * max(
-                1e-7, len(u) * 1e-11
-            ):
+            if np.hypot(change[0], change[1] * reach) <= limit * tolerance:
                 break
     return Polynomial(line, domain=[centre - 1, centre + 1], window=[-1, 1])
 

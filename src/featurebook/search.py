@@ -34,7 +34,7 @@ class Candidate:
 
 
 def _candidates(z: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
-    """Curves on one, two or three predictors, where they name the class better than chance."""
+    """Curves on one predictor or on three, where they name the class better than chance."""
     _, fit, gap = pair_scores(z, codes)
     np.fill_diagonal(fit, -np.inf)
     counts = np.bincount(codes)
@@ -59,9 +59,8 @@ def _candidates(z: np.ndarray, codes: np.ndarray) -> Iterator[Candidate]:
 
 def _beyond_chance(guesses: np.ndarray, codes: np.ndarray) -> float:
     """How many standard errors the guesses' accuracy lies above that of shuffled guesses."""
-    p, q = (
-        np.bincount(labels, minlength=codes.max() + 1) / len(codes) for labels in (codes, guesses)
-    )
+    p = np.bincount(codes) / len(codes)
+    q = np.bincount(guesses, minlength=len(p)) / len(codes)
     variance = (p @ q + (p @ q) ** 2 - p * q @ (p + q)) / len(codes)
     return (np.mean(guesses == codes) - p @ q) / np.sqrt(np.maximum(variance, 1e-12))
 

@@ -76,6 +76,7 @@ def _prepare(source: list[Any], strict: bool) -> Table:
     with ThreadPoolExecutor() as pool, path.open("rb") as file:
         digest = pool.submit(hashlib.file_digest, file, "sha256")
         frame = read_table(path, names, labels=[target, *ignore, *CLASS_NAMES])
+        checksum = digest.result().hexdigest()
     set_aside = {match_name(name, frame): "ignored on request" for name in ignore}
     absent = not strict and target == DEFAULTS["target"] and target not in map(fold, frame)
     if absent or fold(target) == "auto":
@@ -105,7 +106,7 @@ def _prepare(source: list[Any], strict: bool) -> Table:
     unlabelled = int(np.count_nonzero(codes < 0))
     unused = {"no class": unlabelled, f"a missing value{lost}": len(codes) - unlabelled - len(y)}
     name = data if data in BUILT_IN else path.name + frame.attrs.get("sheet", "")
-    checksum, unused = digest.result().hexdigest(), {k: n for k, n in unused.items() if n}
+    unused = {why: count for why, count in unused.items() if count}
     return Table(name, path, checksum, X, y, inputs, labels, reason, set_aside, unused)
 
 
@@ -128,7 +129,7 @@ def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
     if guessed := fold(target) == "auto":
         usual = [name for word in CLASS_NAMES for name in frame if fold(name) == word]
         target = usual[0] if usual else frame.columns[-1]
-        reason = "because of its name" if usual else "as the last column, with few distinct values"
+        reason = "because of its name" if usual else "because it is the last column"
         guessed = not usual
     column = frame[match_name(target, frame)]
     distinct = column.dropna().unique()
