@@ -75,7 +75,7 @@ def rank_roles(X: Any, y: Any, names: Sequence[str], roles: Sequence[Any]) -> pd
     # An exact copy leaves no residual to learn from, so it ranks last.
     strength = np.where(pooled > 1 - 1e-8, -1, pooled).round(10)
     difference = (by_class.clip(0) * gap + 1e-3 * gap).round(10)
-    alphabetical = np.argsort(names)  # breaks ties the same way in any column order
+    alphabetical: Any = np.argsort(names)  # breaks ties the same way in any column order
     ranking = []
     for x in alphabetical if wanted[0] is None else [wanted[0]]:
         others = alphabetical[alphabetical != x]
