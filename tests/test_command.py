@@ -26,6 +26,7 @@ from support import (
 
 from featurebook import parameters
 from featurebook.cli import main
+from featurebook.outputs import Destination
 
 
 def test_what_a_run_writes(default_run):
@@ -155,6 +156,15 @@ def test_inputs_and_strangers_are_never_overwritten(tmp_path, earlier):
     (tmp_path / "report.html").write_text("mine")
     assert "not written by featurebook" in featurebook("run", "--out", tmp_path, status=2).stderr
     assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_a_run_that_published_a_moment_ago_is_no_stranger(tmp_path, default_run):
+    destination = Destination(tmp_path / "out")
+    shutil.copytree(default_run, tmp_path / "out")
+    (tmp_path / "staged").mkdir()
+    (tmp_path / "staged/report.html").write_text("later")
+    destination.receive(tmp_path / "staged")
+    assert (tmp_path / "out/report.html").read_text() == "later"
 
 
 def test_the_users_surroundings_do_not_reach_the_kernel(tmp_path):

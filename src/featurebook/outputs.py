@@ -38,10 +38,13 @@ class Destination:
     """A folder in which only the files named in its manifest may be replaced or removed."""
 
     def __init__(self, folder: Path, inputs: Sequence[Path] = ()) -> None:
-        self.folder, self.inputs, manifest = folder, inputs, folder / MANIFEST
+        self.folder, self.inputs = folder, inputs
+
+    def _owned(self) -> set[str]:
+        """Read afresh each time, as another run may just have published here."""
+        folder, manifest = self.folder.resolve(), self.folder / MANIFEST
         listed = manifest.read_text(encoding="utf-8").splitlines() if manifest.is_file() else []
-        inside = (name for name in listed if folder.resolve() in (folder / name).resolve().parents)
-        self.owned = set(inside)
+        return {name for name in listed if folder in (folder / name).resolve().parents}
 
     def _is_input(self, path: Path) -> bool:
         return path.exists() and any(map(path.samefile, self.inputs))
@@ -53,12 +56,13 @@ class Destination:
                 raise InputError(f"The run would overwrite its input {path}. Choose another --out.")
             if blocked := next((p for p in path.parents if p.is_file()), None):
                 raise InputError(f"{blocked} is a file, not a folder. Choose another --out.")
-            if path.exists() and name not in self.owned:
+            if path.exists() and name not in self._owned():
                 raise InputError(f"{path} was not written by featurebook. Choose another --out.")
 
     def receive(self, staged: Path) -> None:
         names = {p.relative_to(staged).as_posix() for p in staged.rglob("*") if p.is_file()}
         self.check(names)
+        stale = self._owned() - names
         # Ctrl-C half-way would leave a mixture of two runs.
         handlers = {s: signal.signal(s, signal.SIG_IGN) for s in (signal.SIGINT, signal.SIGTERM)}
         try:
@@ -67,7 +71,7 @@ class Destination:
             (staged / MANIFEST).write_text("\n".join(sorted(names)), encoding="utf-8")
             for name in [MANIFEST, *names]:
                 (staged / name).replace(self.folder / name)
-            for name in self.owned - names:
+            for name in stale:
                 if not self._is_input(self.folder / name):
                     (self.folder / name).unlink(missing_ok=True)
         finally:
