@@ -43,7 +43,7 @@ class Chapter(mistune.HTMLRenderer):
         super().__init__(escape=False)
         self.stem, self.title, self.stems = stem, stem, list(notebooks)
         self.number = self.stems.index(stem) + 1
-        self.sections: dict[str, str] = {}
+        self.sections: set[str] = set()
         self.opening: dict[str, str] = {}
         self.figures = 0
         self.markdown = mistune.create_markdown(renderer=self, plugins=["table", "math"])
@@ -85,7 +85,7 @@ class Chapter(mistune.HTMLRenderer):
             return f"<h2>{text}</h2>"
         anchor = f"{self.stem}-{_slug(words)}"
         anchor += f"-{len(self.sections)}" * (anchor in self.sections)
-        self.sections[anchor] = words
+        self.sections.add(anchor)
         return f'<h{level + 1} id="{escape(anchor)}">{text}</h{level + 1}>'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:

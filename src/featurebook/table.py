@@ -16,7 +16,7 @@ from featurebook.errors import MAX_CLASSES, InputError, fold, match_name
 from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
 from featurebook.reading import CLASS_NAMES, PARQUET, read_table
 from featurebook.roles import match_roles
-from featurebook.sampling import encode, row_keys
+from featurebook.sampling import count_repeats, encode, row_keys
 from featurebook.sharing import shared
 
 MIN_ROWS = 12
@@ -58,7 +58,7 @@ class Table:
             if name in barred:
                 raise InputError(f"{role} cannot be '{name}' ({barred[name]}). Choose another.")
         folds = parameters.get("folds", 0)
-        if len(self.X) < 10_000 and folds > (distinct := len(np.unique(row_keys(self.X)))):
+        if len(self.X) < 10_000 and folds > (distinct := len(self.X) - count_repeats(self.X)):
             raise InputError(f"{folds} folds need more than {distinct} distinct rows. Use fewer.")
         return [name or "auto" for name in match_roles(asked, list(self.X))]
 
@@ -91,9 +91,9 @@ def _prepare(source: list[Any], strict: bool) -> Table:
     labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
     codes = labels.cat.codes.to_numpy()
     # An unnamed first column among named ones is how pandas and R save their row numbers.
-    index = frame.columns[0] if list(frame)[:1] == ["column_1"] and "column_2" not in frame else ""
+    unnamed = frame.columns[0] == "column_1" and "column_2" not in frame
     for name, column in frame.drop(columns=[labels.name, *set_aside]).items():
-        if why := _unusable(column, "index" if name == index else name, codes):
+        if why := _unusable(column, "index" if unnamed and name == "column_1" else name, codes):
             set_aside[name] = why
     inputs = frame.drop(columns=[labels.name, *set_aside]).astype(float)
     used, crowded = _complete_rows(inputs, codes)
