@@ -18,7 +18,6 @@ dependencies:
   - pandas=3.0
   - papermill=2.7
   - pillow
-  - polars=1.44
   - pyarrow=25
   - pygments
   - python-calamine
@@ -33,11 +32,13 @@ dependencies:
   - mypy
   - nbval=0.11
   - openpyxl
+  - pandas-stubs
   - psutil
   - pytest
   - ruff
   - statsmodels
   - types-pyyaml
+  - types-tqdm
   - pip
   - pip:
       - -e .  # this checkout; everything that it needs is listed above

@@ -9,7 +9,7 @@ import sys
 import pytest
 from support import ROOT, execute
 
-from featurebook.errors import LIMITS, MAX_CLASSES
+from featurebook.limits import LIMITS, MAX_CLASSES
 from featurebook.parameters import PARAMETERS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from support import ROOT, results_of
 
 from featurebook import diagnostics
-from featurebook.curves import fit_by_class, fit_curve
+from featurebook.features.curves import fit_by_class, fit_curve
 
 
 def test_the_table_is_the_published_one_with_a_header():

@@ -1,3 +1,3 @@
-from featurebook.cli import main
+from featurebook.command.cli import main
 
 raise SystemExit(main())

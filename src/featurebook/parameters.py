@@ -1,95 +1,163 @@
 """Every parameter's name, default and valid values. Imports nothing slow."""
 
-import csv
+import re
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
-from featurebook.errors import InputError, fold, match_name
+from featurebook import checks
+from featurebook.errors import InputError
+from featurebook.locations import BUILT_IN, locate
+from featurebook.names import match_name
 
-_PACKAGE = Path(__file__).parent
-# A wheel holds notebooks/ and data/ inside the package; a checkout has them at its top.
-HOME = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parents[1]
-BUILT_IN = {"banknotes": "class", "penguins": "species"}
+AUTO = "auto"
 ROLES = ("predictor", "residual_of", "contrast_of")
 SCALERS = ("variance", "minmax", "standard", "robust", "none")
-RANGES = {"degree": (1, 10), "seed": (0, 2**32 - 1), "folds": (2, 20), "repeats": (1, 100)}
-PARAMETERS: dict[str, tuple[Any, str]] = {
-    "data": ("banknotes", "banknotes, penguins, or the path of a table"),
-    "target": ("class", "the column that holds the class, or auto"),
-    "ignore": ([], "columns to leave out, separated by commas"),
-    "names": ([], "names for all the columns, separated by commas"),
-    "predictor": ("skewness", "the column that the curves start from, or auto"),
-    "residual_of": ("kurtosis", "the column to replace by its residual, or auto"),
-    "contrast_of": ("entropy", "the column to replace by its contrast, or auto"),
-    "degree": (2, "the degree of the curves, 1 to 10"),
-    "scaler": ("variance", "variance, minmax, standard, robust or none"),
-    "drop_predictor": (True, "leave the predictor out of the features"),
-    "seed": (0, "the seed for samples, splits and noise"),
-    "folds": (5, "cross-validation folds, 2 to 20"),
-    "repeats": (5, "how often to repeat the cross-validation, 1 to 100"),
+MAX_DEGREE = 10
+# The parameters that decide what a file's columns are. Every chapter takes them.
+TABLE_PARAMETERS = (
+    "data",
+    "target",
+    "ignore",
+    "id",
+    "categories",
+    "numbers",
+    "names",
+    "sheet",
+    "decimal",
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """How to check a parameter, and its line in `--help` and in the report."""
+
+    check: checks.Check[object]
+    meaning: str
+
+
+PARAMETERS = {
+    "data": Parameter(checks.text, "banknotes, penguins, or the path of a table"),
+    "target": Parameter(checks.text, "the column that holds the class, or auto"),
+    "ignore": Parameter(checks.texts, "columns to leave out"),
+    "id": Parameter(checks.texts, "columns that identify a row or its subject"),
+    "categories": Parameter(checks.texts, "columns to treat as categories"),
+    "numbers": Parameter(checks.texts, "columns to treat as numbers"),
+    "names": Parameter(checks.texts, "names for all the columns"),
+    "sheet": Parameter(checks.text, "the sheet of a workbook, or auto"),
+    "decimal": Parameter(
+        checks.one_of(AUTO, "point", "comma"), "the decimal mark: point, comma or auto"
+    ),
+    "predictor": Parameter(checks.text, "the column that the curves start from, or auto"),
+    "residual_of": Parameter(checks.text, "the column to replace by its residual, or auto"),
+    "contrast_of": Parameter(checks.text, "the column to replace by its contrast, or auto"),
+    "degree": Parameter(
+        checks.whole_number(1, MAX_DEGREE), f"the degree of the curves, 1 to {MAX_DEGREE}"
+    ),
+    "scaler": Parameter(checks.one_of(*SCALERS), "variance, minmax, standard, robust or none"),
+    "drop_predictor": Parameter(checks.yes_or_no, "leave the predictor out of the recipe"),
+    "seed": Parameter(checks.whole_number(0, 2**32 - 1), "the seed for samples, splits and noise"),
+    "folds": Parameter(checks.whole_number(2, 20), "cross-validation folds, 2 to 20"),
+    "repeats": Parameter(
+        checks.whole_number(1, 100), "how often at most to repeat the cross-validation, 1 to 100"
+    ),
+    "group": Parameter(checks.text, "the column whose rows stay in one fold, auto or none"),
+    "time": Parameter(checks.text, "the column to score forward in, auto or none"),
+    "positive": Parameter(checks.text, "the class to catch, or auto"),
+    "cost": Parameter(checks.positive_number, "how many false alarms one miss is worth"),
 }
-DEFAULTS = {name: default for name, (default, _) in PARAMETERS.items()}
 
 
-def check(name: str, value: Any) -> Any:
-    """Return `value` in the parameter's declared type: papermill and YAML only guess at it."""
-    if name in RANGES:
-        low, high = RANGES[name]
-        if str(value).strip().isdecimal() and low <= int(value) <= high:
-            return int(value)
-        raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-    if name == "scaler":
-        if value is None or fold(value) not in SCALERS:
-            raise InputError(f"scaler must be one of {', '.join(SCALERS)}, not {value!r}.")
-        return fold(value)
-    if name == "drop_predictor":
-        if fold(value) not in ("true", "yes", "1", "false", "no", "0"):
-            raise InputError(f"{name} must be true or false, not {value!r}.")
-        return fold(value) in ("true", "yes", "1")
-    if isinstance(DEFAULTS[name], list):
-        if isinstance(value, list | tuple):
-            return [_text(name, item) for item in value]
-        return next(csv.reader([_text(name, value)], skipinitialspace=True)) if value != "" else []
-    return _text(name, value)
+@dataclass(frozen=True)
+class Settings:
+    """The checked parameters of a run. The defaults are those for the banknotes.
+
+    `PARAMETERS` says what each one means. Build it with `Settings.from_values`.
+    """
+
+    data: str = "banknotes"
+    target: str = "class"
+    ignore: tuple[str, ...] = ()
+    id: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    sheet: str = AUTO
+    decimal: str = AUTO
+    predictor: str = "skewness"
+    residual_of: str = "kurtosis"
+    contrast_of: str = "entropy"
+    degree: int = 2
+    scaler: str = "variance"
+    drop_predictor: bool = True
+    seed: int = 0
+    folds: int = 5
+    repeats: int = 5
+    group: str = AUTO
+    time: str = AUTO
+    positive: str = AUTO
+    cost: float = 1.0
+
+    @classmethod
+    def from_values(cls, given: Mapping[str, object]) -> Self:
+        """Check the given parameters, and fill in the rest with the defaults for their table."""
+        checked: dict[str, Any] = {}  # each check returns the type of its own field
+        for typed_name, value in given.items():
+            name = match_name(typed_name, PARAMETERS, "parameter")
+            checked[name] = PARAMETERS[name].check(name, value)
+        data = checked.pop("data", cls.data)
+        return replace(cls.defaults_for(data), **checked)
+
+    @classmethod
+    def defaults_for(cls, data: str) -> Self:
+        """Only on the banknotes do we know the roles, and risk dropping the predictor."""
+        if data == cls.data:
+            return cls()
+        return cls(
+            data=data if data in BUILT_IN else str(locate(data).absolute()),
+            target=BUILT_IN.get(data, AUTO),
+            predictor=AUTO,
+            residual_of=AUTO,
+            contrast_of=AUTO,
+            drop_predictor=False,
+        )
+
+    @property
+    def roles(self) -> tuple[str, str, str]:
+        return self.predictor, self.residual_of, self.contrast_of
+
+    def as_values(self) -> dict[str, object]:
+        """The parameters in the plain types that JSON, YAML and papermill keep."""
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in asdict(self).items()
+        }
 
 
-def _text(name: str, value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | Path) or not fold(value):
-        raise InputError(f"{name} must be text, not {value!r}. In YAML, put it in quotes.")
-    return str(value)
+def flag(name: str) -> str:
+    """A parameter as the command takes it."""
+    return "--" + name.replace("_", "-")
 
 
-def locate(data: str) -> Path:
-    path = HOME / "data" / f"{data}.csv" if data in BUILT_IN else Path(data).expanduser()
-    if not path.is_file():
-        cause = "is a folder" if path.is_dir() else "does not exist"
-        raise InputError(f"'{data}' {cause}. Give a table's file, or {' or '.join(BUILT_IN)}.")
-    return path
+def with_flags(message: str) -> str:
+    """Reword a message for the command, where the parameter `target` is --target."""
+    return re.sub(f"`({'|'.join(PARAMETERS)})`", lambda match: flag(match[1]), message)
 
 
-def complete(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Check the given parameters, and fill in the rest with the defaults for their table."""
-    named = {match_name(name, PARAMETERS, "parameter"): value for name, value in given.items()}
-    checked = {name: check(name, value) for name, value in named.items()}
-    data = checked.get("data", DEFAULTS["data"])
-    path, defaults = locate(data), DEFAULTS
-    if data != DEFAULTS["data"]:
-        defaults = DEFAULTS | dict.fromkeys(ROLES, "auto")
-        defaults |= {"target": BUILT_IN.get(data, "auto"), "drop_predictor": False}
-    return defaults | checked | {"data": data if data in BUILT_IN else str(path.absolute())}
-
-
-def load(path: Path) -> dict[str, Any]:
+def read_parameters(path: Path) -> dict[str, object]:
     """Read a parameters file. A relative `data` path starts from the file's folder."""
     try:
-        given = yaml.safe_load(path.read_bytes())
+        # This loader leaves every value as typed. The usual one reads 010 as 8, and no as False.
+        given = yaml.load(path.read_bytes(), yaml.BaseLoader)
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path} is not valid YAML: {cause}") from error
     if not isinstance(given, dict):
         raise InputError(f"{path} must hold one 'name: value' line for each parameter.")
-    if isinstance(given.get("data"), str) and given["data"] not in BUILT_IN:
-        given["data"] = str(path.parent / Path(given["data"]).expanduser())
+    data = given.get("data")
+    if isinstance(data, str) and data not in BUILT_IN:
+        given["data"] = str(path.parent / Path(data).expanduser())
     return given

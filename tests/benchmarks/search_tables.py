@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn import datasets
 
 from featurebook import ContrastSearch, read_table
-from featurebook.evaluation import cross_validate
+from featurebook.evaluation.cross_validation import cross_validate
 
 # The search was not tuned on any table here but the banknotes. The last four are drawn shapes.
 FROM_WHEEL = "Glass Sonar seeds vertebral2 heart segmentation WaveformEW Hill-valley Madelon "

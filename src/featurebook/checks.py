@@ -1,0 +1,72 @@
+"""Turn a parameter's value into its declared type: flags, YAML and papermill only guess at it.
+
+Each check takes the parameter's name and a value, and returns the value or raises InputError.
+"""
+
+import csv
+import math
+from collections.abc import Callable
+from numbers import Real
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from featurebook.errors import InputError
+from featurebook.names import fold
+
+Value = TypeVar("Value")
+Check: TypeAlias = Callable[[str, object], Value]
+
+YES = ("true", "yes", "on", "1")
+NO = ("false", "no", "off", "0")
+
+
+def text(name: str, value: object) -> str:
+    """A name may look like a number, and papermill then hands it over as one."""
+    if not isinstance(value, str | Real | Path) or not fold(value):
+        raise InputError(f"`{name}` must be a name, not {value!r}.")
+    return str(value)
+
+
+def texts(name: str, value: object) -> tuple[str, ...]:
+    """A list of names, or one text with commas between them."""
+    if isinstance(value, list | tuple):
+        return tuple(text(name, item) for item in value)
+    if value == "":
+        return ()
+    (items,) = csv.reader([text(name, value)], skipinitialspace=True)
+    return tuple(items)
+
+
+def yes_or_no(name: str, value: object) -> bool:
+    if fold(value) not in YES + NO:
+        raise InputError(f"`{name}` must be true or false, not {value!r}.")
+    return fold(value) in YES
+
+
+def positive_number(name: str, value: object) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise InputError(f"`{name}` must be a number above 0, not {value!r}.")
+    return number
+
+
+def whole_number(low: int, high: int) -> Check[int]:
+    def check(name: str, value: object) -> int:
+        digits = str(value).strip()
+        if not digits.isdecimal() or not low <= int(digits) <= high:
+            raise InputError(f"`{name}` must be a whole number from {low} to {high}, not {value}.")
+        return int(digits)
+
+    return check
+
+
+def one_of(*choices: str) -> Check[str]:
+    def check(name: str, value: object) -> str:
+        if not isinstance(value, str) or fold(value) not in choices:
+            raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
+        return fold(value)
+
+    return check

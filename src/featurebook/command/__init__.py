@@ -1,0 +1,1 @@
+"""The `featurebook` command. It runs notebooks, and knows no statistics."""

@@ -1,0 +1,1 @@
+"""Held-out predictions, and the scores and advice that follow from them."""

@@ -1,0 +1,1 @@
+"""The method: curves, the recipe, the search and the saved model."""
