@@ -1,77 +1,128 @@
-"""Class codes, stratified samples and cross-validation splits."""
+"""Class codes, stratified samples, and rows that repeat one another."""
 
-from itertools import product
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from featurebook.features.columns import as_columns, blocks
+from featurebook.arrays import Floats, Integers, Labels, Matrix
 
-Split = tuple[np.ndarray, np.ndarray]
-RARE_CLASS_ROWS = 50
-SAMPLE_ROWS = 3_000  # for figures, illustrations and the search
+SAMPLE_ROWS = 3_000  # for figures and worked examples: more points would only overprint
+RARE_CLASS_ROWS = 50  # enough to draw a class, and to fit its curve
+POOL_FACTOR = 3  # a random pool this many times a sample's size nearly always fills it
+SMALL_LABELS = 64  # whole-number labels below this can serve as their own codes
+CHANCE_MATCHES = 0.5  # a row that can expect more matches than this is no surprise twice
+HASHED_ROWS = 65_536  # a block of this many rows stays in the processor's cache
 
 
-def encode(y: Any) -> tuple[np.ndarray, list[Any]]:
+def encode(y: Labels) -> tuple[Integers, list[Hashable]]:
     """Number the classes that occur, in sorted order. A missing label gets -1."""
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        codes, labels = pd.Categorical(y).codes, y.dtype.categories.tolist()
-    elif (values := np.asarray(y)).dtype.kind in "iub" and 0 <= values.min() <= values.max() < 64:
-        codes, labels = values.astype(np.int8), np.arange(values.max() + 1, dtype=int).tolist()
-        labels = [bool(label) for label in labels] if values.dtype.kind == "b" else labels
-    else:
-        codes, found = pd.factorize(values)
-        labels = found.tolist()
+    codes, labels = _unsorted_codes(y)
     present = [code for code in range(len(labels)) if (codes == code).any()]
+    # Numbers sort before text, which they cannot be compared with.
     present.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
     if present != list(range(len(labels))):
-        renumber = np.full(len(labels) + 1, -1, dtype=codes.dtype)
-        renumber[present] = range(len(present))
-        codes = renumber[codes]
+        # The extra, last place is the one that -1 looks up.
+        renumbered = np.full(len(labels) + 1, -1, dtype=codes.dtype)
+        renumbered[present] = range(len(present))
+        codes = renumbered[codes]
     return codes, [labels[code] for code in present]
 
 
-def sample_rows(codes: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """About `size` rows, each class in proportion, except that a rare class keeps up to 50."""
-    if len(codes) <= size:
-        return np.arange(len(codes))
-    # Most classes find enough rows in this pool, and spare a large table a full search.
-    pool = np.random.default_rng(seed).choice(len(codes), min(len(codes), 3 * size), replace=False)
+def _unsorted_codes(y: Labels) -> tuple[Integers, list[Hashable]]:
+    if isinstance(y, pd.Series) and isinstance(y.dtype, pd.CategoricalDtype):
+        categorical = pd.Categorical(y)
+        return categorical.codes, categorical.categories.tolist()
+    values = np.asarray(y)
+    if values.dtype.kind == "b":
+        return values.astype(np.int8), [False, True]
+    if (
+        values.dtype.kind in "iu"
+        and len(values)
+        and 0 <= values.min() <= values.max() < SMALL_LABELS
+    ):
+        return values.astype(np.int8), list(range(values.max() + 1))
+    codes, labels = pd.factorize(values)
+    return codes, labels.tolist()
+
+
+def sample_rows(
+    codes: Integers, size: int, seed: int, rare_rows: int = RARE_CLASS_ROWS
+) -> Integers:
+    """The sorted positions of about `size` rows, with each class in proportion.
+
+    A class whose share would be under `rare_rows` keeps that many, or all that it has.
+    `class_weights` undoes this enrichment.
+    """
+    total = len(codes)
+    if total <= size:
+        return np.arange(total)
+    # Most classes find enough rows in the pool, which spares a large table a full shuffle.
+    pool = np.random.default_rng(seed).choice(total, min(total, POOL_FACTOR * size), replace=False)
     chosen = []
     for code in range(codes.max() + 1):
-        available = np.count_nonzero(member := codes == code)
-        count = max(RARE_CLASS_ROWS, round(size * available / len(codes)))
-        if len(rows := pool[member[pool]]) < count:
-            rows = np.random.default_rng(seed).permutation(np.flatnonzero(member))
-        chosen.append(rows[:count])
+        in_class = codes == code
+        wanted = max(rare_rows, round(size * np.count_nonzero(in_class) / total))
+        rows = pool[in_class[pool]]
+        if len(rows) < wanted:
+            rows = np.random.default_rng(seed).permutation(np.flatnonzero(in_class))
+        chosen.append(rows[:wanted])
     return np.sort(np.concatenate(chosen))
 
 
-def row_keys(X: Any) -> np.ndarray:
-    """A 64-bit hash of each row: identical rows get the same one."""
+def class_weights(codes: Integers, rows: Integers) -> Floats:
+    """A weight for each class that restores its share of all `codes` in the sample `rows`.
+
+    `class_weights(codes, rows)[codes[rows]]` weighs each sampled row, and has a mean of 1.
+    """
+    # Counting class by class spares a large table the wider copy that bincount would make.
+    in_table = np.array([np.count_nonzero(codes == code) for code in range(codes.max() + 1)])
+    in_sample = np.bincount(codes[rows], minlength=len(in_table))
+    return (in_table / in_table.sum()) / (in_sample.clip(min=1) / len(rows))
+
+
+def row_keys(X: Matrix) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row: identical rows of one table get the same one."""
     keys = np.zeros(len(X), dtype=np.uint64)
-    for column, rows in product(as_columns(X), blocks(len(X))):
-        bits = (column[rows] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        keys[rows] = pd.util.hash_array(keys[rows] ^ bits)
+    for _, column in pd.DataFrame(X, copy=False).items():
+        values = _as_numbers(column)
+        for start in range(0, len(keys), HASHED_ROWS):
+            rows = slice(start, start + HASHED_ROWS)
+            bits = (values[rows] + np.float64(0)).view(np.uint64)  # adding 0 turns -0.0 into 0.0
+            keys[rows] = pd.util.hash_array(keys[rows] ^ bits)
     return keys
 
 
-def count_repeats(X: Any) -> int:
-    keys = np.sort(row_keys(X))
+def _as_numbers(column: pd.Series) -> Integers | Floats:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy()
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(dtype=np.float64)
+    return pd.factorize(column)[0]
+
+
+def count_repeats(X: Matrix) -> int:
+    """How many rows are identical to an earlier one: a leaner `X.duplicated().sum()`."""
+    keys = row_keys(X)
+    keys.sort()
     return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
 
-def make_splits(X: Any, y: Any, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
-    """Stratified (train, test) row numbers. Identical rows stay on one side of every split."""
-    groups, codes = pd.factorize(row_keys(X))[0], pd.factorize(np.asarray(y))[0]
-    # A group of identical rows is dealt with its rarest class, to spread that class evenly.
-    rarity = np.bincount(codes).argsort(kind="stable").argsort()[codes]
-    strata = pd.Series(rarity).groupby(groups).min().to_numpy()
-    random, splits = np.random.default_rng(seed), []
-    for _ in range(repeats):
-        fold_of = (np.lexsort((random.random(len(strata)), strata)).argsort() % folds)[groups]
-        splits += [
-            (np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)
-        ]
-    return splits
+def copy_groups(X: Matrix) -> Integers:
+    """A number for each row, which it shares only with its copies.
+
+    Identical rows are copies unless their values are so common that chance alone would bring
+    them together, as in a table of a few yes/no columns. Those are separate observations.
+    """
+    groups, distinct = pd.factorize(row_keys(X))
+    if len(distinct) == len(groups):
+        return groups
+    expected_matches = np.full(len(groups), len(groups) - 1.0)
+    for _, column in pd.DataFrame(X, copy=False).items():
+        values = pd.factorize(column, use_na_sentinel=False)[0]
+        others_alike = np.bincount(values)[values] - 1
+        expected_matches *= others_alike / (len(groups) - 1)
+    own_group = len(distinct) + np.arange(len(groups))
+    by_chance = expected_matches > CHANCE_MATCHES
+    return pd.factorize(np.where(by_chance, own_group, groups))[0]
