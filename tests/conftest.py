@@ -1,7 +1,13 @@
+import os
+import shutil
+from importlib.util import find_spec
+
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, curved_table, featurebook
+from support import ROOT, curved_table, featurebook, need
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture(scope="session")
@@ -41,3 +47,17 @@ def awkward_run(tmp_path_factory):
     table.to_csv(path := folder / "$a$ {0} & _b_.csv", index=False)
     featurebook("run", path, "--no-code", "--out", folder / "out")
     return folder / "out"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright holds an event loop, so it must not outlive a module."""
+    program = (
+        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    )
+    need(program, "Chromium is not on PATH, and CHROMIUM is not set")
+    need(find_spec("playwright"), "playwright is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
