@@ -28,6 +28,8 @@ TABLE_PARAMETERS = (
     "names",
     "sheet",
     "decimal",
+    "group",
+    "time",
 )
 
 

@@ -1,1 +1,8 @@
-"""All that only the notebooks call."""
+"""All that only the notebooks call: set-up, figures and computed sentences."""
+
+from featurebook.findings import Finding
+from featurebook.lesson import plots
+from featurebook.lesson.beginning import begin
+from featurebook.lesson.captions import Caption
+
+__all__ = ["Caption", "Finding", "begin", "plots"]

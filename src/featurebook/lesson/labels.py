@@ -1,0 +1,100 @@
+"""Fit users' long names into a figure, and keep different names different."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import ScalarFormatter
+
+from featurebook.names import unique_names
+
+CHARACTERS_PER_INCH = 12  # of the 9.5-point font, with room for wide letters
+NARROWEST_LINE = 10
+TICK_WIDTH = 22
+MOST_LINES = 2
+FEW_TICKS = 8  # with more, there is no room for a second line
+CONTEXT = 4  # characters kept on each side of the part in which names differ
+
+
+def fold_lines(text: str, width: int) -> list[str]:
+    """Break at spaces and underscores where possible. Line breaks in the text are kept."""
+    lines = []
+    for line in text.splitlines():
+        # textwrap breaks only at spaces, so each underscore borrows a marked one.
+        marked = line.replace("_", "_\t")
+        folded = textwrap.wrap(marked, width, expand_tabs=False, replace_whitespace=False)
+        lines += [part.replace("\t", "") for part in folded]
+    return lines
+
+
+def shorten(names: Sequence[str], room: int) -> list[str]:
+    """Cut each name to `room` characters, giving up first what the long names have in common."""
+    long_names = list(dict.fromkeys(name for name in names if len(name) > room))
+    cut = [_cut_middle(name, room) for name in long_names]
+    if len(set(cut)) < len(cut):
+        cut = [_cut_middle(name, room) for name in _without_shared_ends(long_names)]
+    short = dict(zip(long_names, unique_names(cut), strict=True))
+    return [short.get(name, name) for name in names]
+
+
+def _cut_middle(name: str, room: int) -> str:
+    if len(name) <= room:
+        return name
+    head = room // 2
+    tail = room - head - 1
+    return f"{name[:head]}…{name[-tail:]}"
+
+
+def _without_shared_ends(names: Sequence[str]) -> list[str]:
+    shared_start = len(commonprefix(names))
+    shared_end = len(commonprefix([name[::-1] for name in names]))
+    start = max(shared_start - CONTEXT, 0)
+    dropped_end = max(shared_end - CONTEXT, 0)
+    before = "…" if start else ""
+    after = "…" if dropped_end else ""
+    return [before + name[start : len(name) - dropped_end] + after for name in names]
+
+
+def fit_names(names: Sequence[str], width: int, lines: int = MOST_LINES) -> list[str]:
+    """Shorten and fold names so that each takes at most about `lines` lines of `width`."""
+    return ["\n".join(fold_lines(name, width)) for name in shorten(names, width * lines - lines)]
+
+
+def fit_labels(figure: Figure) -> None:
+    """Fit every panel's title, axis labels and named ticks into the room that they have."""
+    if not figure.axes:
+        return
+    across, up = figure.axes[0].get_position().size * figure.get_size_inches()
+    _fit_texts([ax.xaxis.label for ax in figure.axes], across)
+    _fit_texts([ax.yaxis.label for ax in figure.axes], up)
+    titles = fit_names([ax.get_title("left") for ax in figure.axes], _characters(across))
+    for ax, title in zip(figure.axes, titles, strict=True):
+        ax.set_title(title)
+        _fit_ticks(ax.xaxis)
+        _fit_ticks(ax.yaxis)
+
+
+def _characters(inches: float) -> int:
+    return max(int(inches * CHARACTERS_PER_INCH), NARROWEST_LINE)
+
+
+def _fit_texts(texts: Sequence[Text], inches: float) -> None:
+    fitted = fit_names([text.get_text() for text in texts], _characters(inches))
+    for text, words in zip(texts, fitted, strict=True):
+        text.set_text(words)
+
+
+def _fit_ticks(axis: Axis) -> None:
+    if isinstance(axis.get_major_formatter(), ScalarFormatter):
+        return
+    names = [label.get_text() for label in axis.get_ticklabels()]
+    if any(re.match(r"\$\\mathdefault", name) for name in names):  # a logarithmic axis
+        return
+    lines = MOST_LINES if len(names) <= FEW_TICKS else 1
+    fitted = fit_names(names, TICK_WIDTH, lines)
+    if fitted != names:
+        axis.set_ticks(axis.get_ticklocs(), fitted)

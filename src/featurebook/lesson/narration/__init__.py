@@ -1,0 +1,1 @@
+"""One module a chapter. Each function turns results into a Finding or a Caption."""

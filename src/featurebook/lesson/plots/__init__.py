@@ -1,0 +1,1 @@
+"""The plots that would take too many lines in a notebook."""

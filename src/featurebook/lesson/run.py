@@ -1,0 +1,148 @@
+"""What a notebook holds while it runs: its table, and the way to show and save its results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.figure import Figure
+
+from featurebook.features.roles import rank_roles
+from featurebook.findings import Finding
+from featurebook.lesson import excerpts
+from featurebook.lesson.captions import Caption
+from featurebook.lesson.display import show_picture, show_text
+from featurebook.lesson.finishing import render
+from featurebook.lesson.records import Records
+from featurebook.parameters import AUTO, ROLES, Settings
+from featurebook.tables.dataset import Dataset, open_dataset
+
+
+@dataclass
+class Run:
+    """A chapter's parameters and table. `begin` makes it.
+
+    Attributes
+    ----------
+    settings : Settings
+        The checked parameters. Those that the chapter does not take have their defaults.
+    dataset : Dataset
+        The whole table, with an account of what was set aside.
+    out : Path
+        The folder for this chapter's figures, numbers and files.
+    in_command : bool
+        Whether `featurebook run` is executing the notebook, among all the others.
+    borrowed : bool
+        Whether the table is a built-in one that stands in for the user's. Nothing is then saved.
+    """
+
+    settings: Settings
+    dataset: Dataset
+    out: Path
+    in_command: bool = False
+    borrowed: bool = False
+
+    @property
+    def target(self) -> str:
+        """The name of the column that holds the class."""
+        return str(self.dataset.y.name)
+
+    @cached_property
+    def roles(self) -> tuple[str, str, str]:
+        """The predictor and the two responses: as named, or else the best for this table."""
+        asked = self.dataset.roles(self.settings)
+        if AUTO not in asked:
+            return asked
+        best = rank_roles(self.dataset.X, self.dataset.y, asked).iloc[0]
+        predictor, residual_of, contrast_of = best[list(ROLES)]
+        return predictor, residual_of, contrast_of
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """The few number columns that figures have room for."""
+        return excerpts.columns_to_show(self.table(), self.target, self.roles)
+
+    def table(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The columns and the class, for statistics: every row, or a fair sample of many.
+
+        With `columns`, only those, and only the rows that have a value in each.
+        """
+        return excerpts.fair_sample(self.dataset, columns)
+
+    def thin(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Few enough rows to draw. A rare class keeps more than its share, to stay visible."""
+        return table.iloc[excerpts.stratified_rows(table[self.target], seed=0)]
+
+    def sample(self) -> tuple[pd.DataFrame, pd.Series]:
+        """The columns and the class of few enough rows for a quick experiment, chosen as `thin`."""
+        rows = excerpts.stratified_rows(self.dataset.y, self.settings.seed)
+        return self.dataset.X.iloc[rows], self.dataset.y.iloc[rows]
+
+    @property
+    def sample_note(self) -> list[str]:
+        """A sentence on `sample`, if that is not the whole table."""
+        if len(self.dataset.y) <= excerpts.DRAWN_ROWS:
+            return []
+        return [f"This step uses a stratified sample of about {excerpts.DRAWN_ROWS:,} rows."]
+
+    def borrow(self, data: str, sentence: str, in_report: Literal["lesson", "sentence"]) -> "Run":
+        """Say why this table cannot show the lesson, and go on with a built-in one.
+
+        With `in_report="lesson"`, a report without code omits the chapter. With "sentence", every
+        report shows only the title, the sentence, and the cells that are tagged `always`.
+        """
+        show_text(sentence, metadata={"featurebook": {"in_report": in_report}})
+        settings = replace(
+            Settings.defaults_for(data),
+            degree=self.settings.degree,
+            scaler=self.settings.scaler,
+            seed=self.settings.seed,
+        )
+        return replace(self, settings=settings, dataset=open_dataset(settings), borrowed=True)
+
+    def for_curves(self) -> "Run":
+        """This run, or one on the banknotes if this table has no pair of columns for a curve."""
+        if excerpts.has_roles(self.dataset, self.settings) and self._has_rows_for_curves():
+            return self
+        sentence = (
+            "Plotting one column against another needs two number columns that vary, in rows of "
+            "two classes. This table has no such pair, so those steps are left out of its report, "
+            "and the notebook shows them on the banknotes."
+        )
+        return self.borrow("banknotes", sentence, in_report="sentence")
+
+    def _has_rows_for_curves(self) -> bool:
+        return excerpts.enough_for_curves(self.table(self.roles), self.target)
+
+    def say(self, finding: Finding | str) -> None:
+        """Show a finding's sentences, and save its numbers."""
+        if isinstance(finding, str):
+            finding = Finding([finding])
+        if finding.text:
+            show_text(finding.text)
+        if not self.borrowed:
+            for key, value in finding.numbers.items():
+                self._records.add(key, value)
+
+    def show(self, caption: Caption, figure: Figure | None = None) -> None:
+        """Like `plt.show()`, with a title, alt text and a copy in `figures/`."""
+        figure = figure or plt.gcf()
+        plt.close(figure)  # or Jupyter would show it a second time
+        png = render(figure, caption, self._legend_names())
+        show_picture(png, caption)
+        if not self.borrowed:
+            folder = self.out / "figures"
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{caption.name}.png").write_bytes(png)
+
+    def _legend_names(self) -> dict[str, str]:
+        """A bare number in a legend does not say what it is."""
+        labels = self.dataset.y.cat.categories
+        return {str(label): f"class {label}" for label in labels if not isinstance(label, str)}
+
+    @cached_property
+    def _records(self) -> Records:
+        return Records(self.out / "results")
