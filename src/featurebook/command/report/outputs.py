@@ -1,0 +1,65 @@
+"""Render what a chapter's code cells displayed."""
+
+from typing import TypeAlias
+
+from markupsafe import Markup
+from nbformat import NotebookNode
+
+from featurebook.command.report.figures import Figure, data_address, image_type
+from featurebook.command.report.prose import Prose
+from featurebook.command.report.tables import fit_tables, keep_numbers_whole
+from featurebook.parameters import with_flags
+
+Block: TypeAlias = Markup | Figure
+
+SENTENCES = '<div class="said'  # how the output of `run.say` starts
+
+
+class Outputs:
+    """Renders the outputs of one chapter, and numbers its figures as it goes."""
+
+    def __init__(self, chapter_number: int, prose: Prose) -> None:
+        self.chapter_number = chapter_number
+        self.prose = prose
+        self.figures = 0
+
+    def render(self, cell: NotebookNode) -> list[Block]:
+        blocks = [self._block(output) for output in cell.outputs]
+        return [block for block in blocks if block]
+
+    def _block(self, output: NotebookNode) -> Block:
+        # Warnings and tracebacks hold local paths, so neither is shown.
+        if output.output_type == "stream":
+            return _printed(output.text) if output.name == "stdout" else Markup()
+        if output.output_type == "error":
+            return _printed(f"This cell raised {output.ename}.")
+
+        formats = output.data
+        if image_type(formats):
+            return self._figure(output)
+        html = formats.get("text/html", "")
+        if html.startswith(SENTENCES):
+            return Markup(keep_numbers_whole(with_flags(html)))
+        if html and "<script" not in html.lower():  # what needs a script has a plain form too
+            return Markup(fit_tables(html))
+        for kind in ("text/markdown", "text/latex"):
+            if kind in formats:
+                return self.prose.render(formats[kind])
+        return _printed(formats.get("text/plain", ""))
+
+    def _figure(self, output: NotebookNode) -> Figure:
+        self.figures += 1
+        name = f"Figure {self.chapter_number}.{self.figures}"
+        about = output.metadata.get(image_type(output.data), {})
+        return Figure(
+            address=data_address(output.data),
+            name=name,
+            title=about.get("title", ""),
+            alt=about.get("alt", name),
+        )
+
+
+def _printed(text: str) -> Markup:
+    if not text.strip():
+        return Markup()
+    return Markup('<pre class="output">{}</pre>').format(text)

@@ -1,0 +1,121 @@
+"""Render a chapter's Markdown: headings, links between chapters, code, maths and images."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape, unescape
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import mistune
+from latex2mathml.converter import convert
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from featurebook.command.report.figures import data_address
+from featurebook.command.report.tables import fit_tables
+from featurebook.names import unique_names
+
+NOTEBOOK_LINK = re.compile(r"(?:(?:\./)?(?P<stem>[^/]*)\.ipynb)?(?:#(?P<section>.*))?")
+PASTED_IMAGE = re.compile(r"""src=(["'])attachment:(?P<name>.*?)\1""")
+DEEPEST_HEADING = 6
+LEXER = PythonLexer()
+FORMATTER = HtmlFormatter(nowrap=True)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading within a chapter, and the id that links to it."""
+
+    anchor: str
+    title: str
+    level: int
+
+
+def python_block(source: str) -> Markup:
+    return Markup(f'<pre class="code">{highlight(source, LEXER, FORMATTER)}</pre>')
+
+
+def plain_text(source: str) -> str:
+    """The words of some Markdown, without its marks."""
+    return Markup(mistune.html(source.strip())).striptags()
+
+
+def section_anchor(chapter_anchor: str, heading: str) -> str:
+    words = re.findall(r"\w+", heading.lower())
+    return f"{chapter_anchor}-{'-'.join(words)}"
+
+
+class Prose(mistune.HTMLRenderer):
+    """Renders the Markdown of one chapter, and notes its sections as it goes.
+
+    Parameters
+    ----------
+    anchor : str
+        The chapter's id on the page.
+    anchors : mapping
+        The id of every chapter, by the stem of its notebook's file name.
+    """
+
+    def __init__(self, anchor: str, anchors: Mapping[str, str]) -> None:
+        super().__init__(escape=False, allow_harmful_protocols=["attachment:"])
+        self.anchor = anchor
+        self.anchors = anchors
+        self.sections: list[Section] = []
+        self._markdown = mistune.create_markdown(renderer=self, plugins=["table", "math"])
+
+    def render(self, source: str) -> Markup:
+        return Markup(fit_tables(str(self._markdown(source))))
+
+    def heading(self, text: str, level: int, **attrs: object) -> str:
+        title = Markup(text).striptags()
+        taken = [section.anchor for section in self.sections]
+        (anchor,) = unique_names([section_anchor(self.anchor, title)], taken)
+        self.sections.append(Section(anchor, title, level))
+        # On the page, h1 is the report's title and h2 the chapter's.
+        tag = f"h{min(max(level + 1, 3), DEEPEST_HEADING)}"
+        return f'<{tag} id="{anchor}">{text}</{tag}>\n'
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        local = NOTEBOOK_LINK.fullmatch(unquote(url))
+        if local is None:
+            return super().link(text, url, title)
+        anchor = self.anchors.get(local["stem"]) if local["stem"] else self.anchor
+        if anchor is None:
+            return text
+        if local["section"]:
+            anchor = section_anchor(anchor, local["section"])
+        return f'<a href="#{anchor}">{text}</a>'
+
+    def block_code(self, code: str, info: str | None = None) -> str:
+        if info == "python":
+            return str(python_block(code))
+        return f'<pre class="code">{escape(code)}</pre>'
+
+    def inline_math(self, text: str) -> str:
+        return _mathml(text, "inline")
+
+    def block_math(self, text: str) -> str:
+        return f'<div class="scroll" tabindex="0">{_mathml(text, "block")}</div>'
+
+
+def embed_pasted_images(markup: Markup, attachments: Mapping[str, Mapping[str, str]]) -> Markup:
+    """Jupyter keeps a pasted image in its cell, under a name. The page needs the image itself."""
+
+    def embedded(link: re.Match[str]) -> str:
+        formats = attachments.get(unquote(unescape(link["name"])), {})
+        return f'src="{escape(data_address(formats))}"'
+
+    return Markup(PASTED_IMAGE.sub(embedded, str(markup)))
+
+
+def _mathml(latex: str, display: str) -> str:
+    """Maths that cannot be typeset is shown as it was typed."""
+    try:
+        mathml = convert(latex, display=display)
+        ElementTree.fromstring(mathml)  # the converter lets a stray < or & through
+    except Exception:  # its errors share no narrower class
+        return f'<code title="This maths could not be typeset">${escape(latex)}$</code>'
+    return mathml

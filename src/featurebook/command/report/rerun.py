@@ -1,0 +1,50 @@
+"""The command that repeats a run, for a reader who has only the report and the table."""
+
+import csv
+import io
+import shlex
+from collections.abc import Mapping
+
+from featurebook.locations import BUILT_IN
+from featurebook.parameters import Settings, flag
+
+EDITED_NOTEBOOKS = "notebooks"  # where the footer asks its reader to put them
+
+
+def changed_parameters(parameters: Mapping[str, object]) -> dict[str, object]:
+    """The parameters that differ from the defaults for their table."""
+    table = str(parameters["data"])
+    if table in BUILT_IN:
+        defaults = Settings.defaults_for(table).as_values()
+    else:
+        defaults = Settings.defaults_for("penguins").as_values() | {"data": table, "target": "auto"}
+    return {name: value for name, value in parameters.items() if value != defaults[name]}
+
+
+def rerun_command(parameters: Mapping[str, object], *, code: bool, edited: bool) -> str:
+    """A line for a POSIX shell, to be run in the folder that holds the table."""
+    table = str(parameters["data"])
+    # With ./ in front, no file's name can be taken for a flag or a home folder.
+    words = ["featurebook", "run", table if table in BUILT_IN else f"./{table}"]
+    for name, value in changed_parameters(parameters).items():
+        words += _option(name, value)
+    if edited:
+        words += ["--notebooks", EDITED_NOTEBOOKS]
+    if not code:
+        words.append("--no-code")
+    return shlex.join(words)
+
+
+def _option(name: str, value: object) -> list[str]:
+    if name == "drop_predictor":
+        return ["--drop-predictor" if value else "--keep-predictor"]
+    text = _comma_separated(value) if isinstance(value, list) else str(value)
+    if text.startswith("-"):  # as a word of its own, it would be taken for another flag
+        return [f"{flag(name)}={text}"]
+    return [flag(name), text]
+
+
+def _comma_separated(names: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(names)
+    return line.getvalue().removesuffix(csv.excel.lineterminator)

@@ -1,0 +1,66 @@
+"""Make HTML tables fit a phone and a sheet of paper, without breaking a number."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from html import unescape
+
+TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
+ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
+CELL_START = re.compile(r"<t[dh]\b[^>]*>")
+TAG = re.compile(r"<[^>]*>")
+TAG_OR_ENTITY = re.compile(r"(<[^>]*>|&#?\w+;)")
+PANDAS_STYLES = re.compile(r'<style.*?</style>| style="text-align: right;"', re.DOTALL)
+VERDICT_COMES_LAST = re.compile(r">\s*verdict\s*</th>\s*</tr>", re.IGNORECASE)
+
+NUMBER = re.compile(r"(?<![\w.])[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?%?(?!\w)")
+# A name of over 20 characters may break: after an underscore or a stop, or else every 12.
+LONG_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]{20,}")
+PIECE_OF_NAME = re.compile(r"[^_.]{1,12}[_.]*")
+CELL_PADDING = 2  # in characters, as printed
+
+
+def fit_tables(markup: str) -> str:
+    """Put each table in a frame that scrolls sideways, in the report's own style."""
+    markup = PANDAS_STYLES.sub("", markup)
+    return TABLE.sub(lambda table: _framed(table[0]), markup)
+
+
+def keep_numbers_whole(markup: str) -> str:
+    """A browser would otherwise end a line inside 3e-09, or after a minus sign."""
+    return _edit_text(markup, lambda text: NUMBER.sub(r'<span class="number">\g<0></span>', text))
+
+
+def _framed(table: str) -> str:
+    table = table.replace("<th></th>", "<td></td>")  # screen readers stumble on an empty header
+    table = _edit_text(table, _let_long_names_break)
+    classes = "scroll pinned" if VERDICT_COMES_LAST.search(table) else "scroll"
+    frame = f'<div class="{classes}" tabindex="0" style="--characters: {_least_width(table)}">'
+    return f"{frame}{keep_numbers_whole(table)}</div>"
+
+
+def _edit_text(markup: str, edit: Callable[[str], str]) -> str:
+    """Edit what lies between the tags and entities, which are the odd pieces of the split."""
+    pieces = TAG_OR_ENTITY.split(markup)
+    pieces[::2] = [edit(text) for text in pieces[::2]]
+    return "".join(pieces)
+
+
+def _let_long_names_break(text: str) -> str:
+    return LONG_NAME.sub(lambda name: PIECE_OF_NAME.sub(r"\g<0><wbr>", name[0]), text)
+
+
+def _least_width(table: str) -> int:
+    """How many characters wide the table is, with every cell wrapped as far as it can be.
+
+    Paper does not scroll, so the style sheet shrinks a table until that many fit across it.
+    """
+    widths: defaultdict[int, int] = defaultdict(int)
+    for row in ROW.findall(table):
+        cells = CELL_START.split(row)[1:]
+        # Counted from the right, as a header that spans rows leaves out cells on the left.
+        for column, cell in enumerate(reversed(cells)):
+            words = unescape(TAG.sub(" ", cell)).split()
+            longest = max(map(len, words), default=0)
+            widths[column] = max(widths[column], longest + CELL_PADDING)
+    return sum(widths.values())
