@@ -1,107 +1,176 @@
-"""What the two transformers share: scikit-learn's conventions for input, output and names."""
+"""What the transformers share: scikit-learn's conventions for input, output and names."""
 
-from typing import Any, Self
+from collections.abc import Hashable, Sequence
+from typing import ClassVar, overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import InvalidParameterError
 from sklearn.utils.validation import (
     _check_feature_names_in,
-    check_array,
     check_is_fitted,
     column_or_1d,
     validate_data,
 )
 
-from featurebook.features.columns import as_columns
-from featurebook.features.curves import fit_by_class
+from featurebook.arrays import Floats, Integers, Labels, Matrix
 from featurebook.errors import InputError
-from featurebook.limits import MAX_CLASSES
+from featurebook.features.columns import Columns, as_columns
+from featurebook.features.contrasts import fit_by_class
+from featurebook.features.curves import Curve
 from featurebook.features.sampling import encode
-
-Columns = list[np.ndarray]
-
-
-def known_rows(columns: Columns, codes: np.ndarray) -> Any:
-    """An index for the rows that have a class and a value in each of `columns`."""
-    if codes.min() >= 0 and all(np.isfinite(column.sum()) for column in columns):
-        return slice(None)
-    rows = np.logical_and.reduce([codes >= 0, *map(np.isfinite, columns)])
-    if len(np.unique(codes[rows])) <= codes.max():
-        raise InputError("A class has no row with a value in each column that its curve uses.")
-    return rows
+from featurebook.limits import MAX_CLASSES
 
 
-class CurveTransformer(TransformerMixin, BaseEstimator):
-    """A DataFrame gives a DataFrame, an array an array. A gap in a row gives a gap in a feature."""
+class Transformer(TransformerMixin, BaseEstimator):
+    """A DataFrame gives a DataFrame, and an array gives an array.
 
-    def _fit(self, columns: Columns, codes: np.ndarray) -> None:
-        raise NotImplementedError
+    A subclass starts `fit` with `_read(X, reset=True)`, and defines `_features` and `_names`.
+    """
 
-    def _features(self, columns: Columns) -> np.ndarray:
+    _parameter_constraints: ClassVar[dict[str, list[object]]] = {}
+    _min_columns: ClassVar[int] = 1
+
+    def _features(self, table: pd.DataFrame) -> Floats:
+        """The output, with one row for each of the table's."""
         raise NotImplementedError
 
     def _names(self, inputs: list[str]) -> list[str]:
+        """The output's names, given the input's."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self._fit(*self._training_data(X, y))
-        return self
-
-    def transform(self, X: Any) -> Any:
+    @overload
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame: ...
+    @overload
+    def transform(self, X: NDArray[np.generic]) -> Floats: ...
+    def transform(self, X: Matrix) -> Matrix:
+        """Compute the features of any rows. It needs no labels."""
         check_is_fitted(self)
-        return self._like(X, self._features(self._columns(X, reset=False)))
+        return self._like(X, self._features(self._read(X, reset=False)))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> NDArray[np.object_]:
+        """The names of the output's columns."""
         check_is_fitted(self)
-        inputs = _check_feature_names_in(self, input_features)
-        names = self._inputs if input_features is None else list(inputs)
-        return np.array(self._names(names), dtype=object)
+        inputs = self.inputs_
+        if input_features is not None:
+            inputs = list(_check_feature_names_in(self, input_features))
+        return np.array(self._names(inputs), dtype=object)
 
-    def _like(self, X: Any, features: np.ndarray) -> Any:
+    def _like(self, X: Matrix, features: Floats) -> Matrix:
         if isinstance(X, pd.DataFrame):
-            return pd.DataFrame(features.T, X.index, self._names(self._inputs), copy=False)
-        return features.T
+            return pd.DataFrame(features, X.index, self._names(self.inputs_), copy=False)
+        return features
 
-    def _columns(self, X: Any, reset: bool) -> Columns:
-        if not isinstance(X, pd.DataFrame):
-            options = {"ensure_all_finite": False, "ensure_min_features": 2 if reset else 1}
-            columns = as_columns(validate_data(self, X, reset=reset, dtype=float, **options))
-        else:  # column by column, because a copy of a large table would cost more than the fit
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            if not reset and self._from_frame and [*map(str, X.columns)] != self._inputs:
+    def _read(self, X: Matrix, reset: bool) -> pd.DataFrame:
+        """Check the input, and give it as a table whose names are text. `reset` starts a fit."""
+        if reset:
+            self._check_parameters()
+        if isinstance(X, pd.DataFrame):
+            self._check_frame(X, reset)
+            return X.set_axis(self.inputs_, axis="columns")
+        values = validate_data(
+            self,
+            X,
+            reset=reset,
+            dtype=float,
+            ensure_all_finite=False,
+            ensure_min_features=self._min_columns if reset else 1,
+        )
+        if reset:
+            self.inputs_: list[str] = list(_check_feature_names_in(self))
+            self._fitted_on_frame = False
+        return pd.DataFrame(values, columns=self.inputs_, copy=False)
+
+    def _check_parameters(self) -> None:
+        try:
+            self._validate_params()
+        except InvalidParameterError as error:
+            raise InputError(str(error)) from None
+
+    def _check_frame(self, X: pd.DataFrame, reset: bool) -> None:
+        # scikit-learn's check of the values would copy the table, at more cost than a fit.
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        names = [str(name) for name in X.columns.tolist()]
+        if not reset:
+            if self._fitted_on_frame and names != self.inputs_:
                 raise InputError("The columns must be those seen in fit, in the same order.")
-            for name, dtype in X.dtypes.items():
-                if dtype.kind not in "fiub":
-                    raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
-            if reset and min(X.shape) < 2:
-                check_array(X, ensure_min_samples=2, ensure_min_features=2, estimator=self)
-            columns = as_columns(X)
-        return [np.where(np.isinf(c), np.nan, c) if np.isinf(c).any() else c for c in columns]
+            return
+        if len(X) == 0 or len(names) < self._min_columns:
+            raise InputError(
+                f"X has {len(X)} row(s) and {len(names)} column(s), "
+                f"but needs at least 1 and {self._min_columns}."
+            )
+        self.inputs_ = names
+        self._fitted_on_frame = True
 
-    def _training_data(self, X: Any, y: Any) -> tuple[Columns, np.ndarray]:
-        columns = self._columns(X, reset=True)
-        self._from_frame = isinstance(X, pd.DataFrame)
-        self._inputs = [str(n) for n in getattr(X, "columns", _check_feature_names_in(self))]
+    def _restore_inputs(self, names: Sequence[str]) -> None:
+        """Expect these columns, as if `fit` had seen them."""
+        self._check_frame(pd.DataFrame(index=[0], columns=list(names), dtype=float), reset=True)
+
+    def _read_classes(self, y: Labels | None, rows: int) -> Integers:
+        """Learn `classes_`, and give each row's place in it, or -1 for a row with no class."""
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
         codes, classes = encode(y if isinstance(y, pd.Series) else column_or_1d(y))
-        if len(codes) != len(columns[0]):
-            raise InputError(f"X has {len(columns[0])} rows but y has {len(codes)}.")
+        if len(codes) != rows:
+            raise InputError(f"X has {rows} rows but y has {len(codes)}.")
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(f"y has {len(classes)} class(es); it needs 2 to {MAX_CLASSES}.")
         self.classes_ = np.array(classes)
-        return columns, codes
+        return codes
 
-    def _class_curves(self, x: Columns, response: Any, codes: Any, degree: int) -> dict[Any, Any]:
-        rows = known_rows([*x, response], codes)
-        curves = fit_by_class([column[rows] for column in x], response[rows], codes[rows], degree)
-        return dict(zip(self.classes_.tolist(), curves.values(), strict=True))
+    def _codes_of(self, y: Labels) -> Integers:
+        """Each label's place in `classes_`, which these rows need not cover."""
+        return pd.Index(self.classes_).get_indexer(pd.Index(np.asarray(y)))
 
-    def _contrast_names(self, stem: str) -> list[str]:
-        return [stem] if len(self.classes_) == 2 else [f"{stem}_{c}" for c in self.classes_]
-
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
         return tags
+
+
+class CurveTransformer(Transformer):
+    """A transformer of numbers alone. A gap empties only the features that need it."""
+
+    _min_columns = 2  # a predictor and a response
+
+    def _numbers(self, table: pd.DataFrame) -> Columns:
+        """The table's columns, with any infinity as a gap."""
+        for name, dtype in table.dtypes.items():
+            if dtype.kind not in "fiub":
+                raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
+        return [
+            column if is_complete(column) else np.where(np.isinf(column), np.nan, column)
+            for column in as_columns(table)
+        ]
+
+    def _class_curves(
+        self, x: Columns, response: Floats, codes: Integers, degree: int
+    ) -> dict[Hashable, Curve]:
+        """Each class's curve, from the rows that have all that it needs."""
+        rows = known_rows([*x, response], codes)
+        known = [column[rows] for column in x]
+        curves = fit_by_class(known, response[rows], codes[rows], len(self.classes_), degree)
+        return dict(zip(self.classes_.tolist(), curves, strict=True))
+
+
+def is_complete(column: Floats) -> bool:
+    return bool(np.isfinite(column).all())
+
+
+def known_rows(columns: Columns, codes: Integers) -> slice | Integers:
+    """An index for the rows that have a class, and a value in each of `columns`."""
+    if codes.min() >= 0 and all(map(is_complete, columns)):
+        return slice(None)  # unlike a list of positions, this copies nothing
+    known = codes >= 0
+    for column in columns:
+        known &= np.isfinite(column)
+    if len(np.unique(codes[known])) < len(np.unique(codes[codes >= 0])):
+        raise InputError("A class has no row with a value in each column that its curve uses.")
+    return np.flatnonzero(known)

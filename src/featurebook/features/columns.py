@@ -1,37 +1,46 @@
 """Work through a large table without copying it: column by column, and block by block."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from featurebook.arrays import Column, Floats
+
 BLOCK_ROWS = 16_384  # a block's temporary arrays stay in the processor's cache
+
+Columns: TypeAlias = list[Floats]
+"""One array for each column, all of one length."""
+
+Predictors: TypeAlias = Column | pd.DataFrame | Columns
+"""One column, or several."""
 
 
 def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
-def as_columns(x: Any) -> list[np.ndarray]:
-    """One float array per column, from a column, a table, or a list of columns."""
-    if isinstance(x, pd.DataFrame) and len(x) < BLOCK_ROWS:  # here a copy is the quicker way
-        return list(np.ascontiguousarray(x.to_numpy(float, na_value=np.nan).T))
-    x = [column for _, column in x.items()] if isinstance(x, pd.DataFrame) else x
-    columns = x if isinstance(x, list) and np.ndim(x[0]) else np.atleast_2d(np.asarray(x).T)
-    return [np.asarray(column, dtype=float) for column in columns]
+def as_floats(column: Column) -> Floats:
+    return np.asarray(column, dtype=float)
 
 
-def blockwise(function: Callable, columns: list[np.ndarray], outputs: int) -> np.ndarray:
-    """Apply a function from columns to columns, giving an array with one line for each."""
-    result = np.empty((outputs, len(columns[0])))
-    for rows in blocks(len(columns[0])):
-        np.stack(function([column[rows] for column in columns]), out=result[:, rows])
+def as_columns(x: Predictors) -> Columns:
+    """One array of floats for each column. Columns that hold floats already are not copied."""
+    if isinstance(x, pd.DataFrame):
+        return [as_floats(column) for _, column in x.items()]
+    if isinstance(x, list) and isinstance(x[0], np.ndarray):
+        return [np.asarray(column, dtype=float) for column in x]
+    return list(np.atleast_2d(np.asarray(x, dtype=float).T))
+
+
+def blockwise(
+    compute: Callable[[Columns], Sequence[Floats]], columns: Columns, outputs: int
+) -> Floats:
+    """Apply a function from columns to `outputs` new columns, and gather them as a table."""
+    rows = len(columns[0])
+    result = np.empty((rows, outputs), order="F")  # each column lies in one piece
+    for block in blocks(rows):
+        for position, values in enumerate(compute([column[block] for column in columns])):
+            result[block, position] = values
     return result
-
-
-def quantiles(column: np.ndarray, *shares: float) -> list[float]:
-    """As numpy.quantile, which selects more slowly than NumPy sorts."""
-    ordered, places = np.sort(column), np.multiply(shares, len(column) - 1)
-    low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
-    return list(low + (high - low) * (places % 1))

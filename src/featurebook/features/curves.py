@@ -1,180 +1,194 @@
-"""Polynomial least squares, and the residual and the contrast that are built on it."""
+"""Fit a polynomial by least squares, in one pass over any number of rows.
 
-from collections.abc import Mapping, Sequence
+Least squares needs only the small triangle R from a QR decomposition of the table
+[powers | response]. The triangles of blocks of rows, stacked and decomposed again, give the
+triangle of all the rows. So the full table of powers is never built.
+"""
+
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import combinations_with_replacement, compress, product
-from math import comb
-from typing import Any
+from typing import Self, TypedDict
 
 import numpy as np
-import pandas as pd
 from scipy.linalg.lapack import dgeqrf
 
-from featurebook.features.columns import BLOCK_ROWS, as_columns, blocks, blockwise
-from featurebook.features.sampling import encode
+from featurebook.arrays import Column, Floats
+from featurebook.features.columns import Columns, Predictors, as_columns, as_floats, blocks
+from featurebook.features.polynomials import Basis, Term, count_terms
 
-Term = tuple[int, ...]  # the predictors that a term multiplies: (0, 0, 1) is a·a·b
 ROUNDING = 1e-10  # anything this small, relative to its source, is rounding error
+EXACT_RESIDUAL = 1e-8  # what rounding can leave of an exact fit, in the response's spreads
+MAX_LEVERAGE = 0.999  # a row that alone decides its fitted value would otherwise divide by zero
+FORMULA_DIGITS = 6  # a printed formula is right to about this many digits of the response's spread
+FLOAT_DIGITS = 17  # all that a float holds
 
 
-def _powers(x: Sequence[np.ndarray], centre: Any, spread: Any, terms: list[Term]) -> np.ndarray:
-    """One row for each term, and a spare one for the response."""
-    powers = np.empty((len(terms) + 1, len(x[0])))
-    powers[0] = 1
-    for row, (*others, i) in zip(powers[1:], terms[1:], strict=False):
-        if others:
-            np.multiply(powers[terms.index(tuple(others))], powers[terms.index((i,))], out=row)
-        else:
-            np.multiply(np.subtract(x[i], centre[i], out=row), 1 / spread[i], out=row)
-    return powers
+class CurveValues(TypedDict):
+    """A curve as plain data."""
 
-
-def _triangle(matrix: np.ndarray) -> np.ndarray:
-    """The R of a QR decomposition: all that least squares needs to know of these rows."""
-    return np.triu(dgeqrf(matrix, overwrite_a=True)[0][: matrix.shape[1]])
+    centres: list[float]
+    spreads: list[float]
+    terms: list[list[int]]
+    weights: list[float]
+    rows: int
+    response_spread: float
+    residual_spread: float
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A fitted polynomial, held in centred and scaled predictors so that it stays accurate."""
+    """A fitted polynomial. Call it to get the fitted values.
 
-    centre: np.ndarray
-    spread: np.ndarray
-    terms: list[Term]
-    triangle: np.ndarray  # R of [powers | response - origin]
-    origin: float
+    Attributes
+    ----------
+    basis : Basis
+        The terms, in centred and scaled predictors.
+    weights : ndarray
+        One for each term.
+    rows : int
+        How many rows it was fitted on.
+    response_spread, residual_spread : float
+        The standard deviations of the response, and of what the curve leaves of it.
+
+    Examples
+    --------
+    >>> curve = fit_curve([2001, 2002, 2003, 2004, 2005], [7, 2, 1, 4, 11], degree=2)
+    >>> curve.formula(["year"])
+    '1 + 1 * (year - 2003) + 2 * (year - 2003)**2'
+    >>> curve([2006]).round(6)
+    array([22.])
+    """
+
+    basis: Basis
+    weights: Floats
     rows: int
+    response_spread: float
+    residual_spread: float
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        weights = np.linalg.solve(self.triangle[:-1, :-1], self.triangle[:-1, -1])
-        weights[0] += self.origin
-        return weights
+    def __call__(self, x: Predictors) -> Floats:
+        return self.weights @ self.basis.powers(as_columns(x))
 
-    def without(self, term: Term) -> "Curve":
-        """The best curve that lacks this term and its multiples. No row is read again."""
-        keep = [any(other.count(i) < term.count(i) for i in term) for other in self.terms]
-        terms = list(compress(self.terms, keep))
-        return replace(self, terms=terms, triangle=_triangle(self.triangle[:, [*keep, True]]))
-
-    def powers(self, x: Any) -> np.ndarray:
-        return _powers(as_columns(x), self.centre, self.spread, self.terms)[:-1]
-
-    def __call__(self, x: Any) -> np.ndarray:
-        x = as_columns(x)
-        fitted = np.empty(len(x[0]))
-        for rows in blocks(len(fitted)):
-            np.matmul(self.weights, self.powers([column[rows] for column in x]), out=fitted[rows])
-        return fitted
-
-    def residual(self, x: Any, response: Any) -> np.ndarray:
+    def residual(self, x: Predictors, response: Column) -> Floats:
         """Observed minus fitted."""
-        residual = self(x)
-        np.subtract(np.asarray(response, dtype=float), residual, out=residual)
-        if self.unexplained <= ROUNDING**2 * self.total:  # scaling must not magnify rounding
-            residual[np.abs(residual) <= 100 * ROUNDING * np.sqrt(self.total / self.rows)] = 0
+        residual = as_floats(response) - self(x)
+        if self.residual_spread <= ROUNDING * self.response_spread:
+            # A scaler would magnify the rounding error of an exact fit into a column of noise.
+            residual[np.abs(residual) <= EXACT_RESIDUAL * self.response_spread] = 0
         return residual
+
+    def leverage(self, x: Predictors) -> Floats:
+        """How strongly each of the curve's own training rows pulls it, from 0 to 1."""
+        orthonormal, _ = np.linalg.qr(self.basis.powers(as_columns(x)).T)
+        return np.sum(orthonormal**2, axis=1)
+
+    def left_out_residual(self, x: Predictors, response: Column) -> Floats:
+        """Each training row's residual from the curve that all the other rows would give."""
+        return self.residual(x, response) / (1 - self.leverage(x).clip(max=MAX_LEVERAGE))
 
     @property
     def degree(self) -> int:
-        return len(self.terms[-1])
-
-    @property
-    def unexplained(self) -> float:
-        return float(self.triangle[-1, -1] ** 2)
-
-    @property
-    def total(self) -> float:
-        return float(np.sum(self.triangle[1:, -1] ** 2))
+        return len(self.basis.terms[-1])
 
     @property
     def r2(self) -> float:
-        return 1 - self.unexplained / self.total if self.total else 0.0
-
-    def to_units(self) -> np.ndarray:
-        """The matrix that turns `weights` into coefficients of the columns as they were given."""
-        matrix = np.zeros((len(self.terms), len(self.terms)))
-        for column, term in enumerate(self.terms):
-            for picks in product((True, False), repeat=len(term)):
-                kept = tuple(i for i, pick in zip(term, picks, strict=True) if pick)
-                factors = np.where(picks, 1, -self.centre[list(term)]) / self.spread[list(term)]
-                matrix[self.terms.index(kept), column] += factors.prod()
-        return matrix
+        """The share of the response's variance that the curve explains."""
+        if not self.response_spread:
+            return 0.0
+        return 1 - (self.residual_spread / self.response_spread) ** 2
 
     @property
-    def coefficients(self) -> np.ndarray:
-        return self.to_units() @ self.weights
-
-    def term_names(self, names: Sequence[str]) -> list[str]:
-        def factor(term: Term, i: int) -> str:
-            return names[i] + (f"^{term.count(i)}" if term.count(i) > 1 else "")
-
-        return ["·".join(factor(term, i) for i in sorted(set(term))) for term in self.terms]
+    def coefficients(self) -> Floats:
+        """For the uncentred predictors, with the constant first."""
+        return self.basis.expand(self.weights)
 
     def formula(self, names: Sequence[str]) -> str:
-        constant, *others = self.coefficients
-        parts = zip(others, self.term_names(names)[1:], strict=True)
-        rest = (f" {'−' if value < 0 else '+'} {abs(value):.4g}·{name}" for value, name in parts)
-        return f"{constant:.4g}" + "".join(rest)
+        """The curve as Python arithmetic in the predictors' `names`."""
+        digits = FORMULA_DIGITS
+        size = float(np.abs(self.weights).sum())
+        if size > self.response_spread > 0:
+            # Terms that are large beside the response cancel, and need more digits.
+            digits += round(math.log10(size / self.response_spread))
+        return self.basis.formula(self.weights, names, min(digits, FLOAT_DIGITS))
+
+    def as_values(self) -> CurveValues:
+        return {
+            "centres": self.basis.centres,
+            "spreads": self.basis.spreads,
+            "terms": [list(term) for term in self.basis.terms],
+            "weights": self.weights.tolist(),
+            "rows": self.rows,
+            "response_spread": self.response_spread,
+            "residual_spread": self.residual_spread,
+        }
+
+    @classmethod
+    def from_values(cls, values: CurveValues) -> Self:
+        terms = [tuple(term) for term in values["terms"]]
+        return cls(
+            Basis(values["centres"], values["spreads"], terms),
+            as_floats(values["weights"]),
+            values["rows"],
+            values["response_spread"],
+            values["residual_spread"],
+        )
 
 
-def fit_curve(x: Any, response: Any, degree: int) -> Curve:
-    """Fit `response` on the predictors `x`, leaving out terms that the rows cannot support."""
-    x, response = as_columns(x), np.asarray(response, dtype=float)
-    count = len(response)
-    while degree and comb(len(x) + degree, degree) >= count:
-        degree -= 1  # a curve through every row would say nothing of the next one
-    terms = [t for d in range(degree + 1) for t in combinations_with_replacement(range(len(x)), d)]
-    some = np.array([column[:: count // BLOCK_ROWS + 1] for column in x])
-    centre, spread = some.mean(axis=1), np.ptp(some, axis=1)
-    spread[spread == 0] = 1
-    stack = [np.zeros((len(terms) + 1, len(terms) + 1))]
-    for rows in blocks(count):
-        block = _powers([column[rows] for column in x], centre, spread, terms)
-        np.subtract(response[rows], response[0], out=block[-1])
-        stack.append(_triangle(block.T))
-    curve = Curve(centre, spread, terms, _triangle(np.vstack(stack)), response[0], count)
-    while True:  # drop any term that only repeats earlier ones
-        powers = curve.triangle[:-1, :-1]
-        redundant = np.abs(powers.diagonal()) <= ROUNDING * np.linalg.norm(powers, axis=0)
-        if not redundant.any():
-            return curve
-        curve = curve.without(curve.terms[redundant.argmax()])
+def fit_curve(x: Predictors, response: Column, degree: int) -> Curve:
+    """Fit `response` on one or more predictors, leaving out terms that the rows cannot support.
+
+    Neither may have gaps.
+    """
+    predictors = as_columns(x)
+    observed = as_floats(response)
+    rows = len(observed)
+    # A curve through every row would say nothing of the next one.
+    while degree > 0 and count_terms(len(predictors), degree) >= rows:
+        degree -= 1
+    basis = Basis.around(predictors, degree)
+
+    # Measuring from one of its own values keeps the digits of a response that is far from zero.
+    origin = observed[0]
+    triangle = _triangle_of_rows(basis, predictors, observed, origin)
+    basis, triangle = _drop_repeating_terms(basis, triangle)
+
+    weights = np.linalg.solve(triangle[:-1, :-1], triangle[:-1, -1]).astype(float)
+    weights[0] += origin
+    # The last column splits the response into its mean, each term's part, and the residual.
+    parts = triangle[:, -1] / math.sqrt(rows)
+    return Curve(basis, weights, rows, math.hypot(*parts[1:]), abs(float(parts[-1])))
 
 
-def fit_by_class(x: Any, response: Any, y: Any, degree: int) -> dict[Any, Curve]:
-    """One curve for each class, in sorted order."""
-    x, response, (codes, classes) = as_columns(x), np.asarray(response, dtype=float), encode(y)
-    members = (np.flatnonzero(codes == code) for code in range(len(classes)))
-    return {
-        label: fit_curve([column.take(rows) for column in x], response.take(rows), degree)
-        for label, rows in zip(classes, members, strict=True)
-    }
+def _triangle(matrix: Floats) -> Floats:
+    """The R of a QR decomposition. NumPy's would first copy the matrix."""
+    decomposed, *_ = dgeqrf(matrix, overwrite_a=True)
+    return np.triu(decomposed[: matrix.shape[1]])
 
 
-def distances(curves: Mapping[Any, Curve], x: Any, response: Any) -> np.ndarray:
-    """How far each row is from each class's curve, with one line per class."""
-    x, response = as_columns(x), np.asarray(response, dtype=float)
-    gaps = np.empty((len(curves), len(response)))
-    for gap, curve in zip(gaps, curves.values(), strict=True):
-        np.subtract(response, curve(x), out=gap)
-    return np.abs(gaps, out=gaps)
+def _triangle_of_rows(basis: Basis, x: Columns, response: Floats, origin: float) -> Floats:
+    width = len(basis.terms) + 1
+    triangles = [np.zeros((width, width))]  # keeps the result square, however few the rows
+    for rows in blocks(len(response)):
+        block = np.empty((width, len(response[rows])))
+        basis.powers([column[rows] for column in x], out=block[:-1])
+        np.subtract(response[rows], origin, out=block[-1])
+        triangles.append(_triangle(block.T))
+    return _triangle(np.vstack(triangles))
 
 
-def margins(gaps: np.ndarray) -> np.ndarray:
-    """The distance to the nearest other curve minus that to each class's own."""
-    if len(gaps) == 2:  # the first class's line would only mirror this one
-        return gaps[:1] - gaps[1:]
-    nearest, second = gaps[0], np.inf
-    for gap in gaps[1:]:
-        nearest, second = np.minimum(nearest, gap), np.minimum(second, np.maximum(nearest, gap))
-    return np.where(gaps == nearest, second, nearest) - gaps
+def _drop_repeating_terms(basis: Basis, triangle: Floats) -> tuple[Basis, Floats]:
+    """Drop any term that earlier ones can make, such as x² where x has two values."""
+    while True:
+        powers = triangle[:-1, :-1]
+        # The diagonal holds the part of each term that is new.
+        repeats = np.abs(powers.diagonal()) <= ROUNDING * np.linalg.norm(powers, axis=0)
+        if not repeats.any():
+            return basis, triangle
+        repeat = basis.terms[repeats.argmax()]
+        kept = [i for i, term in enumerate(basis.terms) if not _is_multiple(term, repeat)]
+        basis = replace(basis, terms=[basis.terms[i] for i in kept])
+        triangle = _triangle(triangle[:, [*kept, -1]])
 
 
-def contrast(curves: Mapping[Any, Curve], x: Any, response: Any) -> pd.DataFrame:
-    """The contrast of each row; a column is named after the class that it speaks for."""
-    labels = list(curves)[1:] if len(curves) == 2 else list(curves)
-    columns = [*as_columns(response), *as_columns(x)]
-    values = blockwise(lambda b: margins(distances(curves, b[1:], b[0])), columns, len(labels))
-    return pd.DataFrame(values.T, getattr(response, "index", None), labels, copy=False)
+def _is_multiple(term: Term, factor: Term) -> bool:
+    return all(term.count(predictor) >= factor.count(predictor) for predictor in factor)

@@ -1,31 +1,108 @@
-"""The tutorial's recipe as one scikit-learn transformer."""
+"""The tutorial's recipe as a scikit-learn transformer."""
 
-from typing import Any
+from collections.abc import Sequence
+from copy import copy
+from numbers import Integral
+from typing import ClassVar, Self, TypedDict, TypeVar
 
 import numpy as np
+import pandas as pd
+from sklearn.utils._param_validation import Interval, StrOptions
 
-from featurebook.features.base import Columns, CurveTransformer, known_rows
-from featurebook.features.columns import blockwise
-from featurebook.features.curves import distances, fit_curve, margins
+from featurebook.arrays import Floats, Integers, Labels, Matrix
+from featurebook.errors import InputError
+from featurebook.features.base import CurveTransformer, known_rows
+from featurebook.features.columns import Columns, as_floats, blockwise
+from featurebook.features.contrasts import contrast, contrast_names
+from featurebook.features.curves import Curve, CurveValues, fit_curve
+from featurebook.features.roles import Roles, best_roles, match_roles, rank_roles
+from featurebook.features.scaling import SCALERS, fit_scaler
 from featurebook.names import unique_names
-from featurebook.parameters import check
-from featurebook.features.roles import match_roles, rank_roles
-from featurebook.features.scaling import fit_scaler
+from featurebook.parameters import AUTO, MAX_DEGREE
+
+Item = TypeVar("Item")
+
+
+class RecipeValues(TypedDict):
+    """A fitted `RegressionFeatures` as plain data."""
+
+    inputs: list[str]
+    classes: list[str | int | float]
+    predictor: str
+    residual_of: str
+    contrast_of: str
+    degree: int
+    scaler: str
+    drop_predictor: bool
+    curve: CurveValues
+    class_curves: list[CurveValues]
+    offsets: list[float]
+    divisors: list[float]
 
 
 class RegressionFeatures(CurveTransformer):
     """Replace one column by its residual and another by its contrast, then scale every column.
 
-    A role is a column's name (x0, x1, ... for an array), or "auto" to choose it in `fit`.
-    Fitted: `predictor_`, `residual_of_`, `contrast_of_`, `ranking_` (None when all three are
-    named), `curve_`, `class_curves_`, `new_features_`, `classes_`, `offset_` and `scale_`.
+    The residual is what a curve in the predictor misses. The contrast says which class's curve a
+    row lies nearest to. With more than two classes there is one contrast for each.
+
+    Parameters
+    ----------
+    predictor : str, default="auto"
+        The column that the curves start from. Each of the three roles is a column's name
+        (x0, x1, ... for an array), or "auto" to choose it in `fit`.
+    residual_of : str, default="auto"
+        The column to replace by its residual.
+    contrast_of : str, default="auto"
+        The column to replace by its contrast.
+    degree : int, default=2
+        From 1 to 10. It is lowered for a curve whose rows cannot support it.
+    scaler : {"variance", "minmax", "standard", "robust", "none"}, default="variance"
+        "variance" divides by the standard deviation, and does not centre.
+    drop_predictor : bool, default=False
+        Whether to leave the predictor out.
+
+    Attributes
+    ----------
+    predictor_, residual_of_, contrast_of_ : str
+        The columns that took the roles.
+    ranking_ : DataFrame or None
+        The scores behind the choice of roles, or None if all three were named.
+    curve_ : Curve
+        The curve behind the residual.
+    class_curves_ : dict
+        Each class's curve, for the contrast.
+    new_features_ : list of str
+        The names of the residual and the contrasts.
+    offset_, scale_ : ndarray
+        What is subtracted from each output column, and what it is then divided by.
+    classes_ : ndarray
+        The classes, in sorted order.
+
+    Examples
+    --------
+    >>> from featurebook import read_table
+    >>> X = read_table("banknotes")
+    >>> y = X.pop("class")
+    >>> RegressionFeatures(drop_predictor=True).fit(X, y).transform(X.head(1)).round(2)
+       variance  kurtosis_residual  entropy_contrast
+    0      1.27              -0.55             -1.78
     """
+
+    _parameter_constraints: ClassVar[dict[str, list[object]]] = {
+        "predictor": [str, Integral],  # a DataFrame's columns may be named by numbers
+        "residual_of": [str, Integral],
+        "contrast_of": [str, Integral],
+        "degree": [Interval(Integral, 1, MAX_DEGREE, closed="both")],
+        "scaler": [StrOptions(set(SCALERS))],
+        "drop_predictor": ["boolean"],
+    }
 
     def __init__(
         self,
-        predictor: str = "auto",
-        residual_of: str = "auto",
-        contrast_of: str = "auto",
+        predictor: str = AUTO,
+        residual_of: str = AUTO,
+        contrast_of: str = AUTO,
         degree: int = 2,
         scaler: str = "variance",
         drop_predictor: bool = False,
@@ -37,62 +114,131 @@ class RegressionFeatures(CurveTransformer):
         self.scaler = scaler
         self.drop_predictor = drop_predictor
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
-        # Fitting the scale already builds the features, so they are not built twice.
-        return self._like(X, self._scale(self._fit(*self._training_data(X, y))))
+    def fit(self, X: Matrix, y: Labels) -> Self:
+        """Learn the roles, the curves and the scales, from the rows that have a class."""
+        self._fit(X, y)
+        return self
 
-    def _fit(self, columns: Columns, codes: np.ndarray) -> Any:
-        degree = check("degree", self.degree)
-        self._drop = check("drop_predictor", self.drop_predictor)
+    def fit_transform(self, X: Matrix, y: Labels | None = None) -> Matrix:
+        """Fit, and give the features of the same rows without computing them again."""
+        return self._like(X, self._scale(self._fit(X, y)))
+
+    def _fit(self, X: Matrix, y: Labels | None) -> Floats:
+        """Fit, and return the unscaled features that the scales were learned from."""
+        table = self._read(X, reset=True)
+        columns = self._numbers(table)
+        codes = self._read_classes(y, len(table))
         labelled = known_rows([], codes)
-        asked = (self.predictor, self.residual_of, self.contrast_of)
-        roles, self.ranking_ = match_roles(asked, self._inputs), None
-        if None in roles:
-            known = [column[labelled] for column in columns]
-            self.ranking_ = rank_roles(known, codes[labelled], self._inputs, asked)
-            roles = self.ranking_.iloc[0, :3].tolist()
-        self.predictor_, self.residual_of_, self.contrast_of_ = roles
-        self._roles = [self._inputs.index(str(role)) for role in roles]
-        x, first, second = (columns[i] for i in self._roles)
+
+        self._assign(self._choose_roles(table.iloc[labelled], codes[labelled]))
+        x, first, second = self._role_columns(columns)
         rows = known_rows([x, first], codes)
-        self.curve_ = fit_curve(x[rows], first[rows], degree)
-        self.class_curves_ = self._class_curves([x], second, codes, degree)
-        self.new_features_ = self._new_names(self._inputs)
-        features = self._unscaled(columns)
-        self.offset_, self.scale_ = fit_scaler([row[labelled] for row in features], self.scaler)
+        self.curve_ = fit_curve(x[rows], first[rows], self.degree)
+        self.class_curves_ = self._class_curves([x], second, codes, self.degree)
+
+        unscaled = self._unscaled(columns)
+        self.offset_, self.scale_ = fit_scaler(self.scaler, unscaled[labelled])
+        return unscaled
+
+    def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
+        """A copy with the same roles and scales, whose class curves come from these rows."""
+        x, _, second = self._role_columns(self._numbers(self._read(X, reset=False)))
+        refitted = copy(self)
+        refitted.class_curves_ = self._class_curves([x], second, self._codes_of(y), self.degree)
+        return refitted
+
+    def _choose_roles(self, table: pd.DataFrame, codes: Integers) -> Roles:
+        asked = (self.predictor, self.residual_of, self.contrast_of)
+        predictor, residual_of, contrast_of = match_roles(asked, self.inputs_)
+        self.ranking_: pd.DataFrame | None = None
+        if predictor is not None and residual_of is not None and contrast_of is not None:
+            return predictor, residual_of, contrast_of
+
+        self.ranking_ = rank_roles(table, codes, asked)
+        if self.ranking_.empty:  # too few columns vary enough, so make do with any
+            self.ranking_ = rank_roles(table, codes, asked, among=self.inputs_)
+        if self.ranking_.empty:
+            raise InputError("No column is left to be the predictor. Name it, or free a role.")
+        return best_roles(self.ranking_)
+
+    def _assign(self, roles: Roles) -> None:
+        self.predictor_, self.residual_of_, self.contrast_of_ = roles
+        self._positions = [self.inputs_.index(role) for role in roles]
+        self.new_features_ = self._new_names(self.inputs_)
+
+    def _role_columns(self, columns: Sequence[Item]) -> list[Item]:
+        return [columns[position] for position in self._positions]
+
+    def _features(self, table: pd.DataFrame) -> Floats:
+        return self._scale(self._unscaled(self._numbers(table)))
+
+    def _scale(self, features: Floats) -> Floats:
+        """Scale in place, to spare a large table a copy."""
+        if self.offset_.any():
+            features -= self.offset_
+        features /= self.scale_
         return features
 
-    def _arrange(self, inputs: list[Any], residual: Any, *contrasts: Any) -> list[Any]:
-        """Put the new columns where their sources were."""
-        predictor, first, second = self._roles
-        slots = [[] if i in (first, second) else [column] for i, column in enumerate(inputs)]
-        slots[first].append(residual)
-        slots[second].extend(contrasts)
-        if self._drop:
-            del slots[predictor]
-        return [column for slot in slots for column in slot]
+    def _unscaled(self, columns: Columns) -> Floats:
+        class_curves = list(self.class_curves_.values())
 
-    def _new_names(self, inputs: list[str]) -> list[str]:
-        _, first, second = (inputs[i] for i in self._roles)
-        new = [f"{first}_residual", *self._contrast_names(f"{second}_contrast")]
-        return unique_names(new, taken=inputs)
+        def features_of(block: Columns) -> Columns:
+            x, first, second = self._role_columns(block)
+            residual = self.curve_.residual(x, first)
+            return self._arrange(block, residual, list(contrast(class_curves, [x], second)))
+
+        return blockwise(features_of, columns, outputs=len(self._names(self.inputs_)))
 
     def _names(self, inputs: list[str]) -> list[str]:
-        return self._arrange(inputs, *self._new_names(inputs))
+        residual, *contrasts = self._new_names(inputs)
+        return self._arrange(inputs, residual, contrasts)
 
-    def _unscaled(self, columns: Columns) -> np.ndarray:
-        def features(block: Columns) -> Columns:
-            x, first, second = (block[i] for i in self._roles)
-            contrasts = margins(distances(self.class_curves_, x, second))
-            return self._arrange(block, self.curve_.residual(x, first), *contrasts)
+    def _new_names(self, inputs: list[str]) -> list[str]:
+        _, first, second = self._role_columns(inputs)
+        contrasts = contrast_names(f"{second}_contrast", self.classes_.tolist())
+        return unique_names([f"{first}_residual", *contrasts], taken=inputs)
 
-        return blockwise(features, columns, len(self._names(self._inputs)))
+    def _arrange(self, inputs: list[Item], residual: Item, contrasts: list[Item]) -> list[Item]:
+        """Put the new columns, or their names, where their sources were."""
+        predictor, first, second = self._positions
+        replaced = {first, second, predictor} if self.drop_predictor else {first, second}
+        arranged = []
+        for position, column in enumerate(inputs):
+            if position == first:
+                arranged.append(residual)
+            if position == second:
+                arranged.extend(contrasts)
+            if position not in replaced:
+                arranged.append(column)
+        return arranged
 
-    def _scale(self, features: np.ndarray) -> np.ndarray:
-        if self.offset_.any():
-            features -= self.offset_[:, None]
-        features /= self.scale_[:, None]
-        return features
+    def as_values(self) -> RecipeValues:
+        return {
+            "inputs": self.inputs_,
+            "classes": self.classes_.tolist(),
+            "predictor": self.predictor_,
+            "residual_of": self.residual_of_,
+            "contrast_of": self.contrast_of_,
+            "degree": int(self.degree),
+            "scaler": self.scaler,
+            "drop_predictor": bool(self.drop_predictor),
+            "curve": self.curve_.as_values(),
+            "class_curves": [curve.as_values() for curve in self.class_curves_.values()],
+            "offsets": self.offset_.tolist(),
+            "divisors": self.scale_.tolist(),
+        }
 
-    def _features(self, columns: Columns) -> np.ndarray:
-        return self._scale(self._unscaled(columns))
+    @classmethod
+    def from_values(cls, values: RecipeValues) -> Self:
+        roles = (values["predictor"], values["residual_of"], values["contrast_of"])
+        recipe = cls(*roles, values["degree"], values["scaler"], values["drop_predictor"])
+        recipe._restore_inputs(values["inputs"])
+        recipe.classes_ = np.array(values["classes"])
+        recipe._assign(roles)
+        recipe.ranking_ = None
+        recipe.curve_ = Curve.from_values(values["curve"])
+        class_curves = map(Curve.from_values, values["class_curves"])
+        recipe.class_curves_ = dict(zip(values["classes"], class_curves, strict=True))
+        recipe.offset_ = as_floats(values["offsets"])
+        recipe.scale_ = as_floats(values["divisors"])
+        return recipe

@@ -1,93 +1,133 @@
-"""Rank columns for the recipe's three roles, from quadratics of every column on every other."""
+"""Choose the columns for the recipe's three roles. docs/python.md gives the formula."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from featurebook.features.columns import as_columns
+from featurebook.arrays import Floats, Labels
 from featurebook.errors import InputError
-from featurebook.names import fold, match_name
-from featurebook.parameters import ROLES
+from featurebook.features.encodings import filled, holds_numbers
+from featurebook.features.pairs import NEGLIGIBLE, pair_scores, standardise
 from featurebook.features.sampling import encode, sample_rows
+from featurebook.names import fold, match_name
+from featurebook.parameters import AUTO, ROLES
 
-RANKING_ROWS = 5_000
+RANKING_ROWS = 5_000  # more would hardly change an R²
+MIN_VALUES = 5  # through fewer distinct values, a curve is only a table of averages
+MAX_SHARE_ALIKE = 0.75  # where more rows hold one value, or a gap, a handful steer the curve
+GAP_WEIGHT = 1e-3  # lets the class gap decide between responses that no curve explains
+SCORE_DECIMALS = 10  # scores that differ only by rounding error are tied
+ALL_AUTO = (AUTO, AUTO, AUTO)
 
-
-def standardise(values: np.ndarray) -> np.ndarray:
-    """Z-scores by column. Gaps and constant columns become 0."""
-    known = np.isfinite(values)
-    values = np.where(known, values - values[known.argmax(axis=0), range(values.shape[1])], 0)
-    values = (values - values.sum(axis=0) / known.sum(axis=0).clip(1)) * known
-    deviation = values.std(axis=0)
-    return values / np.where(deviation > 0, deviation, 1)
-
-
-def _unit(centred: np.ndarray) -> np.ndarray:
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-    return centred / np.where(spread > 1e-8, spread, np.inf)  # less is rounding error
+Roles: TypeAlias = tuple[str, str, str]
+"""The predictor, the column to replace by its residual, and that to replace by its contrast."""
 
 
-def _leftover(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Squares left by each [predictor, response] quadratic, and the rows left to judge by."""
-    line = _unit(z := z - z.mean(axis=0))
-    bend = line**2 - line.any(axis=0)
-    bend = _unit(bend - line * (bend * line).mean(axis=0))
-    explained = ((line.T @ z) ** 2 + (bend.T @ z) ** 2) / len(z)
-    spare = len(z) - 1 - line.any(axis=0).astype(int) - bend.any(axis=0)
-    return ((z**2).sum(axis=0) - explained).clip(0), spare[:, None]
+def curve_columns(X: pd.DataFrame) -> list[str]:
+    """The names of the number columns that vary enough to have a role."""
+    some = X
+    if len(X) > RANKING_ROWS:
+        some = X.iloc[np.random.default_rng(0).choice(len(X), RANKING_ROWS, replace=False)]
+    return [str(name) for name, column in some.items() if _varies_enough(column)]
 
 
-def pair_scores(z: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By [predictor, response]: adjusted R² of one curve and of class curves, and their gap.
-
-    The gap is the share of the one curve's leftover that the class curves remove.
-    """
-    total = z.var(axis=0, ddof=1).clip(1e-12)
-    squares, spare = _leftover(z)
-    pooled = np.where(z.any(axis=0), squares / spare.clip(1) / total, 1)
-    parts = [_leftover(z[codes == code]) for code in np.unique(codes)]
-    squares, spare = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
-    by_class = np.where(z.any(axis=0), squares / spare.clip(1) / total, 1)
-    gap = 1 - by_class / pooled.clip(1e-8)
-    for matrix in (pooled, by_class):
-        np.fill_diagonal(matrix, 1)
-    return 1 - pooled, 1 - by_class, np.where((pooled > 1e-8) & (by_class != 1), gap, 0)
+def _varies_enough(column: pd.Series) -> bool:
+    if not holds_numbers(column):
+        return False
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    _, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(counts) < MIN_VALUES:
+        return False
+    gaps = len(values) - counts.sum()
+    return bool(counts.max() + gaps <= MAX_SHARE_ALIKE * len(values))
 
 
-def match_roles(roles: Sequence[Any], names: Sequence[str]) -> list[str | None]:
+def match_roles(asked: Sequence[str], names: Sequence[str]) -> list[str | None]:
     """The column for each role, or None where the data is to choose."""
-    found = [None if fold(role) == "auto" else match_name(role, names) for role in roles]
-    if found[0] is not None and found[0] in found[1:]:
-        raise InputError(f"'{found[0]}' cannot predict itself. Choose another predictor.")
-    if found[0] is None and set(names) <= set(found):
-        raise InputError("No column is left to be the predictor. Name it, or free a role.")
-    return found
+    named = [None if fold(role) == AUTO else match_name(role, names) for role in asked]
+    predictor, *responses = named
+    if predictor is not None and predictor in responses:
+        raise InputError(f"'{predictor}' cannot predict itself. Choose another predictor.")
+    return named
 
 
-def rank_roles(X: Any, y: Any, names: Sequence[str], roles: Sequence[Any]) -> pd.DataFrame:
-    """The best pair of responses for each possible predictor, best first. Named roles are kept."""
-    wanted = [None if name is None else names.index(name) for name in match_roles(roles, names)]
-    codes = encode(y)[0]
+def rank_roles(
+    X: pd.DataFrame,
+    y: Labels | None,
+    asked: Sequence[str] = ALL_AUTO,
+    among: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """The best pair of responses for each possible predictor, best first.
+
+    Parameters
+    ----------
+    X : DataFrame
+        It may have categories, gaps and wild values.
+    y : array-like or None
+        The classes. With None, both responses are chosen for how well one curve fits them.
+    asked : three str
+        For each role a column, which is kept, or "auto".
+    among : list of str, optional
+        The columns to choose from. By default, `curve_columns(X)`.
+
+    Returns
+    -------
+    DataFrame
+        The three roles and their scores. It is empty if too few columns can have a role.
+    """
+    named = match_roles(asked, list(X.columns))
+    choices = curve_columns(X) if among is None else among
+    # Alphabetical order breaks ties the same way, however the table orders its columns.
+    names = sorted({*choices, *(name for name in named if name is not None)})
+    lines = _score_roles(X[names], y, named) if len(names) > 1 else []
+    ranking = pd.DataFrame(lines, columns=[*ROLES, "curve R²", "class R²", "class gap", "score"])
+    return ranking.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+
+
+def best_roles(ranking: pd.DataFrame) -> Roles:
+    predictor, residual_of, contrast_of = ranking[list(ROLES)].iloc[0]
+    return predictor, residual_of, contrast_of
+
+
+def _score_roles(
+    X: pd.DataFrame, y: Labels | None, named: list[str | None]
+) -> list[list[str | float]]:
+    codes = np.zeros(len(X), dtype=np.int8) if y is None else encode(y)[0]
     rows = sample_rows(codes, RANKING_ROWS, seed=0)
-    z = standardise(np.column_stack([column[rows] for column in as_columns(X)]))
+    rows = rows[codes[rows] >= 0]
+    z = standardise(np.column_stack(filled(X.iloc[rows])))
     pooled, by_class, gap = pair_scores(z, codes[rows])
+
     # An exact copy leaves no residual to learn from, so it ranks last.
-    strength = np.where(pooled > 1 - 1e-8, -1, pooled).round(10)
-    difference = (by_class.clip(0) * gap + 1e-3 * gap).round(10)
-    alphabetical: Any = np.argsort(names)  # breaks ties the same way in any column order
-    ranking = []
-    for x in alphabetical if wanted[0] is None else [wanted[0]]:
-        others = alphabetical[alphabetical != x]
-        options = [
-            others[np.argsort(-score[x, others], kind="stable")[:2]] if named is None else [named]
-            for score, named in zip((strength, difference), wanted[1:], strict=True)
-        ]
-        pairs = [(r, c) for r in options[0] for c in options[1] if x not in (r, c)]
-        if pairs := [(r, c) for r, c in pairs if r != c] or pairs:
-            r, c = max(pairs, key=lambda pair: strength[x, pair[0]] + difference[x, pair[1]])
-            scores = pooled[x, r], by_class[x, c], gap[x, c], strength[x, r] + difference[x, c]
-            ranking.append((names[x], names[r], names[c], *scores))
-    table = pd.DataFrame(ranking, columns=[*ROLES, "curve R²", "class R²", "class gap", "score"])
-    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+    as_residual = np.where(pooled > 1 - NEGLIGIBLE, -1, pooled).round(SCORE_DECIMALS)
+    as_contrast = ((by_class.clip(min=0) + GAP_WEIGHT) * gap).round(SCORE_DECIMALS)
+    if y is None:
+        as_contrast = as_residual
+
+    names = list(X.columns)
+    predictor, residual_of, contrast_of = (
+        None if name is None else names.index(name) for name in named
+    )
+    lines: list[list[str | float]] = []
+    for x in range(len(names)) if predictor is None else [predictor]:
+        firsts = _responses(as_residual[x], x, residual_of)
+        seconds = _responses(as_contrast[x], x, contrast_of)
+        scores = {
+            (a, b): as_residual[x, a] + as_contrast[x, b] for a, b in product(firsts, seconds)
+        }
+        if not scores:
+            continue
+        # One column takes both roles only where there is no other.
+        first, second = max(scores, key=lambda pair: (pair[0] != pair[1], scores[pair]))
+        fits = [pooled[x, first], by_class[x, second], gap[x, second], scores[first, second]]
+        lines.append([names[x], names[first], names[second], *fits])
+    return lines
+
+
+def _responses(scores: Floats, predictor: int, named: int | None) -> list[int]:
+    """The named column, or the best two, in case the other role wants the best."""
+    best_first = np.argsort(-scores, kind="stable").tolist() if named is None else [named]
+    return [column for column in best_first if column != predictor][:2]

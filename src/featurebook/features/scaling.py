@@ -1,34 +1,48 @@
-"""The scalers. Each subtracts an offset from a column and divides by a spread."""
+"""The scalers, by name. Each subtracts an offset from a column and divides by a spread."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
+from sklearn import config_context
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from featurebook.features.columns import as_columns, blocks, quantiles
-from featurebook.parameters import check
+from featurebook.arrays import Floats
+from featurebook.features.columns import blocks
 
+BLOCK_CELLS = 500_000  # a scaler makes several copies of what it is given
 
-def _offset_and_spread(column: np.ndarray, scaler: str) -> tuple[float, float]:
-    if scaler == "none":
-        return 0, 1
-    if np.isnan(total := column.sum()):
-        known = column[np.isfinite(column)]
-        return _offset_and_spread(known, scaler) if len(known) else (0, 1)
-    if scaler == "minmax":
-        return column.min(), np.ptp(column)
-    mean = total / len(column)
-    squares = sum((gap := column[rows] - mean) @ gap for rows in blocks(len(column)))
-    deviation = np.sqrt(squares / len(column))
-    if deviation <= 1e-15 * abs(mean):  # constant, but for the rounding of its mean
-        deviation = 0
-    if scaler == "robust":
-        low, median, high = quantiles(column, 0.25, 0.5, 0.75)
-        return median, high - low or deviation
-    return (mean if scaler == "standard" else 0), deviation
+Scaler: TypeAlias = StandardScaler | MinMaxScaler | RobustScaler
+
+SCALERS: dict[str, Callable[[], Scaler]] = {
+    "variance": partial(StandardScaler, with_mean=False),
+    "minmax": MinMaxScaler,
+    "standard": StandardScaler,
+    "robust": RobustScaler,
+    "none": partial(StandardScaler, with_mean=False, with_std=False),
+}
 
 
-def fit_scaler(X: Any, scaler: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's offset and divisor. Gaps are skipped, and a constant is divided by 1."""
-    scaler = check("scaler", scaler)
-    offset, spread = np.array([_offset_and_spread(c, scaler) for c in as_columns(X)], float).T
-    return offset, np.where(spread > 0, spread, 1)
+def make_scaler(name: str) -> Scaler:
+    """The scikit-learn scaler that the parameter `scaler` names."""
+    return SCALERS[name]()
+
+
+def fit_scaler(name: str, features: Floats) -> tuple[Floats, Floats]:
+    """Each column's offset and divisor, so that a table can be scaled in place, or saved."""
+    scaler = make_scaler(name)
+    rows, columns = features.shape
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        if hasattr(scaler, "partial_fit"):
+            for block in blocks(rows, BLOCK_CELLS // columns):
+                scaler.partial_fit(features[block])
+        else:
+            scaler.fit(features)
+
+    offset = scaler.inverse_transform(np.zeros((1, columns)))[0]  # the value that becomes 0
+    if scaler.scale_ is None:
+        return offset, np.ones(columns)
+    if isinstance(scaler, MinMaxScaler):  # its `scale_` multiplies, where the others' divide
+        return offset, 1 / scaler.scale_
+    return offset, scaler.scale_

@@ -1,0 +1,104 @@
+"""The terms of a polynomial, in centred and scaled predictors.
+
+The raw powers of a column such as a year are huge and all but identical, so a fit on them loses
+its accuracy. The powers of (x - centre) / spread describe the same curves, and keep it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement, product
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from featurebook.arrays import Floats
+from featurebook.features.columns import Columns
+
+CENTRING_ROWS = 4_096  # any centre near the middle will do, so a few rows are enough to find one
+CENTRE_DIGITS = 2  # a centre is rounded this far below the spread, to be short in a formula
+
+Term: TypeAlias = tuple[int, ...]
+"""The predictors that a term multiplies: () is the constant, and (0, 0, 1) is a·a·b."""
+
+
+def count_terms(predictors: int, degree: int) -> int:
+    return math.comb(predictors + degree, degree)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A centre and a spread for each predictor, and the terms, from the lowest degree up."""
+
+    centres: list[float]
+    spreads: list[float]
+    terms: list[Term]
+
+    @classmethod
+    def around(cls, x: Columns, degree: int) -> Self:
+        """Every term up to `degree`, centred on these rows."""
+        centres, spreads = [], []
+        for column in x:
+            some = column[:: len(column) // CENTRING_ROWS + 1]
+            spread = float(np.ptp(some)) or 1.0
+            decimals = CENTRE_DIGITS - math.floor(math.log10(spread))
+            centres.append(round(float(some.mean()), decimals))
+            spreads.append(spread)
+        terms = [
+            term
+            for size in range(degree + 1)
+            for term in combinations_with_replacement(range(len(x)), size)
+        ]
+        return cls(centres, spreads, terms)
+
+    def powers(self, x: Columns, out: Floats | None = None) -> Floats:
+        """The value of each term in each row, with one line for each term."""
+        if out is None:
+            out = np.empty((len(self.terms), len(x[0])))
+        line_of = dict(zip(self.terms, out, strict=True))
+        for term, line in line_of.items():
+            if not term:
+                line.fill(1)
+            elif len(term) == 1:
+                np.subtract(x[term[0]], self.centres[term[0]], out=line)
+                line *= 1 / self.spreads[term[0]]
+            else:
+                np.multiply(line_of[term[:-1]], line_of[term[-1:]], out=line)
+        return out
+
+    def expand(self, weights: Floats) -> Floats:
+        """Multiply out the brackets, giving the coefficients of the columns as they were."""
+        coefficients = dict.fromkeys(self.terms, 0.0)
+        for term, weight in zip(self.terms, self._unscale(weights), strict=True):
+            # Each bracket (x - centre) gives either its x or its -centre to a product.
+            for gives_x in product((True, False), repeat=len(term)):
+                choices = list(zip(term, gives_x, strict=True))
+                kept = tuple(predictor for predictor, chosen in choices if chosen)
+                centres = [-self.centres[predictor] for predictor, chosen in choices if not chosen]
+                coefficients[kept] += weight * math.prod(centres)
+        return np.array(list(coefficients.values()))
+
+    def formula(self, weights: Floats, names: Sequence[str], digits: int) -> str:
+        """The polynomial as Python arithmetic, with `digits` significant digits in each weight."""
+        constant, *coefficients = self._unscale(weights)
+        parts = [f"{constant:z.{digits}g}"]
+        for term, coefficient in zip(self.terms[1:], coefficients, strict=True):
+            sign = "-" if coefficient < 0 else "+"
+            factors = [self._factor(i, names[i], term.count(i)) for i in sorted(set(term))]
+            parts.append(f"{sign} {abs(coefficient):.{digits}g} * {' * '.join(factors)}")
+        return " ".join(parts)
+
+    def _unscale(self, weights: Floats) -> list[float]:
+        """The weights for predictors that are centred, but in their own units."""
+        return [
+            float(weight) / math.prod(self.spreads[predictor] for predictor in term)
+            for term, weight in zip(self.terms, weights, strict=True)
+        ]
+
+    def _factor(self, predictor: int, name: str, power: int) -> str:
+        centre = self.centres[predictor]
+        text = name
+        if centre:
+            sign = "-" if centre > 0 else "+"
+            text = f"({name} {sign} {str(abs(centre)).removesuffix('.0')})"
+        return text if power == 1 else f"{text}**{power}"
