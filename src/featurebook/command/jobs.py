@@ -1,10 +1,38 @@
 """What the command is asked for, the notebook executions that this needs, and what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from featurebook.command.chapters import Chapter
 from featurebook.parameters import Settings
+
+SWEEP_INDEX = "index.html"  # the page that compares a sweep's reports
+
+
+@dataclass(frozen=True)
+class Options:
+    """What all the reports of one command have in common.
+
+    Attributes
+    ----------
+    out : Path
+        The output folder. In a sweep, each report has a folder within it.
+    is_sweep : bool
+        Whether the reports are to be compared.
+    code : bool
+        Whether they show the code and the exercises.
+    notebooks : Path or None
+        A folder of notebooks to run in place of the built-in ones.
+    checksum : str or None
+        That of the table with which the parameters were saved, if they come from an earlier run.
+    """
+
+    out: Path
+    is_sweep: bool = False
+    code: bool = True
+    notebooks: Path | None = None
+    checksum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,3 +71,39 @@ class Outcome:
     request: Request
     results: Mapping[str, object] = field(default_factory=dict)
     error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One notebook, with values for the parameters that it declares."""
+
+    chapter: Chapter
+    parameters: Mapping[str, object]
+
+
+def plan(requests: Sequence[Request], chapters: Sequence[Chapter]) -> dict[Request, list[Job]]:
+    """Each request's jobs. Requests that agree on all of a notebook's parameters share its job."""
+    known: dict[tuple[Path, str], Job] = {}
+    jobs: dict[Request, list[Job]] = {}
+    for request in requests:
+        # Each job runs in a folder of its own, and writes there.
+        offered = request.settings.as_values() | {"out": "."}
+        jobs[request] = []
+        for chapter in chapters:
+            values = {name: value for name, value in offered.items() if name in chapter.parameters}
+            job = known.setdefault((chapter.path, repr(values)), Job(chapter, values))
+            jobs[request].append(job)
+    return jobs
+
+
+def starting_order(jobs: Mapping[Request, Sequence[Job]]) -> list[Job]:
+    """Every job once: request by request, and within a request the likeliest to be slow first.
+
+    Any order gives the same results, because kernels that need the same work divide it. Leaving
+    the quick jobs to the end only lets the kernels finish together. A notebook that takes more
+    parameters goes through more steps, which is all that is known here of its cost.
+    """
+    ordered = []
+    for own_jobs in jobs.values():
+        ordered += sorted(own_jobs, key=lambda job: len(job.parameters), reverse=True)
+    return list(dict.fromkeys(ordered))

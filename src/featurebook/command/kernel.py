@@ -1,123 +1,148 @@
-"""A Jupyter kernel that papermill uses for one notebook after another."""
+"""A Jupyter kernel that executes one notebook after another, and so imports its libraries once."""
 
-import filecmp
-import logging
 import os
 import subprocess
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from threading import Lock, Thread
-from typing import Any
+from queue import Empty
+from uuid import uuid4
 
+import zmq
+from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
+from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 
-from featurebook.parameters import HOME
 from featurebook.sharing import FOLDER_VARIABLE
 
+START_ATTEMPTS = 3  # kernels that start together can race for a port
+START_SECONDS = 60
+POLL_SECONDS = 0.1
+# There is a kernel for each core, so more threads would only get in each other's way.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
 # The collector would keep rescanning the libraries' objects, which never become garbage.
-WARM_UP = "import gc; gc.disable(); import featurebook.lesson.notebook, featurebook.evaluation.cross_validation\n"
-WARM_UP += "gc.freeze(); gc.enable()"
-RESET = "import os, sys; os.chdir({!r}); sys.path.append({!r})\n"
-RESET += "get_ipython().reset(); get_ipython().execution_count = 1"
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_IMPORTING = Lock()
+WARM_UP = """
+import gc
+gc.disable()
+try:
+    import seaborn, sklearn, featurebook.lesson, featurebook.evaluation
+finally:
+    gc.freeze()
+    gc.enable()
+"""
+RESET = "from featurebook.command.kernel_state import reset; reset({!r}, {!r})"
 
 
-class Kernel:
-    """A kernel process, and the thread that does `work` on it."""
+class KernelError(RuntimeError):
+    """A kernel could not be made ready for a notebook."""
 
-    def __init__(self, folder: Path, work: Callable[[Any], None]) -> None:
-        scratch = dict.fromkeys([FOLDER_VARIABLE, "IPYTHONDIR"], str(folder))
-        self.environment = os.environ | ONE_THREAD | scratch
-        self.environment.pop("MPLBACKEND", None)
-        self.folder, self.closed = folder, False
-        self.manager: Any = None
-        self.client: Any = None
-        self.thread = Thread(target=self._serve, args=[work], daemon=True)
-        logging.getLogger("traitlets").disabled = True  # the caller reports a dead kernel
 
-    def _serve(self, work: Callable[[Any], None]) -> None:
+class Connection:
+    """One kernel process, and the sockets to it."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.manager = KernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's own "python3"
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+            connection_file=str(scratch / f"kernel-{uuid4().hex}.json"),
+            # Some builds of libzmq lack Curve. Messages are still signed, and stay on loopback.
+            transport_encryption="auto" if zmq.has("curve") else "disabled",
+        )
+        self.manager.start_kernel(
+            extra_arguments=["--HistoryManager.enabled=False"],
+            cwd=str(scratch),
+            env=_environment(scratch),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        client = self.manager.client()
+        assert isinstance(client, AsyncKernelClient)
+        self.client: AsyncKernelClient = client
+        self.client.allow_stdin = False  # a cell that calls input() would wait for ever
+        self.client.start_channels(hb=False)
+
+    def warm_up(self) -> bool:
+        """Begin the imports, and say whether the kernel answers."""
+        self.client.kernel_info()  # asked first, so that the handshake overlaps the imports
+        self.client.execute(WARM_UP, silent=True)
         try:
-            work(self)
-        finally:  # sockets left to the garbage collector can hang the process
-            self._stop()
+            run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
+        except RuntimeError:
+            return False
+        return True
 
-    def _start(self) -> None:
-        """Make sure of a live kernel. Starts can race for a port, so a failed one is retried."""
-        for _ in range(3):
-            if self.closed or (self.client and self.manager.is_alive()):
-                break
-            self._stop()
-            self.manager = KernelManager(
-                kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's "python3"
-                client_class="jupyter_client.asynchronous.AsyncKernelClient",
-                transport_encryption="auto",
-            )
-            launch: Any = {"cwd": str(self.folder), "env": self.environment}
-            launch |= dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
-            self.manager.start_kernel(extra_arguments=["--HistoryManager.enabled=False"], **launch)
-            self.client = self.manager.client(allow_stdin=False)
-            self.client.start_channels(hb=False)
-            self.client.kernel_info()  # asked first, so that the handshake overlaps the warm-up
-            self.client.execute(WARM_UP, silent=True)
-            try:
-                run_sync(self.client.wait_for_ready)(timeout=60)
-            except RuntimeError:
-                self._stop()
-        if self.closed or not self.client:
-            raise RuntimeError("The kernel did not start.")
+    def reset(self, working_folder: Path, notebook_folder: Path) -> None:
+        """Clear away the last notebook, and wait until that is done."""
+        code = RESET.format(str(working_folder), str(notebook_folder))
+        request = self.client.execute(code, silent=True)
+        while self.manager.is_alive():
+            with suppress(Empty):
+                reply = run_sync(self.client.get_shell_msg)(timeout=POLL_SECONDS)
+                if reply["parent_header"].get("msg_id") != request:
+                    continue
+                if reply["content"]["status"] != "ok":
+                    raise KernelError(f"The kernel is unusable: {reply['content'].get('evalue')}")
+                return
+        raise KernelError("The kernel died before the first cell.")
 
-    def execute(self, source: Path, parameters: dict[str, Any], folder: Path) -> Any:
-        """Run a notebook with papermill, in `folder` and in an empty namespace."""
-        self._start()
-        with _IMPORTING:  # slow, so left until the kernels are warming up
-            import nbformat
-            import papermill
-            from papermill.clientwrap import PapermillNotebookClient
-            from papermill.engines import Engine, papermill_engines
-
-        class OnOpenClient(Engine):  # the stock engine reconnects for each notebook, and leaks
-            @classmethod
-            def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **kw: Any) -> Any:
-                # Printed text arrives in pieces that depend on timing, so they are joined.
-                runner = PapermillNotebookClient(nb_man, kw["km"], coalesce_streams=True)
-                runner.kc = kw["kc"]
-                return runner.execute()
-
-        papermill_engines.register("featurebook", OnOpenClient)
-        self.client.execute(RESET.format(str(folder), str(source.absolute().parent)), silent=True)
-        notebook = nbformat.read(source, 4)
-        options = {"km": self.manager, "kc": self.client, "progress_bar": False}
-        try:
-            done = papermill.execute_notebook(notebook, None, parameters, "featurebook", **options)
-        finally:  # an edited notebook may have changed a library's settings
-            stock = HOME / "notebooks" / source.name
-            if not (stock.exists() and filecmp.cmp(source, stock, shallow=False)):
-                self._stop()
-        done.metadata.papermill.input_path = None
-        # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.
-        if any(o.output_type == "error" for cell in done.cells for o in cell.get("outputs", [])):
-            raise RuntimeError("A cell stopped the notebook before its end.")
-        return done
-
-    def _kill(self) -> None:
-        if process := getattr(getattr(self.manager, "provisioner", None), "process", None):
+    def kill(self) -> None:
+        """End the process at once. A graceful shutdown is slow, and there is nothing to save."""
+        provisioner = self.manager.provisioner
+        process = provisioner.process if isinstance(provisioner, LocalProvisioner) else None
+        if process:
             process.kill()
             process.wait()
 
-    def _stop(self) -> None:
-        self._kill()
-        if self.client:
-            self.client.stop_channels()
-        if self.manager:
-            self.manager.cleanup_resources()
-        self.manager = self.client = None
-
     def close(self) -> None:
-        """End the process, whatever it is doing, and wait until its thread has tidied up."""
-        self.closed = True
-        while self.thread.is_alive():
-            self._kill()
-            self.thread.join(0.05)
+        """Sockets that are left to the garbage collector can hang the command as it exits."""
+        self.kill()
+        self.client.stop_channels()
+        self.manager.cleanup_resources()
+
+
+class Kernel:
+    """A kernel that is started again whenever it has been stopped or has died.
+
+    One thread uses it. Another may call `abandon`.
+    """
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._connection: Connection | None = None
+        self._abandoned = False
+
+    def connect(self) -> Connection:
+        """The live kernel, or else a new one."""
+        if self._connection and self._connection.manager.is_alive():
+            return self._connection
+        for _ in range(START_ATTEMPTS):
+            self.stop()
+            if self._abandoned:
+                break
+            self._connection = Connection(self._scratch)
+            if self._connection.warm_up():
+                return self._connection
+        self.stop()
+        raise KernelError("The kernel did not start.")
+
+    def stop(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def abandon(self) -> None:
+        """End the process whatever it is doing, and start no other."""
+        self._abandoned = True
+        connection = self._connection
+        if connection:
+            connection.kill()
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    environment = os.environ | ONE_THREAD
+    environment[FOLDER_VARIABLE] = str(scratch)
+    environment["IPYTHONDIR"] = str(scratch)  # keeps out the user's start-up scripts
+    environment.pop("MPLBACKEND", None)  # with another backend, figures vanish without a word
+    return environment

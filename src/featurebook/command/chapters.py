@@ -1,0 +1,155 @@
+"""Choose the notebooks that a run executes, and which of their cells count."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+from featurebook.command.terminal import warn
+from featurebook.errors import InputError
+from featurebook.locations import HOME
+
+FOLDER = HOME / "notebooks"
+# Named one by one, because in a clone the folder may also hold a learner's notebooks.
+BUILT_IN_CHAPTERS = (
+    "01_exploration.ipynb",
+    "02_regression.ipynb",
+    "03_residuals.ipynb",
+    "04_scaling.ipynb",
+    "05_pipeline.ipynb",
+    "06_evaluation.ipynb",
+    "07_search.ipynb",
+    "08_real_tables.ipynb",
+    "09_decisions.ipynb",
+)
+OWN_CELL = "featurebook-"  # how the id of each built-in cell starts; Jupyter gives others at random
+MAY_FAIL = "raises-exception"  # the tag with which Jupyter's tools let a cell fail
+
+
+class CellMetadata(TypedDict, total=False):
+    tags: list[str]
+
+
+class Cell(TypedDict):
+    """The parts of a notebook's cell that are read here."""
+
+    id: NotRequired[str]
+    cell_type: str
+    source: str | list[str]
+    metadata: CellMetadata
+
+
+class Notebook(TypedDict):
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A notebook that is ready to execute.
+
+    Attributes
+    ----------
+    path : Path
+        The file that it was read from.
+    notebook : Notebook
+        The file's JSON, with the cells that count.
+    edited : bool
+        Whether its code differs from the built-in chapter's, and so may do anything to a kernel.
+    """
+
+    path: Path
+    notebook: Notebook
+    edited: bool
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names that its parameters cell sets."""
+        sources = [_source(cell) for cell in self.notebook["cells"] if "parameters" in _tags(cell)]
+        return re.findall(r"^(\w+) *[:=]", "\n".join(sources), re.MULTILINE)
+
+
+def built_in_paths() -> list[Path]:
+    """The files of the built-in chapters. In a clone, a learner may have renamed one."""
+    paths = []
+    for name in BUILT_IN_CHAPTERS:
+        if (FOLDER / name).is_file():
+            paths.append(FOLDER / name)
+        else:
+            warn(f"{FOLDER / name} is missing, so that chapter is left out.")
+    return paths
+
+
+def built_in_chapters() -> list[Chapter]:
+    """The built-in chapters, without any cell that a learner has saved in them."""
+    paths = built_in_paths()
+    if not paths:
+        raise InputError(f"{FOLDER} holds none of the chapters. Install featurebook again.")
+    return [Chapter(path, _own_cells_only(_read(path)), edited=False) for path in paths]
+
+
+def chapters_in(folder: Path) -> list[Chapter]:
+    """A user's notebooks with all their cells, in the order of their names."""
+    chapters = []
+    for path in sorted(folder.glob("[!.]*.ipynb")):
+        original = path.with_stem(re.sub(r"(?<=.)-Copy\d+$", "", path.stem))
+        if original != path and original.exists():
+            warn(f"Skipped {path.name}, a duplicate of {original.name}. Rename it to run it.")
+            continue
+        notebook = _read(path)
+        _let_exercises_fail(notebook)
+        chapters.append(Chapter(path, notebook, edited=_is_edited(path.name, notebook)))
+    if not chapters:
+        raise InputError(f"{folder} holds no notebooks. `featurebook init` copies them out.")
+    return chapters
+
+
+def is_own(cell: Cell) -> bool:
+    """Whether a cell came with featurebook."""
+    return cell.get("id", "").startswith(OWN_CELL)
+
+
+def _read(path: Path) -> Notebook:
+    remedy = "Repair it, or move it out of its folder."
+    try:
+        notebook: Notebook = json.loads(path.read_bytes())
+        is_whole = all(Cell.__required_keys__ <= set(cell) for cell in notebook["cells"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is not a valid notebook ({error}). {remedy}") from error
+    if not is_whole:
+        raise InputError(f"{path} is not a valid notebook (a cell is incomplete). {remedy}")
+    return notebook
+
+
+def _own_cells_only(notebook: Notebook) -> Notebook:
+    return notebook | {"cells": [cell for cell in notebook["cells"] if is_own(cell)]}
+
+
+def _let_exercises_fail(notebook: Notebook) -> None:
+    """What a learner adds after the first exercise is an attempt, which may well not work yet."""
+    among_exercises = False
+    for cell in notebook["cells"]:
+        tags = _tags(cell)
+        if "exercise" in tags:
+            among_exercises = True
+        is_attempt = among_exercises and cell["cell_type"] == "code" and not is_own(cell)
+        if is_attempt and MAY_FAIL not in tags:
+            cell["metadata"]["tags"] = [*tags, MAY_FAIL]
+
+
+def _is_edited(name: str, notebook: Notebook) -> bool:
+    if name not in BUILT_IN_CHAPTERS or not (FOLDER / name).is_file():
+        return True
+    return _code(notebook) != _code(_own_cells_only(_read(FOLDER / name)))
+
+
+def _code(notebook: Notebook) -> list[str]:
+    return [_source(cell) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+
+
+def _source(cell: Cell) -> str:
+    return "".join(cell["source"])
+
+
+def _tags(cell: Cell) -> list[str]:
+    return cell["metadata"].get("tags", [])

@@ -1,0 +1,116 @@
+"""Move a finished result into its folder: all of it or none, and without harming other files."""
+
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+
+from filelock import FileLock
+
+from featurebook.errors import InputError
+
+MANIFEST = ".featurebook-files"
+LOCK = ".featurebook-lock"
+REMEDY = "Choose another --out."
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Every file under `folder`, relative to it."""
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+
+
+def write_manifest(folder: Path) -> None:
+    """List what a folder holds now, as the files that a later run may replace or remove."""
+    names = [name.as_posix() for name in files_in(folder)]
+    (folder / MANIFEST).write_text("\n".join(names), encoding="utf-8")
+
+
+class Destination:
+    """A folder in which only the files that a manifest names may be replaced or removed.
+
+    Parameters
+    ----------
+    folder : Path
+        The folder of a run, or of a sweep. Each run within a sweep has a manifest too.
+    inputs : sequence of Path
+        The files that the command reads. They are kept, even if a manifest names them.
+    """
+
+    def __init__(self, folder: Path, inputs: Sequence[Path] = ()) -> None:
+        self.folder = folder
+        self.inputs = inputs
+
+    def check(self, names: Collection[Path]) -> None:
+        """Refuse to write files of these names if that would harm anything."""
+        written = self._written_before(names)
+        for name in names:
+            path = self.folder / name
+            if self._is_input(name):
+                raise InputError(f"The run would overwrite its input {path}. {REMEDY}")
+            for parent in path.parents:
+                if parent.is_file():
+                    raise InputError(f"{parent} is a file, not a folder. {REMEDY}")
+            if path.exists() and name not in written:
+                raise InputError(f"{path} was not written by featurebook. {REMEDY}")
+
+    def receive(self, staged: Path) -> None:
+        """Replace the earlier result with the files in `staged`, which is on the same disk."""
+        write_manifest(staged)
+        new = files_in(staged)
+        # Two runs take turns, so that each sees the other's result whole.
+        with FileLock(self.folder / LOCK):
+            self.check(new)
+            old = [name for name in self._written_before(new) if not self._is_input(name)]
+            # Manifests leave last and arrive first, so that even a crash leaves no file unlisted.
+            old.sort(key=_is_manifest)
+            new.sort(key=_is_manifest, reverse=True)
+            retired = Path(mkdtemp(dir=staged.parent))
+            moves = [(self.folder / name, retired / name) for name in old]
+            moves += [(staged / name, self.folder / name) for name in new]
+            _move_all_or_none(moves)
+            self._remove_emptied_folders(old)
+
+    def _written_before(self, names: Collection[Path]) -> set[Path]:
+        """The files that are listed by this folder's manifest, or by one among `names`."""
+        written = self._listed_by(Path(MANIFEST))
+        for manifest in filter(_is_manifest, [*written, *names]):
+            written |= self._listed_by(manifest)
+        return written
+
+    def _listed_by(self, manifest: Path) -> set[Path]:
+        if not (self.folder / manifest).is_file():
+            return set()
+        lines = (self.folder / manifest).read_text(encoding="utf-8").splitlines()
+        names = [manifest, *(manifest.parent / line for line in lines)]
+        return set(filter(self._holds, names))
+
+    def _holds(self, name: Path) -> bool:
+        """Whether `name` is a file within the folder. Anyone may have edited a manifest."""
+        if name.is_absolute() or ".." in name.parts:
+            return False
+        path = self.folder / name
+        return path.is_file() and path.resolve().is_relative_to(self.folder.resolve())
+
+    def _is_input(self, name: Path) -> bool:
+        path = self.folder / name
+        return path.exists() and any(map(path.samefile, filter(Path.exists, self.inputs)))
+
+    def _remove_emptied_folders(self, removed: Sequence[Path]) -> None:
+        folders = {parent for name in removed for parent in name.parents}
+        for folder in sorted(folders, reverse=True):  # a folder's contents come before it
+            with suppress(OSError):  # it is not empty
+                (self.folder / folder).rmdir()
+
+
+def _is_manifest(name: Path) -> bool:
+    return name.name == MANIFEST
+
+
+def _move_all_or_none(moves: Sequence[tuple[Path, Path]]) -> None:
+    """A move can fail, as on Windows when a spreadsheet has the file open."""
+    with ExitStack() as undo:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+            undo.callback(target.replace, source)
+        undo.pop_all()

@@ -1,0 +1,156 @@
+"""Execute one job with papermill, and say what it left or why it failed."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import nbformat
+import papermill
+from nbformat import NotebookNode
+from papermill.clientwrap import PapermillNotebookClient
+from papermill.engines import Engine, NotebookExecutionManager, papermill_engines
+
+from featurebook.command.chapters import MAY_FAIL
+from featurebook.command.jobs import Job
+from featurebook.command.kernel import Connection, Kernel
+from featurebook.command.pool import KernelPool
+from featurebook.command.progress import Progress
+from featurebook.command.workspace import NO_ROOM
+from featurebook.errors import InputError
+
+ENGINE = "featurebook"
+RESULTS_FOLDER = "results"  # where a notebook leaves a file for each key of results.json
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What a job left.
+
+    Attributes
+    ----------
+    job : Job
+        What was executed.
+    folder : Path
+        Its working folder, with the files that it wrote.
+    notebook : NotebookNode
+        The notebook with its outputs.
+    results : mapping
+        Its entries for `results.json`.
+    error : str
+        Why it failed. Empty after a success.
+    """
+
+    job: Job
+    folder: Path
+    notebook: NotebookNode = field(default_factory=NotebookNode)
+    results: Mapping[str, object] = field(default_factory=dict)
+    error: str = ""
+
+
+def submit(
+    jobs: Sequence[Job], pool: KernelPool[Execution], stage: Path, progress: Progress
+) -> None:
+    """Queue the jobs, each with a working folder of its own in `stage`."""
+    for number, job in enumerate(jobs):
+        pool.submit(partial(_execute, job, stage / str(number), progress))
+
+
+def _execute(job: Job, folder: Path, progress: Progress, kernel: Kernel) -> Execution:
+    """Run a job in a new folder. A failure is returned, since other jobs may still be wanted."""
+    name = job.chapter.path.name
+    try:
+        with progress.step(name):
+            folder.mkdir()
+            connection = kernel.connect()
+            connection.reset(folder, job.chapter.path.absolute().parent)
+            notebook = _run_notebook(job, connection, progress.count_cell)
+        execution = Execution(job, folder, notebook, _read_results(folder))
+    except Exception as error:
+        execution = Execution(job, folder, error=f"{name} failed: {_explain(error, folder)}")
+    if job.chapter.edited or execution.error:
+        kernel.stop()  # there is no telling what state it is in
+    return execution
+
+
+class OpenKernelEngine(Engine):
+    """Executes on a connection that is already open. The stock engine leaks one a notebook."""
+
+    @classmethod
+    def execute_managed_notebook(
+        cls,
+        nb_man: NotebookExecutionManager,
+        kernel_name: str,
+        connection: Connection,
+        count_cell: Callable[[], None],
+        **unused: object,
+    ) -> None:
+        client = PapermillNotebookClient(
+            nb_man,
+            connection.manager,
+            coalesce_streams=True,  # printed text arrives in pieces that depend on timing
+            on_cell_start=lambda cell, cell_index: _count_if_saved(cell, count_cell),
+        )
+        client.kc = connection.client
+        client.execute()
+        for cell in nb_man.nb.cells:
+            if cell.cell_type == "code" and MAY_FAIL in cell.metadata.tags:
+                cell.outputs = [_without_traceback(output) for output in cell.outputs]
+
+
+papermill_engines.register(ENGINE, OpenKernelEngine)
+
+
+def _run_notebook(job: Job, connection: Connection, count_cell: Callable[[], None]) -> NotebookNode:
+    # Given as a notebook and not as a path, in which papermill would try to fill in any braces.
+    notebook = papermill.execute_notebook(
+        nbformat.from_dict(job.chapter.notebook),
+        output_path=None,
+        parameters=dict(job.parameters),
+        engine_name=ENGINE,
+        kernel_name="python3",
+        language="python",
+        progress_bar=False,
+        connection=connection,
+        count_cell=count_cell,
+    )
+    notebook.metadata.papermill.input_path = None  # it would be the whole notebook again
+    # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    if any(output.output_type == "error" for output in outputs):
+        raise RuntimeError("A cell stopped the notebook before its end.")
+    return notebook
+
+
+def _count_if_saved(cell: NotebookNode, count_cell: Callable[[], None]) -> None:
+    """The cell that papermill adds is not among those that the progress bar expects."""
+    if "injected-parameters" not in cell.metadata.tags:
+        count_cell()
+
+
+def _without_traceback(output: NotebookNode) -> NotebookNode:
+    """Show an error as one printed line: papermill would fail the run over an error output."""
+    if output.output_type != "error":
+        return output
+    return nbformat.v4.new_output("stream", text=f"{output.ename}: {output.evalue}\n")
+
+
+def _read_results(folder: Path) -> dict[str, object]:
+    paths = sorted((folder / RESULTS_FOLDER).glob("*.json"))
+    return {path.stem: json.loads(path.read_bytes()) for path in paths}
+
+
+def _explain(error: Exception, folder: Path) -> str:
+    if not isinstance(error, papermill.PapermillExecutionError):
+        cause = f"{type(error).__name__}: {error}"
+    elif error.ename == InputError.__name__:
+        cause = error.evalue
+    else:
+        cause = f"cell {error.exec_count} raised {error.ename}: {error.evalue}"
+    # The system does not say which file found no room, so name both places that a kernel writes to.
+    if any(os.strerror(number) in cause for number in NO_ROOM):
+        cause += f". It was writing under {folder.parents[1]} or {tempfile.gettempdir()}."
+    return cause
