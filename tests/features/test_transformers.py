@@ -1,11 +1,13 @@
+import doctest
 import pickle
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -18,12 +20,6 @@ BOTH = pytest.mark.parametrize("kind", [RegressionFeatures, ContrastSearch])
 
 def split(table):
     return table.drop(columns="class"), table["class"]
-
-
-def linear_error(X, y, *steps, seed=0):
-    model = make_pipeline(*steps, StandardScaler(), LogisticRegression(C=100, max_iter=1000))
-    splits = StratifiedKFold(5, shuffle=True, random_state=seed)
-    return 1 - cross_val_score(model, X, y, cv=splits, error_score="raise").mean()
 
 
 @BOTH
@@ -103,8 +99,10 @@ def test_a_gap_empties_only_the_features_that_need_it():
     [
         ({"predictor": "skewnes"}, "Did you mean 'skewness'"),
         ({"predictor": "entropy", "contrast_of": "entropy"}, "cannot predict itself"),
-        ({"degree": 11}, "from 1 to 10"),
-        ({"scaler": "unit"}, "scaler must be one of"),
+        ({"degree": 11}, r"'degree' .* in the range \[1, 10\]"),
+        ({"degree": "3"}, "'degree' .* must be an int"),
+        ({"drop_predictor": "no"}, "'drop_predictor' .* must be"),
+        ({"scaler": "unit"}, "'scaler' .* must be a str among"),
     ],
 )
 def test_bad_options_are_named(banknotes, options, message):
@@ -125,43 +123,33 @@ def test_bad_data_is_named(banknotes, kind):
         kind().fit(numbered := pd.DataFrame(X.to_numpy()), y).transform(numbered.iloc[:, ::-1])
 
 
-def test_search_classifies_the_banknotes_over_ten_seeds(banknotes):
-    distinct = ~banknotes[0].duplicated()
-    X, y = (part[distinct] for part in banknotes)
-    assert np.mean([linear_error(X, y, ContrastSearch(), seed=s) for s in range(10)]) <= 0.0005
+@pytest.mark.parametrize("options", [{"max_contrasts": -1}, {"random_state": "zero"}])
+def test_the_search_checks_its_options(banknotes, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        ContrastSearch(**options).fit(*banknotes)
 
 
-def test_search_adds_nothing_for_shuffled_labels(banknotes):
+def test_the_fitted_curve_offset_and_scale_rebuild_a_feature(banknotes):
     X, y = banknotes
-    for seed in range(5):
-        shuffled = np.random.default_rng(seed).permutation(y)
-        pd.testing.assert_frame_equal(ContrastSearch().fit_transform(X, shuffled), X)
+    recipe = RegressionFeatures(scaler="minmax").fit(X, y)
+    residual = recipe.curve_.residual(X[recipe.predictor_], X[recipe.residual_of_])
+    rebuilt = (residual - recipe.offset_[2]) / recipe.scale_[2]
+    assert_allclose(recipe.transform(X)[recipe.new_features_[0]], rebuilt)
+    assert (rebuilt.min(), rebuilt.max()) == pytest.approx((0, 1))
 
 
-@pytest.mark.parametrize(("columns", "classes"), [(4, 2), (4, 4), (100, 2)])
-def test_search_helps_where_classes_follow_different_curves(columns, classes):
-    X, y = split(curved_table(600, columns, classes))
-    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
+@BOTH
+def test_the_input_is_never_changed(banknotes, kind):
+    X = banknotes[0].copy()
+    features = kind().fit_transform(X, banknotes[1])
+    features.iloc[0] = 0
+    pd.testing.assert_frame_equal(X, banknotes[0])
 
 
-def test_search_on_a_survey_of_whole_numbers():
-    random = np.random.default_rng(0)
-    X, y = random.integers(-3, 4, size=(3000, 3)), random.integers(2, size=3000)
-    follows = random.random(3000) < 0.6  # the others answer at random, so every pattern occurs
-    X[follows, 1] = (X[:, 0] * (2 * y - 1))[follows]
-    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
-
-
-def test_a_tiny_class_does_not_blind_the_search():
-    X, y = split(curved_table())
-    assert ContrastSearch().fit(X, y.where(y.index >= 2, 9)).contrasts_
-
-
-def test_a_formula_reproduces_its_column(banknotes):
-    X, y = banknotes
-    search = ContrastSearch().fit(X, y)
-    found, as_python = search.contrasts_[0], str.maketrans({"·": "*", "−": "-", "^": "**"})
-    gaps = [
-        abs(X[found.response] - X.eval(f.translate(as_python))) for f in found.formulas.values()
-    ]
-    assert_allclose(search.transform(X)[found.name], gaps[0] - gaps[1], atol=0.03)
+@pytest.mark.parametrize(
+    "module", ["curves", "preparation", "recipe", "table_recipe", "contrast_search"]
+)
+def test_the_examples_in_docstrings(module):
+    outcome = doctest.testmod(import_module(f"featurebook.features.{module}"))
+    assert outcome.attempted > 0
+    assert outcome.failed == 0

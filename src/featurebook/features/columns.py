@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Column, Floats
+from featurebook.arrays import Column, Floats, Integers
 
-BLOCK_ROWS = 16_384  # a block's temporary arrays stay in the processor's cache
+BLOCK_ROWS = 32_768  # a block's temporary arrays stay in the processor's cache
 
 Columns: TypeAlias = list[Floats]
 """One array for each column, all of one length."""
@@ -19,6 +19,13 @@ Predictors: TypeAlias = Column | pd.DataFrame | Columns
 
 def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
+
+
+def some_rows(rows: int, most: int) -> slice | Integers:
+    """An index for every row, or for `most` of them at random: always the same ones."""
+    if rows <= most:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
 def as_floats(column: Column) -> Floats:

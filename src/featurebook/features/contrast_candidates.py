@@ -1,17 +1,14 @@
 """List the contrasts that are worth a trial, and judge them by a logistic regression."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import nlargest
 
 import numpy as np
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
 from featurebook.arrays import Booleans, Floats, Integers, Split
 from featurebook.features.contrasts import fit_by_class, left_out_distances, margins
+from featurebook.features.logistic import fit_logistic, probabilities, with_intercept
 from featurebook.features.pairs import pair_scores, standardise
 from featurebook.features.polynomials import count_terms
 from featurebook.features.splits import make_splits
@@ -22,7 +19,6 @@ ROWS_PER_TERM = 4  # in all but the smallest quarter of the classes
 JUDGE_FOLDS = 3
 JUDGE_COLUMNS = 40  # the judge sees only the inputs that part the classes best, to stay quick
 JUDGE_C = 1.0  # restrained, so that a wider margin still shows once no row is wrong
-NEWTON_WEIGHTS = 130  # up to this many weights, Newton's method is the quicker solver
 NEGLIGIBLE_LOSS = 1e-4  # in Brier score per row
 FINALISTS = 2  # the search ends when this many candidates in a row fail
 
@@ -55,8 +51,7 @@ def choose_contrasts(
     """Add contrasts while they lower the held-out loss. Each comes with the share it removed."""
     candidates = list(list_candidates(z, codes))
     splits = make_splits(z, codes, folds=JUDGE_FOLDS, seed=seed)
-    has_two_classes = [np.ptp(codes[train]) > 0 for train, _ in splits]
-    if not (candidates and splits and all(has_two_classes)):
+    if not candidates or not splits:
         return []
 
     inputs = _strongest_columns(z, codes)
@@ -145,13 +140,9 @@ def _strongest_columns(z: Floats, codes: Integers) -> Floats:
 def _held_out_losses(inputs: Floats, codes: Integers, splits: list[Split]) -> Floats:
     """Each row's Brier score under a logistic regression that did not see it."""
     classes = codes.max() + 1
-    solver = "newton-cholesky" if inputs.shape[1] * classes <= NEWTON_WEIGHTS else "lbfgs"
-    probabilities = np.zeros((len(codes), classes))
-    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
-        # A judge that stops just short of its best fit still ranks the candidates.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for train, test in splits:
-            judge = LogisticRegression(C=JUDGE_C, solver=solver, max_iter=1000)
-            judge.fit(inputs[train], codes[train])
-            probabilities[np.ix_(test, judge.classes_)] = judge.predict_proba(inputs[test])
-    return np.sum((np.eye(classes)[codes] - probabilities) ** 2, axis=1)
+    design = with_intercept(inputs)
+    predicted = np.empty((len(codes), classes))
+    for train, test in splits:
+        coefficients = fit_logistic(design[train], codes[train], classes, JUDGE_C)
+        predicted[test] = probabilities(design[test], coefficients)
+    return np.sum((np.eye(classes)[codes] - predicted) ** 2, axis=1)

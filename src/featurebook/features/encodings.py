@@ -1,5 +1,6 @@
 """How one column of a real table becomes complete numbers: a rule for each kind of column."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, Self, TypeAlias
 
@@ -94,18 +95,15 @@ class CategoryRule:
 
     @classmethod
     def fit(cls, column: pd.Series) -> Self:
-        codes, levels = level_codes(column)
-        known = codes[codes >= 0]
-        flagged = len(known) < len(codes) or len(known) == 0
-        counts = dict(zip(levels, np.bincount(known, minlength=len(levels)), strict=True))
-        seen = [level for level in levels if counts[level]]
-        commonest_first = sorted(seen, key=lambda level: (-counts[level], level))
+        rows_of = count_levels(column)
+        seen = list(rows_of)
+        flagged = sum(rows_of.values()) < len(column)
         if len(seen) == 2:
             # One column says it all. It marks the rarer level, so a gap reads as the commoner.
-            return cls(commonest_first[1:], False, flagged)
-        common = [level for level in commonest_first if counts[level] >= MIN_LEVEL_ROWS]
+            return cls(seen[1:], pooled=False, flagged=flagged)
+        common = [level for level in seen if rows_of[level] >= MIN_LEVEL_ROWS]
         kept = sorted(common[:MAX_LEVELS])
-        return cls(kept, len(kept) < len(seen), flagged)
+        return cls(kept, pooled=len(kept) < len(seen), flagged=flagged)
 
     def names(self, name: str) -> list[str]:
         names = [f"{name}={level}" for level in self.levels]
@@ -116,7 +114,7 @@ class CategoryRule:
         return names
 
     def encode(self, column: pd.Series) -> list[Floats | Booleans]:
-        codes, levels = level_codes(column)
+        codes, levels = _level_codes(column)
         place_of = {level: place for place, level in enumerate(self.levels)}
         other = len(self.levels)
         gap = other + 1
@@ -153,7 +151,17 @@ def filled(table: pd.DataFrame) -> Columns:
     return [NumberRule.fit(column).fill(_numbers(column)) for _, column in table.items()]
 
 
-def level_codes(column: pd.Series) -> tuple[Integers, list[str]]:
+def count_levels(column: pd.Series) -> dict[str, int]:
+    """The rows of each level that occurs, commonest first, and then alphabetically."""
+    codes, levels = _level_codes(column)
+    rows_of: Counter[str] = Counter()
+    for level, rows in zip(levels, np.bincount(codes[codes >= 0]).tolist(), strict=False):
+        rows_of[level] += rows
+    seen = [level for level in sorted(rows_of) if rows_of[level]]
+    return {level: rows_of[level] for level in sorted(seen, key=lambda level: -rows_of[level])}
+
+
+def _level_codes(column: pd.Series) -> tuple[Integers, list[str]]:
     """The distinct levels as text, and each row's place among them, or -1 for a gap."""
     if isinstance(column.array, pd.Categorical):
         codes, values = column.array.codes, column.array.categories

@@ -56,6 +56,10 @@ class PrepareColumns(Transformer):
         self._adopt([fit_rule(column) for _, column in table.items()])
         return self
 
+    def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
+        """Nothing here is learned from labels, so there is nothing to refit."""
+        return self
+
     def _adopt(self, rules: list[Rule]) -> None:
         self.rules_ = rules
         self.sources_ = self._sources(self.inputs_)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from featurebook.arrays import Floats, Labels
 from featurebook.errors import InputError
+from featurebook.features.columns import some_rows
 from featurebook.features.encodings import filled, holds_numbers
 from featurebook.features.pairs import NEGLIGIBLE, pair_scores, standardise
 from featurebook.features.sampling import encode, sample_rows
@@ -28,9 +29,7 @@ Roles: TypeAlias = tuple[str, str, str]
 
 def curve_columns(X: pd.DataFrame) -> list[str]:
     """The names of the number columns that vary enough to have a role."""
-    some = X
-    if len(X) > RANKING_ROWS:
-        some = X.iloc[np.random.default_rng(0).choice(len(X), RANKING_ROWS, replace=False)]
+    some = X.iloc[some_rows(len(X), RANKING_ROWS)]
     return [str(name) for name, column in some.items() if _varies_enough(column)]
 
 

@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from support import curved_table
+
+from featurebook import ContrastSearch
+from featurebook.features import contrast_candidates
+from featurebook.features.pairs import standardise
+
+
+def split(table):
+    return table.drop(columns="class"), table["class"]
+
+
+def linear_error(X, y, *steps, seed=0):
+    model = make_pipeline(*steps, StandardScaler(), LogisticRegression(C=100, max_iter=1000))
+    splits = StratifiedKFold(5, shuffle=True, random_state=seed)
+    return 1 - cross_val_score(model, X, y, cv=splits, error_score="raise").mean()
+
+
+def test_the_banknotes_reference_errors(banknotes):
+    distinct = ~banknotes[0].duplicated()
+    X, y = (part[distinct].to_numpy() for part in banknotes)
+    models = [LogisticRegression(C=100, max_iter=1000), GaussianNB(), KNeighborsClassifier()]
+    mistakes = np.zeros(len(models))
+    for train, test in RepeatedStratifiedKFold(n_repeats=10, random_state=0).split(X, y):
+        steps = make_pipeline(ContrastSearch(), StandardScaler())
+        seen, unseen = steps.fit_transform(X[train], y[train]), steps.transform(X[test])
+        mistakes += [(m.fit(seen, y[train]).predict(unseen) != y[test]).sum() for m in models]
+    logistic, naive_bayes, neighbours = 100 * mistakes / (10 * len(y))
+    # One mistake is 0.007 of a point, and other splits move each count by up to five.
+    assert logistic == pytest.approx(0, abs=0.035)
+    assert naive_bayes == pytest.approx(0.71, abs=0.035)
+    assert neighbours == pytest.approx(0.07, abs=0.035)
+
+
+def test_it_classifies_the_banknotes_over_ten_seeds(banknotes):
+    distinct = ~banknotes[0].duplicated()
+    X, y = (part[distinct] for part in banknotes)
+    assert np.mean([linear_error(X, y, ContrastSearch(), seed=s) for s in range(10)]) <= 0.0005
+
+
+def test_it_adds_nothing_for_shuffled_labels(banknotes):
+    X, y = banknotes
+    for seed in range(5):
+        shuffled = np.random.default_rng(seed).permutation(y)
+        pd.testing.assert_frame_equal(ContrastSearch().fit_transform(X, shuffled), X)
+
+
+@pytest.mark.parametrize(("columns", "classes"), [(4, 2), (4, 4), (100, 2)])
+def test_it_helps_where_classes_follow_different_curves(columns, classes):
+    X, y = split(curved_table(600, columns, classes))
+    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
+
+
+def test_a_survey_of_whole_numbers():
+    random = np.random.default_rng(0)
+    X, y = random.integers(-3, 4, size=(3000, 3)), random.integers(2, size=3000)
+    follows = random.random(3000) < 0.6  # the others answer at random, so every pattern occurs
+    X[follows, 1] = (X[:, 0] * (2 * y - 1))[follows]
+    assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2
+
+
+def test_a_copied_row_does_not_vouch_for_its_twin():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        X, y = random.normal(size=(40, 4)), np.arange(40) % 2
+        assert ContrastSearch().fit(np.tile(X, (10, 1)), np.tile(y, 10)).contrasts_ == []
+
+
+def test_a_tiny_class_does_not_blind_it():
+    X, y = split(curved_table())
+    assert ContrastSearch().fit(X, y.where(y.index >= 2, 9)).contrasts_
+
+
+def test_max_contrasts(banknotes):
+    found = [ContrastSearch(most).fit(*banknotes).contrasts_ for most in (0, 1)]
+    assert [len(contrasts) for contrasts in found] == [0, 1]
+
+
+def test_a_formula_reproduces_its_column(banknotes):
+    X, y = banknotes
+    search = ContrastSearch().fit(X, y)
+    found = search.contrasts_[0]
+    gaps = [abs(X[found.response] - X.eval(formula)) for formula in found.formulas.values()]
+    assert_allclose(search.transform(X)[found.name], gaps[0] - gaps[1], atol=1e-4)
+
+
+def test_a_candidate_is_judged_on_rows_that_its_curves_left_out():
+    X, y = split(curved_table(40))
+    z, codes = standardise(X.to_numpy()), y.to_numpy()
+    candidate = next(contrast_candidates.list_candidates(z, codes))
+    x, response = z[:, candidate.predictors[0]], z[:, candidate.response]
+    for row in range(len(z)):
+        gaps = []
+        for label in (0, 1):
+            others = (codes == label) & (np.arange(len(z)) != row)
+            curve = np.polyfit(x[others], response[others], candidate.degree)
+            gaps.append(abs(response[row] - np.polyval(curve, x[row])))
+        assert candidate.values[row, 0] == pytest.approx(gaps[0] - gaps[1])
+
+
+@pytest.mark.parametrize(("standard_errors", "kept"), [(0.9, 0), (1.1, 1)])
+def test_a_gain_must_exceed_its_standard_error(monkeypatch, standard_errors, kept):
+    X, y = split(curved_table(400))
+    scatter = np.resize([-0.2, 0.2], 400)  # its mean has a standard error of 0.01
+    before = np.full(400, 0.5)
+
+    def losses(inputs, codes, splits):
+        if inputs.shape[1] == X.shape[1]:
+            return before
+        return before + scatter - 0.01 * standard_errors
+
+    monkeypatch.setattr(contrast_candidates, "_held_out_losses", losses)
+    assert len(ContrastSearch().fit(X, y).contrasts_) == kept

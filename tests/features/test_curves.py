@@ -1,0 +1,129 @@
+"""Curves and contrasts, against statsmodels, NumPy and the banknotes' known values."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.preprocessing import PolynomialFeatures
+from support import curved_table
+
+from featurebook.features.columns import BLOCK_ROWS, as_columns
+from featurebook.features.contrasts import contrast, fit_by_class, left_out_distances
+from featurebook.features.curves import Curve, fit_curve
+
+TABLE = curved_table(2 * BLOCK_ROWS + 1, classes=3)  # the last block has a single row
+
+
+@pytest.mark.parametrize("degree", [1, 2, 5])
+@pytest.mark.parametrize("rows", [20, len(TABLE)])
+def test_against_statsmodels(degree, rows):
+    x, response = TABLE.m0[:rows] + 2, TABLE.m1[:rows]
+    curve = fit_curve(x, response, degree)
+    expected = sm.OLS(response, np.vander(x, degree + 1, increasing=True)).fit()
+    assert_allclose(curve.coefficients, expected.params, rtol=1e-6)
+    assert_allclose(curve.residual(x, response), expected.resid, atol=1e-9)
+    assert curve.r2 == pytest.approx(expected.rsquared)
+    assert (curve.degree, curve.rows) == (degree, rows)
+
+
+def test_several_predictors():
+    inputs = TABLE[["m0", "m1", "m2"]] + 5
+    expected = sm.OLS(TABLE.m3, PolynomialFeatures(2).fit_transform(inputs)).fit()
+    assert_allclose(fit_curve(inputs, TABLE.m3, 2).coefficients, expected.params, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("response", "degree", "label", "coefficients", "r2"),
+    [
+        ("kurtosis", 1, None, [-0.5778693274, 2.5084960222], 0.619204),
+        ("kurtosis", 2, None, [0.0350806788, -0.6317204940, 1.2748802486], 0.729565),
+        ("entropy", 2, None, [-0.0240889998, -0.1514351810, 0.0176327736], 0.496001),
+        ("entropy", 2, 0, [-0.0494191630, 0.0455286488, 0.8572891788], 0.761937),
+        ("entropy", 2, 1, [-0.0443374021, -0.4066837529, -0.3138474681], 0.727021),
+    ],
+)
+def test_banknote_curves(banknotes, response, degree, label, coefficients, r2):
+    X, y = banknotes
+    x, observed = as_columns(X[["skewness", response]])
+    if label is None:
+        curve = fit_curve(x, observed, degree)
+    else:
+        curve = fit_by_class([x], observed, y.to_numpy(), 2, degree)[label]
+    assert_allclose(curve.coefficients[::-1], coefficients, atol=1e-10, rtol=0)
+    assert curve.r2 == pytest.approx(r2, abs=1e-6)
+
+
+@pytest.mark.parametrize("degree", range(1, 11))
+def test_fitted_values_survive_a_shifted_predictor(banknotes, degree):
+    x, response = banknotes[0].skewness, banknotes[0]["kurtosis"]
+    expected = np.polynomial.Legendre.fit(x, response, degree)(x)
+    shifted = fit_curve(x + 1e6, response, degree)(x + 1e6)
+    assert np.abs(shifted - expected).max() < 1e-9 * response.std()
+
+
+def test_a_curve_is_no_richer_than_its_rows_allow():
+    two_values = fit_curve(np.tile([3.0, 7.0], 20), np.arange(40), 5)
+    assert two_values.degree == 1
+    assert_allclose(two_values([3, 7]), [19, 20])
+    assert_allclose(fit_curve([1.0, 2.0], [4, 6], 2)([100]), [5])
+    assert_allclose(fit_curve([1.0], [4], 2)([100]), [4])
+
+
+def test_an_exact_fit_leaves_zeros_but_still_flags_a_new_row():
+    curve = fit_curve(TABLE.m0, 3 * TABLE.m0 + 1, 2)
+    assert not curve.residual(TABLE.m0, 3 * TABLE.m0 + 1).any()
+    assert_allclose(curve.residual([1.0], [4.5]), [0.5])
+
+
+@pytest.mark.parametrize("degree", [1, 2, 10])
+@pytest.mark.parametrize(
+    ("start", "unit", "level"), [(2008, 5, 200), (-1.7e9, 60, 0), (0, 1e-7, 1e6), (3, 1e12, -4)]
+)
+def test_the_printed_formula_reproduces_the_curve(degree, start, unit, level):
+    table = pd.DataFrame({"year": start + unit * TABLE.m0[:300]})
+    response = level + TABLE.m1[:300]
+    curve = fit_curve(table, response, degree)
+    printed = table.eval(curve.formula(["year"]))
+    assert np.abs(printed - curve(table)).max() < 1e-4 * response.std()
+
+
+def test_a_formula_is_centred_and_short():
+    curve = fit_curve([2001, 2002, 2003, 2004, 2005], [7, 2, 1, 4, 11], degree=2)
+    assert curve.formula(["year"]) == "1 + 1 * (year - 2003) + 2 * (year - 2003)**2"
+
+
+def test_a_curve_survives_json():
+    inputs = TABLE[["m0", "m1"]]
+    curve = fit_curve(inputs, TABLE.m3, 3)
+    restored = Curve.from_values(json.loads(json.dumps(curve.as_values())))
+    assert_array_equal(restored.residual(inputs, TABLE.m3), curve.residual(inputs, TABLE.m3))
+
+
+def test_contrast_with_three_classes():
+    x, response = as_columns(TABLE[["m0", "m3"]])
+    y = TABLE["class"].to_numpy()
+    fits = [np.polyval(np.polyfit(x[y == k], response[y == k], 2), x) for k in range(3)]
+    gaps = np.abs(response - fits)
+    expected = [np.delete(gaps, k, axis=0).min(axis=0) - gaps[k] for k in range(3)]
+    curves = fit_by_class([x], response, y, 3, degree=2)
+    assert_allclose(contrast(curves, [x], response), expected, atol=1e-9)
+
+
+def test_a_class_with_no_rows_gets_the_curve_of_all_rows():
+    x, response = as_columns(TABLE[["m0", "m3"]][:50])
+    curves = fit_by_class([x], response, np.arange(50) % 2, classes=3, degree=2)
+    assert_allclose(curves[2](x), np.polyval(np.polyfit(x, response, 2), x))
+
+
+def test_left_out_distances_are_those_of_a_refit_without_the_row():
+    x, response = as_columns(TABLE[["m0", "m3"]][:30])
+    y = np.arange(30) % 2
+    found = left_out_distances(fit_by_class([x], response, y, 2, degree=2), [x], response, y)
+    for row in range(30):
+        for label in (0, 1):
+            others = (y == label) & (np.arange(30) != row)
+            fitted = np.polyval(np.polyfit(x[others], response[others], 2), x[row])
+            assert found[label, row] == pytest.approx(abs(response[row] - fitted))
