@@ -1,29 +1,49 @@
-"""The report in real headless Chromium."""
+"""The report in real headless Chromium: on a phone, on a desk and on paper."""
 
 import os
 import re
 import shutil
-from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from report import samples
+from report.samples import cell, figure, losses, png, said, sweep, table, text
 from support import ROOT, execute, need
 
+from featurebook.command.sweep import write_index
+from featurebook.parameters import Settings
+
 AXE = Path(os.environ.get("AXE_CORE", ROOT / ".venv/axe/node_modules/axe-core/axe.min.js"))
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PHONE = 375
+DESK = 1440
+HEIGHT = 900
+LONG_NAME = "average_daily_balance_of_the_current_account_" + "x" * 60
+NUMBERS = ["528.8", "-1.234e+06", "3.142e-09", "12,345,678", "99.99%", "-0.0001234"]
+EXERCISE = (
+    "**{0}.** Question {0}?\n\n<details><summary>Solution</summary>\n\nAnswer {0}.\n\n</details>"
+)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
-    need(program, "Chromium is not on PATH, and CHROMIUM is not set")
-    need(find_spec("playwright"), "playwright is not installed")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture
+def visit(browser):
+    """Open a file at some width. `page.events` lists its requests, messages and errors."""
+    pages = []
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+    def visit(path, width=PHONE):
+        page = browser.new_page(viewport={"width": width, "height": HEIGHT}, has_touch=True)
+        pages.append(page)
+        page.events = []
+        page.on("request", lambda r: r.url.startswith("data:") or page.events.append(r.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda message: page.events.append(str(message)))
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
 
 
 @pytest.fixture(params=["default_run", "penguins_run", "awkward_run"])
@@ -31,62 +51,229 @@ def report(request):
     return request.getfixturevalue(request.param) / "report.html"
 
 
-@pytest.fixture(params=[375, 1440])
-def page(request, browser, report):
-    page = browser.new_page(viewport={"width": request.param, "height": 900})
-    page.events = []
-    page.on("request", lambda r: r.url.startswith("data:") or page.events.append(r.url))
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda message: page.events.append(str(message)))
-    page.goto(report.as_uri())
-    yield page
-    page.close()
+@pytest.fixture(params=[PHONE, DESK])
+def page(request, visit, report):
+    return visit(report, request.param)
 
 
-def unfold(page):
-    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    """A small report with one of everything that has gone wrong on a phone or on paper."""
+    wide = pd.DataFrame(np.tile(NUMBERS, (3, 2)), index=[LONG_NAME, "b", "c"])
+    wide = wide.add_prefix(LONG_NAME).assign(verdict="too close to call")
+    pasted = {"sketch.png": {"image/png": png(120, 80)}}
+    first = [
+        text("# 1. First\n\nSee [the exercises](02_x.ipynb#Exercises)."),
+        cell(said("The verdict."), "verdict"),
+        cell(figure("The headline"), "headline"),
+        cell(table(wide), "scores"),
+        cell(table(pd.DataFrame({"a": [1], "verdict": ["better"]})), "scores"),
+        cell(said(" ".join(f"{'a' * (n % 7 + 1)} 2.5e-07" for n in range(200)))),
+        text("Plain method, with bad maths $x_a_b$ and good maths $x^2$."),
+        text("> **On the banknotes.** A story.", "default-run"),
+        text("![a sketch](attachment:sketch.png)", attachments=pasted),
+    ]
+    second = [text("# 2. Second"), text("## Exercises\n\n" + EXERCISE.format(1), "exercise")]
+    second += [text(EXERCISE.format(number), "exercise") for number in (2, 3)]
+    path = tmp_path_factory.mktemp("sample") / "report.html"
+    settings = Settings(target=LONG_NAME)
+    path.write_text(samples.page(first, second, settings=settings), encoding="utf-8")
+    return path
+
+
+def unfold(page, folds="details"):
+    page.eval_on_selector_all(folds, "all => all.forEach(fold => fold.open = true)")
+
+
+def fits_the_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def serious_faults(page):
+    need(AXE.exists(), "axe-core is not installed: npm install --prefix .venv/axe axe-core")
+    page.evaluate(AXE.read_text(encoding="utf-8"))
+    found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+    return [
+        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
+    ]
+
+
+def print_out(page, folder):
+    """The A4 file, and its text."""
+    need(shutil.which("pdftotext"), "pdftotext (poppler-utils) is not installed")
+    page.pdf(path=folder / "report.pdf", format="A4")
+    return folder / "report.pdf", execute(["pdftotext", "-raw", folder / "report.pdf", "-"]).stdout
 
 
 def test_the_page(page, report):
-    assert page.events == [report.as_uri()]
     assert page.locator("details[open]").count() == 0
+    assert page.evaluate("document.documentElement.scrollHeight") < 10 * HEIGHT
     unfold(page)
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.events == [report.as_uri()]
+    assert page.locator("script").count() == 0
+    assert fits_the_window(page)
+
     ids = page.eval_on_selector_all("[id]", "all => all.map(e => '#' + e.id)")
     links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
-    assert len(set(ids)) == len(ids) and len(links) > 15 and set(links) <= set(ids)
+    assert len(set(ids)) == len(ids)
+    assert len(links) > 15
+    assert set(links) <= set(ids)
+
     images = page.eval_on_selector_all("img", "all => all.map(i => [i.alt, i.naturalWidth])")
     assert len({alt for alt, width in images if len(alt) > 40 and width}) == len(images) > 20
+
     assert page.locator("math").count() > 10
-    prose = " ".join(page.locator("main p:not(.said), math").all_text_contents())
+    prose = " ".join(page.locator("main p:not(.said p), math").all_text_contents())
     assert not re.search(r"\$|\\[a-z]", prose)
 
 
 def test_the_first_screen_has_the_verdict_and_the_contents_stay_at_hand(page):
-    for part in (".about", ".verdict", "header img"):
+    for part in (".about", ".verdict"):
         box = page.locator(part).bounding_box()
-        assert box["height"] > 0 and box["y"] + box["height"] < 900
+        assert 0 < box["height"] < HEIGHT - box["y"]
+    unfold(page)
     page.evaluate("scrollTo(0, 9000)")
-    assert any(0 < a.bounding_box()["y"] < 900 for a in page.locator("nav a:visible").all())
+    assert any(0 < a.bounding_box()["y"] < HEIGHT for a in page.locator("nav a:visible").all())
 
 
 def test_accessibility(page):
-    need(AXE.exists(), "axe-core is not installed: npm install --prefix .venv/axe axe-core")
     unfold(page)
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
-    assert [
-        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
-    ] == []
+    assert serious_faults(page) == []
 
 
-def test_printing_cuts_no_figure(browser, report, tmp_path):
-    need(shutil.which("pdfimages"), "pdfimages (poppler-utils) is not installed")
-    page = browser.new_page()
-    page.goto(report.as_uri())
-    page.pdf(path=tmp_path / "report.pdf", format="A4")
+def test_printing_keeps_every_figure_solution_and_number(visit, report, tmp_path):
+    page = visit(report, DESK)
+    pdf, printed = print_out(page, tmp_path)
     # A figure that is cut by a page break is placed on both pages, and so is listed twice.
-    listing = execute(["pdfimages", "-list", tmp_path / "report.pdf"]).stdout
-    assert (
-        len(re.findall(r"^ *\d+ +\d+ image", listing, re.MULTILINE)) == page.locator("img").count()
-    )
+    listing = execute(["pdfimages", "-list", pdf]).stdout
+    assert len(re.findall(r"^ *\d+ +\d+ image", listing, re.M)) == page.locator("img").count()
+
+    without_spaces = "".join(printed.split())
+    for solution in page.locator(".exercise details pre").all_text_contents():
+        assert "".join(solution.split()) in without_spaces
+    assert printed.count("Solution") == page.locator(".exercise details").count()
+
+    numbers = set(page.locator(".number").all_text_contents())
+    assert len(numbers) > 100
+    assert [number for number in numbers if number not in printed] == []
+
+
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_the_sample_fits_and_is_accessible(visit, sample, width):
+    page = visit(sample, width)
+    unfold(page)
+    assert fits_the_window(page)
+    assert serious_faults(page) == []
+
+
+def test_no_script_can_run(visit, tmp_path):
+    path = tmp_path / "report.html"
+    path.write_text(samples.page([text("<script>document.title = 'ran'</script>")]), "utf-8")
+    assert visit(path).title() != "ran"
+
+
+def test_a_tap_enlarges_a_figure_to_the_size_that_it_was_drawn_for(visit, sample):
+    page = visit(sample)
+    image, hint = page.locator("header img"), page.locator("header .zoom input")
+    assert "Tap to enlarge" in hint.evaluate("e => getComputedStyle(e, '::before').content")
+    assert hint.bounding_box()["width"] > 80
+    assert image.bounding_box()["width"] < PHONE
+
+    image.tap()
+    assert image.bounding_box()["width"] == pytest.approx(7.6 * 96, abs=1)
+    assert fits_the_window(page)
+    assert page.locator("header .zoom").evaluate("e => { e.scrollBy(999, 0); return e.scrollLeft }")
+    assert hint.bounding_box()["x"] > 0
+
+    hint.tap()
+    assert image.bounding_box()["width"] < PHONE
+    assert not visit(sample, DESK).locator("header .zoom input").is_visible()
+
+
+def test_a_table_says_when_it_scrolls_and_keeps_its_verdict_in_view(visit, sample):
+    page = visit(sample)
+    wide, narrow = page.locator("header > .scroll").all()
+    hint_height = "e => parseFloat(getComputedStyle(e, '::before').height)"
+    page.wait_for_function(f"e => ({hint_height})(e) > 15", arg=wide.element_handle(), timeout=9000)
+    assert narrow.evaluate(hint_height) == 0
+
+    assert wide.evaluate("e => e.scrollWidth") > 2 * PHONE
+    verdict = wide.get_by_text("too close to call").first.bounding_box()
+    assert 0 < verdict["x"] < PHONE - verdict["width"]
+
+
+def test_the_contents_link_covers_no_text(visit, sample):
+    page = visit(sample)
+    unfold(page)
+    bar = page.locator(".bar").bounding_box()
+    # It takes a whole row of the window, so it hides no part of a line that is being read.
+    assert (bar["x"], bar["width"]) == (0, PHONE)
+    assert bar["y"] + bar["height"] == pytest.approx(HEIGHT, abs=1)
+    page.evaluate("scrollTo(0, 1e6)")
+    footer = page.locator("footer").bounding_box()
+    assert footer["y"] + footer["height"] <= page.locator(".bar").bounding_box()["y"]
+
+
+def test_a_link_opens_the_chapter_that_it_leads_to(visit, sample):
+    page = visit(sample, DESK)
+    page.locator(".sidebar").get_by_text("1. First").click()
+    assert page.locator("main summary").first.bounding_box()["y"] >= 0
+    page.get_by_text("the exercises").click()
+    page.get_by_text("Question 1?").wait_for(timeout=9000)
+    assert not page.get_by_text("Answer 1.").is_visible()
+
+
+def test_each_solution_sits_with_its_own_question(visit, sample):
+    page = visit(sample)
+    unfold(page, ".chapter")
+    solution = page.locator(".exercise summary").first.bounding_box()
+    own, following = (page.get_by_text(f"Question {n}?").bounding_box() for n in (1, 2))
+    gap_above = solution["y"] - (own["y"] + own["height"])
+    gap_below = following["y"] - (solution["y"] + solution["height"])
+    assert gap_below > 3 * gap_above
+    assert page.locator(".exercise h3").count() == 0
+
+
+def test_a_story_is_set_apart(visit, sample):
+    page = visit(sample)
+    story = page.locator(".story", has_text="A story.")
+    assert story.evaluate("e => getComputedStyle(e).backgroundColor") != "rgba(0, 0, 0, 0)"
+    assert "Plain method" not in story.text_content()
+
+
+def test_bad_maths_and_pasted_images_are_shown(visit, sample):
+    page = visit(sample)
+    unfold(page)
+    assert page.get_by_text("$x_a_b$").is_visible()
+    assert page.locator("math").is_visible()
+    assert page.get_by_alt_text("a sketch").evaluate("image => image.naturalWidth") == 120
+    assert page.events == [sample.as_uri()]
+
+
+def test_paper_has_every_solution_and_whole_numbers(visit, sample, tmp_path):
+    pdf, printed = print_out(visit(sample), tmp_path)
+    for number in (1, 2, 3):
+        assert f"Answer {number}." in printed
+    for number in NUMBERS:
+        assert printed.split().count(number) == 12  # 3 rows, twice across, in two tables
+    assert printed.count("2.5e-07") == 200
+
+    # Chromium would shrink the whole document to fit a table that stuck out.
+    boxes = execute(["pdftotext", "-bbox", pdf, "-"]).stdout
+    top, bottom = re.search(r'yMin="(\S+)" \S+ yMax="(\S+)">Answer', boxes).groups()
+    assert float(bottom) - float(top) > 10
+
+
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_the_sweeps_page(visit, tmp_path, width):
+    def log_loss(settings):
+        recipe = losses(0.3 + settings.degree / 20, settings.degree)
+        return {"raw": losses(0.5, 0), "recipe_without_predictor": recipe}
+
+    write_index(sweep(["degree=1,2,3,4,5", "scaler=none,minmax"], log_loss), tmp_path)
+    page = visit(tmp_path / "index.html", width)
+    assert page.events == [(tmp_path / "index.html").as_uri()]
+    assert fits_the_window(page)
+    verdict = page.locator(".ranking td:last-child").first.bounding_box()
+    assert verdict["x"] + verdict["width"] <= width
+    assert serious_faults(page) == []

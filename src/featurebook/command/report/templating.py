@@ -3,6 +3,8 @@
 import jinja2
 from markupsafe import Markup
 
+from featurebook.command.report.tables import fit_tables
+
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("featurebook.command.report"),
     autoescape=True,
@@ -10,6 +12,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["fit_tables"] = lambda markup: Markup(fit_tables(str(markup)))
 
 
 def fill(template: str, **values: object) -> Markup:

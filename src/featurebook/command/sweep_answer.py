@@ -1,0 +1,103 @@
+"""Answer a sweep's questions: does anything beat the raw columns, and is the best really best?"""
+
+from collections.abc import Sequence
+
+from featurebook.command.sweep_groups import Group
+from featurebook.evaluation.contenders import WORDS
+from featurebook.evaluation.ranking import Entry
+from featurebook.wording import counted, listed, number
+
+LOSS_DIGITS = 3
+AGAINST_RAW = {
+    "better": "clearly better than the raw columns",
+    "worse": "clearly worse than the raw columns",
+    "too close to call": "within the noise of the raw columns",
+    "no different": "the same as the raw columns",
+}
+
+
+def loss(value: float) -> str:
+    return number(value, LOSS_DIGITS)
+
+
+def answer(group: Group) -> list[str]:
+    """A few sentences on settings that share their splits."""
+    if not group.engineered:
+        return ["Only the raw columns were scored, so there is nothing to rank."]
+    winners = list(filter(group.ranking.beats_raw, group.engineered))
+    if winners:
+        leader = winners[0]
+        sentences = [_beats_raw(group, leader), _lead(group, leader, group.engineered, "set")]
+    else:
+        leader = group.engineered[0]
+        sentences = [_nothing_beats_raw(group, leader)]
+
+    recipes = group.recipes
+    if len(recipes) > 1 and recipes[0] is not leader:
+        sentences += [_best_recipe(group, recipes[0]), _lead(group, recipes[0], recipes, "recipe")]
+
+    idle = group.idle_parameters()
+    if idle:
+        sentences.append(f"Varying {listed(idle)} does not change these scores.")
+    return [sentence for sentence in sentences if sentence]
+
+
+def answer_across(groups: Sequence[Group]) -> list[str]:
+    """What can be said of settings that do not share their splits."""
+    won = sum(any(map(group.ranking.beats_raw, group.engineered)) for group in groups)
+    return [
+        f"Engineered features clearly beat the raw columns in {won} of {len(groups)} groups.",
+        "The groups were scored on different tables, rows or splits, so their scores cannot be "
+        "paired, and no group is ranked above another. Each has its own baseline.",
+    ]
+
+
+def _named(group: Group, entry: Entry) -> str:
+    where = group.where(entry)
+    if where:
+        return f"the {WORDS[entry.features]} ({where})"
+    if len(group.settings) > 1:
+        return f"the {WORDS[entry.features]} (the same in every setting)"
+    return f"the {WORDS[entry.features]}"
+
+
+def _beats_raw(group: Group, leader: Entry) -> str:
+    return (
+        f"Use {_named(group, leader)}: log loss falls from "
+        f"{loss(group.ranking.baseline.log_loss)} with the raw columns to {loss(leader.log_loss)}, "
+        "which is more than noise would explain."
+    )
+
+
+def _nothing_beats_raw(group: Group, closest: Entry) -> str:
+    verdict = group.ranking.against_raw(closest).verdict
+    standing = "a gain too small to matter" if verdict == "better" else AGAINST_RAW[verdict]
+    return (
+        "No setting clearly beats the raw columns by enough to matter. Their log loss is "
+        f"{loss(group.ranking.baseline.log_loss)}. The best of the rest is "
+        f"{loss(closest.log_loss)}, for {_named(group, closest)}: {standing}."
+    )
+
+
+def _best_recipe(group: Group, recipe: Entry) -> str:
+    verdict = group.ranking.against_raw(recipe).verdict
+    return (
+        f"Of the recipes, the best is {_named(group, recipe)}, at {loss(recipe.log_loss)}: "
+        f"{AGAINST_RAW[verdict]}."
+    )
+
+
+def _lead(group: Group, leader: Entry, field: Sequence[Entry], noun: str) -> str:
+    """Whether the leader is really better than the rest of its field."""
+    others = [entry for entry in field if entry is not leader]
+    if not others:
+        return ""
+    level = group.ranking.level_with(leader, others)
+    rest = counted(len(others), f"other {noun}")
+    if not level:
+        return f"That is clearly ahead of the {rest}."
+    if len(level) == len(others):
+        return f"That is not clearly ahead of the {rest}, so the order may be luck."
+    return (
+        f"That is clearly ahead of {len(others) - len(level)} of the {rest}, but not of them all."
+    )
