@@ -14,7 +14,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest --nbval
 
 lab: $(INSTALLED)
-	$(BIN)/jupyter lab notebooks/01_exploration.ipynb
+	$(BIN)/featurebook lab $(ARGS)
 
 refresh: $(INSTALLED)
 	$(BIN)/python tests/refresh.py

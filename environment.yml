@@ -5,15 +5,19 @@ channels:
 dependencies:
   - python=3.12
   - charset-normalizer
+  - filelock
   - ipykernel=7.4
   - jinja2
   - joblib
   - jupyter_client=8.10
   - jupyterlab=4.6
   - latex2mathml
+  - markupsafe
   - matplotlib-base=3.11
   - mistune=3.3
+  - nbconvert-core
   - nbformat
+  - nh3
   - numpy=2.5
   - pandas=3.0
   - papermill=2.7

@@ -111,6 +111,8 @@ class Settings:
             name = match_name(typed_name, PARAMETERS, "parameter")
             checked[name] = PARAMETERS[name].check(name, value)
         data = checked.pop("data", cls.data)
+        if data not in BUILT_IN:
+            data = str(locate(data).absolute())
         return replace(cls.defaults_for(data), **checked)
 
     @classmethod
@@ -119,7 +121,7 @@ class Settings:
         if data == cls.data:
             return cls()
         return cls(
-            data=data if data in BUILT_IN else str(locate(data).absolute()),
+            data=data,
             target=BUILT_IN.get(data, AUTO),
             predictor=AUTO,
             residual_of=AUTO,
@@ -146,7 +148,12 @@ def flag(name: str) -> str:
 
 def with_flags(message: str) -> str:
     """Reword a message for the command, where the parameter `target` is --target."""
-    return re.sub(f"`({'|'.join(PARAMETERS)})`", lambda match: flag(match[1]), message)
+
+    def reword(match: re.Match[str]) -> str:
+        return flag(match["name"]) if match["name"] else match[0]
+
+    # A user's own text is in curly quotes, and is matched whole so that it stays as it is.
+    return re.sub(f"‘[^’]*’|`(?P<name>{'|'.join(PARAMETERS)})`", reword, message)
 
 
 def read_parameters(path: Path) -> dict[str, object]:

@@ -4,5 +4,6 @@ from featurebook.findings import Finding
 from featurebook.lesson import plots
 from featurebook.lesson.beginning import begin
 from featurebook.lesson.captions import Caption
+from featurebook.lesson.files import write_recipe
 
-__all__ = ["Caption", "Finding", "begin", "plots"]
+__all__ = ["Caption", "Finding", "begin", "plots", "write_recipe"]

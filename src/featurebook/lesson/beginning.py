@@ -2,13 +2,16 @@
 
 import ast
 import os
+import warnings
 from collections.abc import MutableMapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.exceptions import RankWarning
+
 from featurebook import checks
 from featurebook.errors import InputError
-from featurebook.lesson.display import use_table_format
+from featurebook.lesson.display import show_text, use_table_format
 from featurebook.lesson.run import Run
 from featurebook.lesson.style import use_style
 from featurebook.names import fold, match_name
@@ -17,6 +20,10 @@ from featurebook.sharing import FOLDER_VARIABLE
 from featurebook.tables.dataset import Dataset, open_dataset
 
 DEFAULT_OUT = "reports/notebook"
+NOT_THE_STORY = (
+    "This is not the default run. The quoted paragraphs below still tell what happens on the "
+    "banknotes with the default parameters, and say nothing about your results."
+)
 PAPERMILL_HEADING = "# Parameters\n"  # how the cell that papermill injects begins
 
 
@@ -50,7 +57,12 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
     out = Path(checks.text("out", namespace.get("out", DEFAULT_OUT)))
     use_table_format()
     use_style(_words_of(dataset))
-    return Run(settings, dataset, out, in_command=FOLDER_VARIABLE in os.environ)
+    # The chapters overfit on purpose, and say in words where rows cannot support a curve.
+    warnings.simplefilter("ignore", RankWarning)
+    run = Run(settings, dataset, out, in_command=FOLDER_VARIABLE in os.environ)
+    if settings != Settings() and not run.in_command:  # the command removes the story instead
+        show_text(NOT_THE_STORY)
+    return run
 
 
 def _injected_names(namespace: MutableMapping[str, object]) -> list[str]:

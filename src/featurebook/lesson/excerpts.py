@@ -4,35 +4,56 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from featurebook.arrays import Integers
-from featurebook.features.roles import curve_columns
+from featurebook.features.encodings import NumberRule
 from featurebook.features.sampling import encode, sample_rows
-from featurebook.parameters import AUTO, Settings
 from featurebook.tables.dataset import Dataset
 
 DRAWN_ROWS = 3_000  # more points would only hide each other
 STATISTICS_ROWS = 100_000  # enough to get a correlation right to two decimals
 STATISTICS_CELLS = 10_000_000  # a wide table gets fewer rows
 SHOWN_COLUMNS = 5
+COLUMNS_TRIED = 20  # for those places, since some may have too many gaps
+SHOWN_CATEGORIES = 3
+FAR_FROM_ZERO = (
+    1_000  # standard deviations: beyond this, a raw quadratic's errors lose their digits
+)
 FEWEST_ROWS = 12
 FEWEST_VALUES = 3  # of a predictor: a parabola has three coefficients
 INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 
-def fair_sample(dataset: Dataset, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """The class beside the columns. Every row is equally likely, so statistics need no weights."""
-    X = dataset.X
-    size = min(STATISTICS_ROWS, STATISTICS_CELLS // X.shape[1])
-    y = dataset.y
-    if len(X) > size:
-        rows = np.sort(np.random.default_rng(0).choice(len(X), size, replace=False))
-        X = X.iloc[rows]
-        y = y.iloc[rows]
-    labels = y.cat.rename_categories(_safe_in_a_legend)
-    if columns is None:
-        return pd.concat([X, labels], axis=1)
-    return pd.concat([X[list(dict.fromkeys(columns))], labels], axis=1).dropna()
+def fair_sample(dataset: Dataset, most: int) -> pd.DataFrame:
+    """The columns and the class. Every row is equally likely, so statistics need no weights."""
+    rows = _fair_rows(len(dataset.y), min(most, STATISTICS_CELLS // dataset.X.shape[1]))
+    labels = dataset.y.iloc[rows].cat.rename_categories(_safe_in_a_legend)
+    return pd.concat([dataset.X.iloc[rows], labels], axis=1)
+
+
+def complete_sample(dataset: Dataset, columns: Sequence[str], most: int) -> pd.DataFrame:
+    """Some number columns and the class, without gaps or wild values."""
+    names = list(dict.fromkeys(columns))  # one column may have two roles
+    table = fair_sample(dataset, STATISTICS_ROWS)[[*names, dataset.y.name]].dropna()
+    table = table.iloc[_fair_rows(len(table), most)]
+    for name in names:
+        table[name] = NumberRule.fit(table[name]).tame(table[name].to_numpy())
+    return table
+
+
+def _fair_rows(rows: int, most: int) -> Integers:
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def origin(x: pd.Series) -> float:
+    """Zero, or a round number near `x` if that is too far from zero for raw powers."""
+    if abs(x.mean()) < FAR_FROM_ZERO * x.std():
+        return 0.0
+    digits = -int(np.floor(np.log10(x.std()))) - 1
+    return round(float(x.mean()), digits)
 
 
 def _safe_in_a_legend(label: object) -> object:
@@ -45,11 +66,6 @@ def _safe_in_a_legend(label: object) -> object:
 def stratified_rows(y: pd.Series, seed: int) -> Integers:
     codes, _ = encode(y)
     return sample_rows(codes, DRAWN_ROWS, seed)
-
-
-def has_roles(dataset: Dataset, settings: Settings) -> bool:
-    """Whether the roles are all named, or there are columns to choose them from."""
-    return AUTO not in dataset.roles(settings) or len(curve_columns(dataset.X)) >= 2
 
 
 def enough_for_curves(complete_rows: pd.DataFrame, target: str) -> bool:
@@ -71,7 +87,7 @@ def columns_to_show(table: pd.DataFrame, target: str, roles: Sequence[str]) -> l
     chosen = list(dict.fromkeys(roles))
     # Some lessons use only the rows that are complete in these columns, so most must be.
     fewest_rows = max(FEWEST_ROWS, len(numbers[chosen].dropna()) // 2)
-    for name in separation.sort_values(ascending=False, kind="stable").index:
+    for name in separation.nlargest(COLUMNS_TRIED).index:
         if len(chosen) == SHOWN_COLUMNS:
             break
         if name not in chosen and _leaves_enough(table, [*chosen, name], target, fewest_rows):
@@ -82,3 +98,15 @@ def columns_to_show(table: pd.DataFrame, target: str, roles: Sequence[str]) -> l
 def _leaves_enough(table: pd.DataFrame, columns: list[str], target: str, fewest_rows: int) -> bool:
     complete_rows = table[[*columns, target]].dropna()
     return len(complete_rows) >= fewest_rows and enough_for_curves(complete_rows, target)
+
+
+def categories_to_show(table: pd.DataFrame, target: str) -> list[str]:
+    """The categories whose link with the class is furthest beyond chance, the strongest first."""
+    categories = table.drop(columns=target).select_dtypes("category")
+    evidence = {}
+    for name in categories.columns:
+        counts = pd.crosstab(table[name], table[target])
+        if min(counts.shape) >= 2:
+            test = stats.chi2_contingency(counts.to_numpy(), correction=False)
+            evidence[name] = (test.statistic - test.dof) / np.sqrt(test.dof)
+    return sorted(evidence, key=evidence.__getitem__, reverse=True)[:SHOWN_CATEGORIES]

@@ -10,15 +10,19 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featurebook.features.roles import rank_roles
+from featurebook.arrays import Split
+from featurebook.features.roles import Roles, best_roles, rank_roles
+from featurebook.features.splits import make_splits
 from featurebook.findings import Finding
 from featurebook.lesson import excerpts
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.display import show_picture, show_text
 from featurebook.lesson.finishing import render
 from featurebook.lesson.records import Records
-from featurebook.parameters import AUTO, ROLES, Settings
+from featurebook.parameters import Settings
 from featurebook.tables.dataset import Dataset, open_dataset
+
+EXPERIMENT_FOLDS = 5
 
 
 @dataclass
@@ -51,26 +55,55 @@ class Run:
         return str(self.dataset.y.name)
 
     @cached_property
-    def roles(self) -> tuple[str, str, str]:
+    def roles(self) -> Roles:
         """The predictor and the two responses: as named, or else the best for this table."""
-        asked = self.dataset.roles(self.settings)
-        if AUTO not in asked:
-            return asked
-        best = rank_roles(self.dataset.X, self.dataset.y, asked).iloc[0]
-        predictor, residual_of, contrast_of = best[list(ROLES)]
-        return predictor, residual_of, contrast_of
+        return best_roles(self._ranking)
+
+    @cached_property
+    def _ranking(self) -> pd.DataFrame:
+        return rank_roles(self.dataset.X, self.dataset.y, self.dataset.roles(self.settings))
 
     @cached_property
     def shown(self) -> list[str]:
         """The few number columns that figures have room for."""
         return excerpts.columns_to_show(self.table(), self.target, self.roles)
 
-    def table(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    @cached_property
+    def shown_categories(self) -> list[str]:
+        """The few categories that figures have room for: those that say most about the class."""
+        return excerpts.categories_to_show(self.table(), self.target)
+
+    def table(
+        self, columns: Sequence[str] | None = None, most: int = excerpts.STATISTICS_ROWS
+    ) -> pd.DataFrame:
         """The columns and the class, for statistics: every row, or a fair sample of many.
 
-        With `columns`, only those, and only the rows that have a value in each.
+        With `columns`, only those number columns, ready for a fit: a row with a gap is left out,
+        and a wild value is brought back to the edge of the others.
         """
-        return excerpts.fair_sample(self.dataset, columns)
+        if columns is None:
+            return excerpts.fair_sample(self.dataset, most)
+        return excerpts.complete_sample(self.dataset, columns, most)
+
+    def curve_table(self) -> pd.DataFrame:
+        """The roles and the class, with a far-off predictor measured from a nearer origin."""
+        table = self.table(self.roles)
+        predictor = self.roles[0]
+        table[predictor] -= excerpts.origin(table[predictor])
+        return table
+
+    def splits(self, table: pd.DataFrame) -> list[Split]:
+        """Training and held-out positions in `table`, which respect any groups or time order."""
+        groups = self.dataset.groups
+        times = self.dataset.times
+        return make_splits(
+            table.drop(columns=self.target),
+            table[self.target],
+            folds=EXPERIMENT_FOLDS,
+            seed=self.settings.seed,
+            groups=None if groups is None else groups[table.index],
+            times=None if times is None else times[table.index],
+        )
 
     def thin(self, table: pd.DataFrame) -> pd.DataFrame:
         """Few enough rows to draw. A rare class keeps more than its share, to stay visible."""
@@ -105,7 +138,7 @@ class Run:
 
     def for_curves(self) -> "Run":
         """This run, or one on the banknotes if this table has no pair of columns for a curve."""
-        if excerpts.has_roles(self.dataset, self.settings) and self._has_rows_for_curves():
+        if self._has_curves():
             return self
         sentence = (
             "Plotting one column against another needs two number columns that vary, in rows of "
@@ -114,7 +147,9 @@ class Run:
         )
         return self.borrow("banknotes", sentence, in_report="sentence")
 
-    def _has_rows_for_curves(self) -> bool:
+    def _has_curves(self) -> bool:
+        if self._ranking.empty:
+            return False
         return excerpts.enough_for_curves(self.table(self.roles), self.target)
 
     def say(self, finding: Finding | str) -> None:
