@@ -51,7 +51,7 @@ def test_roles_that_labels_chose_by_luck_are_chosen_again_without_them():
     for seed in range(1, 6):
         _, y = noise(33, 12, seed)
         features = file_features(fit_recipe(TableRecipe(), X, y), X, y)
-        assert features.blind_roles
+        assert features.blind_recipe is not None
         names.add(tuple(written(features, X)))
     assert len(names) == 1
 
@@ -60,7 +60,7 @@ def test_a_real_find_keeps_its_roles_in_a_small_table():
     X = curved_table(60, 12)
     y = X.pop("class")
     features = file_features(fit_recipe(TableRecipe(), X, y), X, y)
-    assert not features.blind_roles
+    assert features.blind_recipe is None
     assert "m11_contrast" in written(features, X)
 
 

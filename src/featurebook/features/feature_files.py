@@ -11,6 +11,7 @@ from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import ndtri
 from sklearn.base import clone
 
@@ -36,6 +37,7 @@ class Refittable(Protocol):
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame: ...
     def refitted(self, X: pd.DataFrame, y: Labels) -> Self: ...
+    def get_feature_names_out(self) -> NDArray[np.object_]: ...
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,21 @@ class FileFeatures:
         One that has not seen each fold. Empty if the plain values stand.
     fold_of_row : ndarray
         The fold of each training row.
-    blind_roles : bool
-        Whether the recipe's roles had to be chosen again, without the labels.
+    blind_recipe : TableRecipe or None
+        The `transformer`, if it is a recipe whose roles were chosen again, without the labels.
     """
 
     transformer: Refittable
     fold_fits: list[Refittable] = field(default_factory=list)
     fold_of_row: Integers = field(default_factory=lambda: np.empty(0, dtype=int))
-    blind_roles: bool = False
+    blind_recipe: TableRecipe | None = None
 
     def blocks(self, inputs: pd.DataFrame, usable: Booleans) -> Iterator[pd.DataFrame]:
         """The features of every row of `inputs`, of which `usable` marks the training rows."""
         folds = np.full(len(inputs), -1, dtype=np.int8)
         if self.fold_fits:
             folds[usable] = self.fold_of_row
-        width = self.transformer.transform(inputs.head(1)).shape[1]
+        width = len(self.transformer.get_feature_names_out())
         for rows in blocks(len(inputs), BLOCK_CELLS // width):
             yield self.features(inputs.iloc[rows], folds[rows])
 
@@ -117,7 +119,7 @@ def file_features(
     if isinstance(transformer, TableRecipe) and _may_be_luck(transformer, X, real, class_sizes):
         roles = best_roles(rank_roles(X, None, transformer.roles))
         blind = fit_recipe(clone(transformer).set_params(roles=roles), X, y)
-        return replace(file_features(blind, X, y, groups), blind_roles=True)
+        return replace(file_features(blind, X, y, groups), blind_recipe=blind)
     return held_out if (claimed - real).max() > NEGLIGIBLE_LEAK else plain
 
 
