@@ -1,198 +1,246 @@
-"""Turn a file into measurements and classes, and keep account of what was left out."""
+"""Open a table: its inputs, its classes, and an account of every choice made on the way."""
 
 import hashlib
-import re
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from featurebook.tables.cells import DATE
+from featurebook.arrays import Booleans
 from featurebook.errors import InputError
-from featurebook.limits import MAX_CLASSES
+from featurebook.findings import Caution
+from featurebook.locations import BUILT_IN, locate
 from featurebook.names import fold, match_name
-from featurebook.parameters import BUILT_IN, DEFAULTS, ROLES, locate
-from featurebook.tables.reading import CLASS_NAMES, PARQUET, read_table
-from featurebook.features.roles import match_roles
-from featurebook.features.sampling import count_repeats, encode, row_keys
+from featurebook.parameters import AUTO, ROLES, TABLE_PARAMETERS, Settings
 from featurebook.sharing import shared
+from featurebook.tables import notes
+from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.columns import choose_target, survey_columns
+from featurebook.tables.formats import format_of
+from featurebook.tables.labels import CLASS_NAMES, Label, read_labels, small_classes
+from featurebook.tables.ordering import group_codes, group_note
+from featurebook.tables.reading import decimal_mark, naming_the_file, read_cells
+from featurebook.tables.schema import Schema
+from featurebook.tables.values import is_numeric
+from featurebook.wording import counted, listed
 
-MIN_ROWS = 12
-ID_NAME = r"(?i:(.*[ _.-])?id|index|idx|row[ _]?(no|num|number)?|unnamed: 0|__index.*)|.*[a-z]I[Dd]"
+FEWEST_ROWS = 12
 
 
-@dataclass
-class Table:
-    """`X` and `y` are the rows that can be learned from; `inputs` and `labels` are all rows."""
+@dataclass(frozen=True)
+class Source:
+    """The file that a table came from.
+
+    Attributes
+    ----------
+    name : str
+        What a report calls it, with no folder.
+    path : pathlib.Path
+    checksum : str
+        The file's SHA-256.
+    suffix : {".csv", ".parquet"}
+        That of the feature files.
+    """
 
     name: str
     path: Path
     checksum: str
-    X: pd.DataFrame
-    y: pd.Series
+    suffix: str
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table that is ready to learn from.
+
+    Attributes
+    ----------
+    source : Source
+    schema : Schema
+        Each column's kind, and why.
+    inputs : pandas.DataFrame
+        Every row's features: float64 numbers and `category` text, with NaN for gaps.
+    labels : pandas.Series
+        Every row's class, as a `category`, or NaN.
+    identifiers : pandas.DataFrame
+        Every row's identifiers, as typed. It may have no columns.
+    usable : numpy.ndarray of bool
+        The rows whose class is large enough to score.
+    X, y : pandas.DataFrame, pandas.Series
+        The inputs and labels of the usable rows.
+    groups : pandas.Series or None
+        For the usable rows, a whole number that rows of one subject share. It has no gaps.
+    times : pandas.Series or None
+        For the usable rows, a date or a number to score forward in. It has no gaps.
+    notes : list of str
+        The choices that were made on the analyst's behalf, as sentences.
+    target_reason : str
+        Why the class column was taken, such as "because of its name". Empty if it was named.
+    set_aside : dict
+        Each column that gives no input, and why, such as "free text".
+    unused_rows : dict
+        What the rows that are not usable have, such as "no class", and how many they are.
+    cautions : list of Caution
+
+    Examples
+    --------
+    >>> dataset = open_dataset(Settings.defaults_for("penguins"))
+    >>> dataset.X.shape
+    (344, 7)
+    """
+
+    source: Source
+    schema: Schema
     inputs: pd.DataFrame
     labels: pd.Series
+    identifiers: pd.DataFrame
+    usable: Booleans
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None
+    times: pd.Series | None
+    notes: list[str]
     target_reason: str
     set_aside: dict[str, str]
     unused_rows: dict[str, int]
+    cautions: list[Caution]
 
-    @property
-    def suffix(self) -> str:
-        """That of the feature files."""
-        return ".parquet" if self.path.suffix.lower() in PARQUET else ".csv"
+    def roles(self, settings: Settings) -> tuple[str, str, str]:
+        """The column, or "auto", that each role asks for. Also checks the number of folds."""
+        self._check_folds(settings.folds)
+        predictor, residual_of, contrast_of = (
+            self._role(role, asked) for role, asked in zip(ROLES, settings.roles, strict=True)
+        )
+        if predictor != AUTO and predictor in (residual_of, contrast_of):
+            raise InputError(f"'{predictor}' cannot predict itself. Choose another `predictor`.")
+        numbers = set(self.X.select_dtypes("number").columns)
+        if predictor == AUTO and numbers and numbers <= {residual_of, contrast_of}:
+            raise InputError("No column is left to be the `predictor`. Set another role to auto.")
+        return predictor, residual_of, contrast_of
 
-    @property
-    def notes(self) -> list[str]:
-        """What the command tells an analyst about choices made on their behalf."""
-        notes = [f"Class: '{self.y.name}', chosen {why}." for why in [self.target_reason] if why]
-        notes += [f"Set aside: '{name}' ({why})." for name, why in self.set_aside.items()][:10]
-        return notes + [f"Rows not used, with {why}: {n:,}." for why, n in self.unused_rows.items()]
+    def _role(self, role: str, asked: str) -> str:
+        if fold(asked) == AUTO:
+            return AUTO
+        barred = {column.name: f"a {column.kind}" for column in self.schema.columns}
+        barred |= dict.fromkeys(self.X.columns, "a category")
+        barred |= self.set_aside | {self.schema.target: "the class"}
+        name = match_name(asked, barred)
+        if name in self.X and is_numeric(self.X[name]):
+            return name
+        raise InputError(f"`{role}` cannot be '{name}' ({barred[name]}). Choose a number column.")
 
-    def roles(self, parameters: Mapping[str, Any]) -> list[str]:
-        """The column, or "auto", that each role asks for."""
-        asked = [parameters.get(role, "auto") for role in ROLES]
-        barred = self.set_aside | {str(self.y.name): "the class"}
-        for role, name in zip(ROLES, match_roles(asked, [*self.X, *barred]), strict=True):
-            if name in barred:
-                raise InputError(f"{role} cannot be '{name}' ({barred[name]}). Choose another.")
-        folds = parameters.get("folds", 0)
-        if len(self.X) < 10_000 and folds > (distinct := len(self.X) - count_repeats(self.X)):
-            raise InputError(f"{folds} folds need more than {distinct} distinct rows. Use fewer.")
-        return [name or "auto" for name in match_roles(asked, list(self.X))]
+    def _check_folds(self, folds: int) -> None:
+        if folds > len(self.y):
+            raise InputError(f"{folds} folds need more than {len(self.y)} rows. Lower `folds`.")
+        if self.groups is not None and folds > self.groups.max() + 1:
+            raise InputError(
+                f"{folds} folds need more than the {counted(self.groups.max() + 1, 'group')} of "
+                f"'{self.groups.name}'. Lower `folds`, or set `group` to none."
+            )
+
+    def positive(self, settings: Settings) -> Label:
+        """The class to catch. For "auto" it is the rarest, and of equals the last."""
+        classes = self.y.cat.categories.tolist()
+        if fold(settings.positive) == AUTO:
+            sizes = self.y.value_counts().to_dict()
+            return min(reversed(classes), key=lambda label: sizes[label])
+        for label in classes:
+            if fold(label) == fold(settings.positive):
+                return label
+        choices = listed(f"'{label}'" for label in classes)
+        raise InputError(
+            f"`positive` cannot be '{settings.positive}'. The classes to score are {choices}."
+        )
 
 
-def open_table(parameters: Mapping[str, Any], scratch: Path | None = None) -> Table:
-    """Read and prepare the table, once for all the notebooks of a command."""
-    source = [parameters.get(n, DEFAULTS[n]) for n in ("data", "target", "ignore", "names")]
-    return shared(repr(source), lambda: _prepare(source, strict=bool(scratch)), scratch)
+def open_dataset(settings: Settings, scratch: Path | None = None) -> Dataset:
+    """Read a table, once for all the notebooks of a command.
+
+    Parameters
+    ----------
+    settings : Settings
+    scratch : pathlib.Path, optional
+        The command's scratch folder. Without it, as in a notebook, a `target` that is left at its
+        default and that the table lacks means "auto".
+    """
+    key = repr([getattr(settings, name) for name in TABLE_PARAMETERS])
+    return shared(key, lambda: _build(settings, in_notebook=scratch is None), scratch)
 
 
-def _prepare(source: list[Any], strict: bool) -> Table:
-    """Unless `strict`, a target that is left at its default and is absent means auto."""
-    data, target, ignore, names = source
-    path = locate(data)
-    with ThreadPoolExecutor() as pool, path.open("rb") as file:
-        digest = pool.submit(hashlib.file_digest, file, "sha256")
-        frame = read_table(path, names, labels=[target, *ignore, *CLASS_NAMES])
-        checksum = digest.result().hexdigest()
-    set_aside = {match_name(name, frame): "ignored on request" for name in ignore}
-    absent = not strict and target == DEFAULTS["target"] and target not in map(fold, frame)
-    if absent or fold(target) == "auto":
-        target = BUILT_IN.get(data, "auto")
-    if len(frame) < MIN_ROWS:
-        raise InputError(f"{path.name} has too few rows: {len(frame)}, and {MIN_ROWS} are needed.")
-    totals = (
-        cell for cell in frame.iloc[-1] if re.fullmatch("(grand )?totals?:?|sum|mean", fold(cell))
+def _read(settings: Settings) -> tuple[Source, Cells]:
+    path = locate(settings.data)
+    as_typed = (settings.target, *CLASS_NAMES, *settings.id, *settings.categories)
+    options = ReadOptions(settings.names, as_typed, settings.sheet, decimal_mark(settings.decimal))
+    with ThreadPoolExecutor(1) as pool:
+        checksum = pool.submit(_checksum, path)
+        cells = read_cells(path, options)
+    if len(cells.frame) < FEWEST_ROWS:
+        raise InputError(
+            f"{path.name} has too few rows: {len(cells.frame)}, and {FEWEST_ROWS} are needed."
+        )
+    name = settings.data if settings.data in BUILT_IN else path.name
+    if cells.sheet:
+        name += f" (sheet {cells.sheet})"
+    return Source(name, path, checksum.result(), format_of(path.name).output_suffix), cells
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _build(settings: Settings, in_notebook: bool) -> Dataset:
+    source, cells = _read(settings)
+    target, target_reason = choose_target(cells, settings, in_notebook)
+    labels, merge_notes = read_labels(cells.frame[target], target_reason)
+    too_small = small_classes(labels)
+    usable = (labels.notna() & ~labels.isin(too_small)).to_numpy()
+    if usable.sum() < FEWEST_ROWS:
+        raise InputError(
+            f"{source.path.name} has too few rows with a class: {usable.sum()}, and "
+            f"{FEWEST_ROWS} are needed."
+        )
+    with naming_the_file(source.path):
+        columns = survey_columns(cells, labels, settings)
+
+    X, y = columns.inputs, labels
+    if not usable.all():
+        X = X[usable].reset_index(drop=True)
+        y = _usable_rows(labels, usable).cat.remove_categories(too_small)
+    groups = times = None
+    group_notes = []
+    if columns.group is not None:
+        groups = group_codes(_usable_rows(columns.group, usable))
+        group_notes.append(group_note(groups))
+    if columns.time is not None:
+        times = _usable_rows(columns.time, usable)
+    unused_rows = notes.count_unused_rows(labels, too_small)
+    return Dataset(
+        source=source,
+        schema=columns.schema,
+        inputs=columns.inputs,
+        labels=labels,
+        identifiers=columns.identifiers,
+        usable=usable,
+        X=X,
+        y=y,
+        groups=groups,
+        times=times,
+        notes=[
+            *cells.notes,
+            *notes.target_notes(target, target_reason),
+            *merge_notes,
+            *notes.unused_row_notes(unused_rows),
+            *columns.notes,
+            *group_notes,
+        ],
+        target_reason=target_reason,
+        set_aside=columns.set_aside,
+        unused_rows=unused_rows,
+        cautions=columns.cautions,
     )
-    if total := next((cell for cell in totals if (frame == cell).sum(axis=None) == 1), None):
-        raise InputError(f"{path.name}: the last row is marked '{total}'. Delete that summary row.")
-    labels, reason = _choose_target(frame.drop(columns=list(set_aside)), target)
-    codes = labels.cat.codes.to_numpy()
-    # An unnamed first column among named ones is how pandas and R save their row numbers.
-    unnamed = frame.columns[0] == "column_1" and "column_2" not in frame
-    for name, column in frame.drop(columns=[labels.name, *set_aside]).items():
-        if why := _unusable(column, "index" if unnamed and name == "column_1" else name, codes):
-            set_aside[name] = why
-    inputs = frame.drop(columns=[labels.name, *set_aside]).astype(float)
-    used, crowded = _complete_rows(inputs, codes)
-    set_aside |= dict.fromkeys(crowded, "its gaps would cost half of the rows, or most of a class")
-    inputs = inputs.drop(columns=crowded)
-    X, y = (part if used.all() else part[used].reset_index(drop=True) for part in (inputs, labels))
-    y = pd.Series(pd.Categorical.from_codes(*encode(y)), name=labels.name)
-    _check_enough(X, y, set_aside)
-    lost = "".join(f" (all of class '{c}')" for c in labels.cat.categories.drop(y.cat.categories))
-    unlabelled = int(np.count_nonzero(codes < 0))
-    unused = {"no class": unlabelled, f"a missing value{lost}": len(codes) - unlabelled - len(y)}
-    name = data if data in BUILT_IN else path.name + frame.attrs.get("sheet", "")
-    unused = {why: count for why, count in unused.items() if count}
-    return Table(name, path, checksum, X, y, inputs, labels, reason, set_aside, unused)
 
 
-def _complete_rows(inputs: pd.DataFrame, codes: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """The rows with a class and no gap, once the columns with the costliest gaps are given up."""
-    used, crowded = codes >= 0, []
-    gaps = {name: used & c.isna().to_numpy() for name, c in inputs.items() if c.hasnans}
-    sizes = np.bincount(codes[used]) if gaps else np.empty(0)
-    for name in sorted(gaps, key=lambda name: (gaps[name].sum(), name)):
-        left = np.bincount(codes[used & ~gaps[name]], minlength=len(sizes))
-        if left.sum() >= sizes.sum() / 2 and (left >= sizes // 10).all():
-            used &= ~gaps[name]
-        else:
-            crowded.append(name)
-    return used, crowded
-
-
-def _choose_target(frame: pd.DataFrame, target: str) -> tuple[pd.Series, str]:
-    reason = ""
-    if guessed := fold(target) == "auto":
-        usual = [name for word in CLASS_NAMES for name in frame if fold(name) == word]
-        target = usual[0] if usual else frame.columns[-1]
-        reason = "because of its name" if usual else "because it is the last column"
-        guessed = not usual
-    column = frame[match_name(target, frame)]
-    distinct = column.dropna().unique()
-    numeric = column.dtype.kind in "fiu"
-    fractional = numeric and bool(np.any(distinct % 1))
-    most = MAX_CLASSES if not numeric else 10 if fractional else 20 if guessed else MAX_CLASSES
-    if len(distinct) > min(most, column.count() / 2) or (guessed and fractional):
-        kind = "looks continuous" if numeric else "does not look like a class"
-        raise InputError(
-            f"The target '{column.name}' {kind}: it has {len(distinct):,} distinct values in "
-            f"{len(column):,} rows (the limit is {MAX_CLASSES} classes). Name one with --target."
-        )
-    codes, classes = encode(column)
-    classes = [int(label) for label in classes] if numeric and not fractional else classes
-    return pd.Series(pd.Categorical.from_codes(codes, classes), name=column.name), reason
-
-
-def _unusable(column: pd.Series, name: str, codes: np.ndarray) -> str:
-    """Why this column is no measurement, or nothing if it is one."""
-    known = column.dropna() if column.hasnans else column
-    if len(known) < len(column) / 2:
-        return "mostly empty"
-    if column.dtype.kind not in "fiu":
-        dates = column.dtype.kind in "Mm" or known.head(100).astype(str).str.fullmatch(DATE).all()
-        return "a date" if dates else "text"
-    values = known.to_numpy()
-    low, high, count = float(values.min()), float(values.max()), len(values)
-    if low == high:
-        return "constant"
-    if re.fullmatch(r"(.*[ _.-])?(date|datetime|timestamp)", fold(name)):
-        return "a date"
-    if len(np.unique(values[:1000])) <= codes.max() + 1:
-        by_class = column[codes >= 0].groupby(codes[codes >= 0]).agg(["min", "max"])
-        if (by_class["min"] == by_class["max"]).all() and by_class["min"].is_unique:
-            return "a copy of the class"
-    if np.any(values[:1000] % 1):
-        return "" if max(-low, high) < 1e100 else "too large to square"
-    steps = np.diff(values.astype(float))
-    in_order = (steps > 0).all() or (steps < 0).all() or np.mean(steps == 1) > 0.9
-    # Measurements this close together would have repeated by chance many times over.
-    dense = count - 1 <= high - low < max(count, count**2 / 16)
-    distinct = (dense or fold(name).endswith("id")) and known.is_unique
-    return "a row number or ID" if in_order or distinct or re.fullmatch(ID_NAME, name) else ""
-
-
-def _check_enough(X: pd.DataFrame, y: pd.Series, set_aside: dict[str, str]) -> None:
-    classes = y.cat.categories
-    if len(classes) < 2:
-        found = f"one class only ('{classes[0]}')" if len(classes) else "no class"
-        raise InputError(f"The target '{y.name}' has {found} in the usable rows. Two are needed.")
-    if X.shape[1] < 2:
-        aside = ", ".join(f"'{name}' ({why})" for name, why in list(set_aside.items())[:8])
-        raise InputError(
-            f"At least two numeric columns are needed beside the class, and {X.shape[1]} can be "
-            f"used. Set aside: {aside or 'nothing'}."
-        )
-    codes = y.cat.codes.to_numpy()
-    some = [np.flatnonzero(codes == code)[:10_000] for code in range(len(classes))]
-    keys = [set(row_keys(X.iloc[rows, :50])) for rows in some]
-    if len(set().union(*keys)) < MIN_ROWS or sum(len(distinct) > 1 for distinct in keys) < 2:
-        raise InputError(
-            f"Too few rows: {MIN_ROWS} distinct, complete rows are needed, and two classes with "
-            "at least two each."
-        )
+def _usable_rows(column: pd.Series, usable: Booleans) -> pd.Series:
+    rows = column if usable.all() else column[usable]
+    return rows.reset_index(drop=True)

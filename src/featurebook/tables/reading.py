@@ -1,95 +1,104 @@
-"""Read a table from a text, Excel or Parquet file."""
+"""Read a table from a file of any known format."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-from pyarrow import parquet
-from python_calamine import CalamineError
 
-from featurebook.tables.cells import clean_column
-from featurebook.tables.delimited import Delimited
+from featurebook import checks
 from featurebook.errors import InputError
 from featurebook.limits import check_size
-from featurebook.names import fold, unique_names
-from featurebook.parameters import check, locate
+from featurebook.locations import locate
+from featurebook.names import fold
+from featurebook.parameters import AUTO, PARAMETERS
+from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.compression import DAMAGE, TableFile
+from featurebook.tables.conversion import convert
+from featurebook.tables.formats import format_of
+from featurebook.tables.labels import CLASS_NAMES
+from featurebook.tables.numbers import Mark
 
-CLASS_NAMES = ("class", "label", "target")
-EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
+MARKS: dict[object, Mark] = {"point": "point", "comma": "comma"}
 
 
 def read_table(
-    path: str | Path, names: Sequence[str] = (), labels: Sequence[str] = CLASS_NAMES
+    path: str | Path,
+    names: Sequence[str] = (),
+    labels: Sequence[str] = CLASS_NAMES,
+    sheet: str = AUTO,
+    decimal: str = AUTO,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-aligned text, Excel (its largest sheet) or Parquet, or raise InputError.
+    """Read delimited text, a workbook or Parquet, as people save them.
 
-    `names` replaces the column names. The columns in `labels` may mix words and numbers.
+    Parameters
+    ----------
+    path : str or pathlib.Path
+        A file, which may be compressed, or "banknotes" or "penguins".
+    names : sequence of str
+        Names for all the columns, in place of the file's own.
+    labels : sequence of str
+        Columns to keep as typed. They may mix words and numbers.
+    sheet : str
+        The sheet of a workbook. By default, the visible one with the most filled cells.
+    decimal : {"auto", "point", "comma"}
+        The decimal mark, for numbers such as 1,234 that could be read in two ways.
+
+    Returns
+    -------
+    pandas.DataFrame
+        All the file's columns, as numbers, dates or text, without any title or summary row.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read without guessing. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> read_table("penguins").shape
+    (344, 8)
     """
-    file, names, folded = locate(str(path)), check("names", names), {fold(n) for n in labels}
-    try:
-        reader = _read_parquet if file.suffix.lower() in PARQUET else _read_text
-        frame = reader(file, names, folded)
-        check_size(*frame.shape)
-        if frame.empty:
-            raise InputError("there is a header with no rows below it.")
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
-    except (OSError, ValueError, pa.ArrowException, CalamineError) as error:
-        raise InputError(f"{file.name} cannot be read as a table: {error}") from error
-    return frame
-
-
-def _column_names(header: Sequence[str], names: Sequence[str]) -> list[str]:
-    if names and (len(names) > len(header) or any(header[len(names) :])):
-        raise InputError(f"{len(names)} names were given for {len(header)} columns.")
-    chosen = enumerate([*names, *header[len(names) :]], 1)
-    return unique_names(name.strip() or f"column_{number}" for number, name in chosen)
-
-
-def _read_parquet(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFrame:
-    with file.open("rb") as stream:
-        source = parquet.ParquetFile(stream)
-        check_size(source.metadata.num_rows, len(source.schema_arrow))
-        table = source.read()
+    file = locate(str(path))
+    as_typed = checks.texts("labels", labels)
+    mark = decimal_mark(decimal)
+    cells = read_cells(file, ReadOptions(checks.texts("names", names), as_typed, sheet, mark))
+    keep = {fold(name) for name in as_typed}
     columns = {}
-    for name, column in zip(_column_names(table.column_names, names), table.columns, strict=True):
-        columns[name] = clean_column(
-            column, name, fold(name) in labels, ".", lambda i: f"row {i + 1}"
-        )
-    return pd.DataFrame(columns, copy=False)
+    with naming_the_file(file):
+        for name in cells.frame.columns:
+            if fold(name) in keep or name in cells.unreadable:
+                columns[name] = cells.frame[name]
+            else:
+                columns[name] = convert(cells, name, mark).values
+    return pd.DataFrame(columns, copy=False).reset_index(drop=True)
 
 
-def _read_text(file: Path, names: Sequence[str], labels: set[str]) -> pd.DataFrame:
-    if file.suffix.lower() in EXCEL:
-        options = {"header": None, "dtype": object, "na_filter": False, "engine": "calamine"}
-        sheets = pd.read_excel(file, sheet_name=None, **options)
-        sheet = max(sheets, key=lambda name: sheets[name].size)
-        attrs = {"sheet": f" (sheet {sheet})"} if len(sheets) > 1 else {}
-        text = Delimited(sheets[sheet].to_csv(header=False, index=False).encode())
-    else:
-        text, attrs = Delimited(file), {}
-    header = text.header(named=bool(names))
-    titles = _column_names(header or [""] * text.width, names)
-    as_text = [i for i, title in enumerate(titles) if fold(title) in labels]
+def decimal_mark(decimal: str) -> Mark | None:
+    """The `decimal` parameter as a mark, or None for auto."""
+    return MARKS.get(PARAMETERS["decimal"].check("decimal", decimal))
 
-    def place(row: int) -> str:
-        return f"line {next(islice(text.rows(text.separator), row + bool(header), None))[0]}"
 
-    def read(tidy: bool) -> pd.DataFrame:
-        table, columns = text.parse(bool(header), as_text, tidy), {}
-        for i, (title, column) in enumerate(zip(titles, table.columns, strict=True)):
-            columns[title] = clean_column(column, title, i in as_text, text.decimal, place)
-        return pd.DataFrame(columns, copy=False)
+def read_cells(path: Path, options: ReadOptions) -> Cells:
+    """A file's table, with its columns named but not yet interpreted."""
+    try:
+        with naming_the_file(path):
+            file = TableFile(path)
+            cells = format_of(file.name).read(file, options)
+            check_size(*cells.frame.shape)
+            if cells.frame.empty:
+                raise InputError("there is a header with no rows below it.")
+    except InputError:
+        raise
+    except (*DAMAGE, ValueError) as error:
+        raise InputError(f"{path.name} cannot be read as a table: {error}") from error
+    return cells
 
-    frame = read(tidy=False)
-    if all(column.hasnans for _, column in frame.items()) and frame.isna().all(axis=1).any():
-        frame = read(tidy=True)  # only the text can tell bare separators from a row of NA
-    named = [i < len(names) or bool(header and header[i]) for i in range(text.width)]
-    frame = frame.loc[:, [n or frame[t].notna().any() for n, t in zip(named, titles, strict=True)]]
-    if names and frame.shape[1] > len(names):
-        raise InputError(f"{len(names)} names were given for {frame.shape[1]} columns.")
-    frame.attrs = attrs
-    return frame
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    """Start the message of any InputError with the file's name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None

@@ -1,50 +1,81 @@
-"""Write a feature file: one row for each row of the input, with the class last."""
+"""Write a table as CSV or Parquet, a block of rows at a time."""
 
-import re
-from contextlib import ExitStack
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import polars as pl
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 from pyarrow import parquet
 
-from featurebook.tables.cells import NUMBER
-from featurebook.features.columns import blocks
-from featurebook.errors import InputError
 from featurebook.names import unique_names
-from featurebook.tables.dataset import Table
+from featurebook.tables.numbers import PLAIN
+
+PARQUET_SUFFIXES = (".parquet", ".pq")
+FORMULA_START = r"^[-=+@\t\r]"
+NEEDS_QUOTES = r'[,"\r\n]'
 
 
-def neutralise(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    risky = isinstance(value, str) and re.match(r"[-=+@\t\r]", value)
-    return f"'{value}" if risky and not re.fullmatch(NUMBER, value) else value
+def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
+    """Write blocks of rows with the same columns, at full precision, without their index.
+
+    The file is Parquet if its suffix says so, and otherwise CSV. In CSV, text that a spreadsheet
+    would run as a formula gets a leading apostrophe. There must be at least one block.
+    """
+    tables = map(_to_arrow, blocks)
+    first = next(tables)
+    write = _write_parquet if path.suffix.lower() in PARQUET_SUFFIXES else _write_csv
+    write(chain([first], tables), first.schema, path)
 
 
-def write_features(transformer: Any, table: Table, stem: Path) -> Path:
-    """Transform and write in blocks, so that the features are never all in memory."""
-    path, is_parquet = stem.with_suffix(table.suffix), table.suffix == ".parquet"
-    if path.exists() and path.samefile(table.path):
-        raise InputError(f"Writing {path.name} would overwrite the input. Choose another `out`.")
-    names = [*unique_names(transformer.get_feature_names_out(), [str(table.y.name)]), table.y.name]
-    classes, codes = table.labels.cat.categories.tolist(), table.labels.cat.codes.to_numpy()
-    if not is_parquet:
-        names, classes = unique_names(map(neutralise, names)), list(map(neutralise, classes))
-    with path.open("wb") as file, ExitStack() as stack:
-        for rows in blocks(len(codes), 2_000_000 // len(names)):
-            features = transformer.transform(table.inputs.iloc[rows]).to_numpy().T
-            labels = pa.array(classes).take(pa.array(codes[rows], mask=codes[rows] < 0))
-            block = pa.table(
-                [*(pa.array(f, from_pandas=bool(np.isnan(f.sum()))) for f in features), labels],
-                names,
-            )
-            if not is_parquet:
-                pl.DataFrame(block).write_csv(file, include_header=rows.start == 0)
-                continue
-            if rows.start == 0:
-                options = {"use_dictionary": False, "compression": "none"}  # floats do not shrink
-                writer = stack.enter_context(parquet.ParquetWriter(file, block.schema, **options))
-            writer.write_table(block)
-    return path
+def _to_arrow(block: pd.DataFrame) -> pa.Table:
+    columns = []
+    for _, column in block.items():
+        cells = pa.array(column, from_pandas=True)
+        if pa.types.is_dictionary(cells.type):  # each block might number its levels differently
+            cells = cells.cast(cells.type.value_type)
+        columns.append(cells)
+    return pa.table(columns, names=[str(name) for name in block.columns])
+
+
+def _write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> None:
+    # Floats do not shrink, so compressing them only takes time.
+    options = {"use_dictionary": False, "compression": "none"}
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
+        for table in tables:
+            writer.write_table(table.cast(schema))
+
+
+def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> None:
+    header = io.StringIO()
+    names = unique_names(_neutralise(pa.array(schema.names)).to_pylist())
+    csv.writer(header, lineterminator="\n").writerow(names)
+    with path.open("wb") as file:
+        file.write(header.getvalue().encode())
+        for table in tables:
+            columns = [_neutralise(cells) if _is_text(cells) else cells for cells in table.columns]
+            # Arrow quotes all text or none.
+            quoting = "needed" if any(map(_needs_quotes, columns)) else "none"
+            options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
+            arrow_csv.write_csv(pa.table(columns, names=names), file, options)
+
+
+def _is_text(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
+
+
+def _needs_quotes(cells: pa.ChunkedArray) -> bool:
+    return _is_text(cells) and bool(pc.any(pc.match_substring_regex(cells, NEEDS_QUOTES)).as_py())
+
+
+def _neutralise(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Put an apostrophe before text that a spreadsheet would run. A number such as -1 is safe."""
+    starts_like_formula = pc.match_substring_regex(text, FORMULA_START)
+    if not pc.any(starts_like_formula).as_py():
+        return text
+    is_formula = pc.and_not(starts_like_formula, pc.match_substring_regex(text, f"^(?:{PLAIN})$"))
+    return pc.if_else(is_formula, pc.utf8_replace_slice(text, 0, 0, "'"), text)

@@ -1,0 +1,156 @@
+"""Go through a table's columns, and gather the inputs, the identifiers and the schema."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from featurebook.errors import InputError
+from featurebook.findings import Caution
+from featurebook.locations import BUILT_IN
+from featurebook.names import fold, match_name, unique_names
+from featurebook.parameters import AUTO, Settings
+from featurebook.tables import notes, ordering
+from featurebook.tables.cells import Cells
+from featurebook.tables.dates import useful_parts
+from featurebook.tables.kinds import Decision, asked_kinds, decide, obey
+from featurebook.tables.labels import guess_target
+from featurebook.tables.placeholders import placeholder_caution
+from featurebook.tables.reading import decimal_mark
+from featurebook.tables.schema import INPUT_KINDS, ON_REQUEST, ColumnSchema, Schema
+from featurebook.tables.values import is_numeric
+from featurebook.wording import listed
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a table's columns came to, for all its rows. `Dataset` describes the attributes."""
+
+    schema: Schema
+    inputs: pd.DataFrame
+    identifiers: pd.DataFrame
+    group: pd.Series | None
+    time: pd.Series | None
+    set_aside: dict[str, str]
+    notes: list[str]
+    cautions: list[Caution]
+
+
+def choose_target(cells: Cells, settings: Settings, in_notebook: bool) -> tuple[str, str]:
+    """The class column, and why it was chosen if the user did not name it."""
+    names = list(cells.frame.columns)
+    asked = asked_kinds(settings, names)
+    target = settings.target
+    left_at_default = in_notebook and target == Settings.target and target not in map(fold, names)
+    if left_at_default or fold(target) == AUTO:
+        target = BUILT_IN.get(settings.data, AUTO)
+    if target == AUTO:
+        taken = {name for name, kind in asked.items() if kind != "category"}
+        taken |= {*cells.row_names, *cells.unreadable}
+        spoken_for = (fold(settings.group), fold(settings.time))
+        return guess_target([n for n in names if n not in taken and fold(n) not in spoken_for])
+    name = match_name(target, names)
+    if asked.get(name) in ("ignored", "identifier"):
+        raise InputError(f"'{name}' is the class, so it cannot be in `ignore` or `id`.")
+    return name, ""
+
+
+def survey_columns(cells: Cells, labels: pd.Series, settings: Settings) -> Columns:
+    target = str(labels.name)
+    others = [name for name in cells.frame.columns if name != target]
+    group = ordering.named_column(settings.group, others, target, "group")
+    time = ordering.named_column(settings.time, others, target, "time")
+    decisions = _decide_all(cells, labels, settings, group)
+    if fold(settings.group) == AUTO:
+        group = ordering.find_group(decisions)
+    if fold(settings.time) == AUTO:
+        time = ordering.find_time(decisions)
+
+    columns = _choose_date_parts(decisions, time, taken=list(cells.frame.columns))
+    schema = Schema(columns, target, tuple(labels.cat.categories.tolist()), settings.names)
+    set_aside = _set_aside(schema)
+    if not schema.of_kind(*INPUT_KINDS):
+        reasons = listed(f"'{name}' ({why})" for name, why in set_aside.items())
+        raise InputError(
+            f"no column beside the class can be used. Set aside: {reasons or 'nothing'}. "
+            "To use one all the same, name it in `numbers` or `categories`."
+        )
+    values = pd.DataFrame({name: d.values for name, d in decisions.items()}, copy=False)
+    identifiers = [column.name for column in schema.of_kind("identifier")]
+    return Columns(
+        schema=schema,
+        inputs=schema.inputs_from_cells(Cells(values)),
+        identifiers=values[identifiers].reset_index(drop=True),
+        group=values[group] if group else None,
+        time=ordering.time_values(time, values[time]) if time else None,
+        set_aside=set_aside,
+        notes=[
+            *notes.set_aside_notes(set_aside),
+            *_reading_notes(schema, decisions),
+            *_time_notes(decisions, time, automatic=fold(settings.time) == AUTO),
+        ],
+        cautions=[
+            placeholder_caution(column.name, values[column.name], column.placeholders)
+            for column in columns
+            if column.placeholders
+        ],
+    )
+
+
+def _decide_all(
+    cells: Cells, labels: pd.Series, settings: Settings, group: str | None
+) -> dict[str, Decision]:
+    asked = asked_kinds(settings, list(cells.frame.columns))
+    if group:  # a held-out group's value is never seen in training, so it could teach nothing
+        asked.setdefault(group, "identifier")
+    classes = labels.cat.codes.to_numpy()
+    decimal = decimal_mark(settings.decimal)
+    decisions = {}
+    for name in cells.frame.columns.drop(labels.name):
+        if name in asked:
+            decisions[name] = obey(cells, name, asked[name], decimal)
+        else:
+            decisions[name] = decide(cells, name, classes, decimal)
+    return decisions
+
+
+def _choose_date_parts(
+    decisions: dict[str, Decision], time: str | None, taken: list[str]
+) -> tuple[ColumnSchema, ...]:
+    """Give each date its parts, and keep the mere passing of time out of the inputs."""
+    columns = []
+    for name, decision in decisions.items():
+        column = decision.column
+        if column.kind == "date":
+            parts = useful_parts(decision.values, is_time=name == time)
+            features = unique_names((f"{name}_{part}" for part in parts), taken)
+            column = replace(column, parts=dict(zip(parts, features, strict=True)))
+        is_number = column.kind == "number" and column.why != ON_REQUEST
+        gives_nothing = column.kind == "date" and not column.parts
+        if name == time and (is_number or gives_nothing):
+            column = ColumnSchema(name, "ignored", "used only to order the rows")
+        elif gives_nothing:
+            column = ColumnSchema(name, "ignored", "dates that hardly differ")
+        columns.append(column)
+    return tuple(columns)
+
+
+def _set_aside(schema: Schema) -> dict[str, str]:
+    return {
+        column.name: column.why if column.kind == "ignored" else "an identifier"
+        for column in schema.of_kind("ignored", "identifier")
+    }
+
+
+def _reading_notes(schema: Schema, decisions: dict[str, Decision]) -> list[str]:
+    numeric = [name for name, decision in decisions.items() if is_numeric(decision.values)]
+    return [
+        *notes.code_notes(schema.of_kind("category"), numeric),
+        *notes.date_notes(schema.of_kind("date")),
+        *(notes.unread_note(d.column, d.unread) for d in decisions.values() if d.unread),
+    ]
+
+
+def _time_notes(decisions: dict[str, Decision], time: str | None, automatic: bool) -> list[str]:
+    if time:
+        return ordering.time_notes(time, decisions[time].values, automatic)
+    return ordering.period_notes(decisions) if automatic else []

@@ -1,0 +1,45 @@
+"""The file formats that can be read. A new format is one entry in FORMATS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.compression import TableFile
+from featurebook.tables.delimited import read_delimited
+from featurebook.tables.parquet import read_parquet
+from featurebook.tables.workbooks import read_workbook
+from featurebook.tables.writing import PARQUET_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Format:
+    """A way of storing a table.
+
+    Attributes
+    ----------
+    suffixes : tuple of str
+        In lower case, with the dot.
+    read : callable
+        From a file and the options to the file's cells.
+    output_suffix : {".csv", ".parquet"}
+        That of the feature files for such a table.
+    """
+
+    suffixes: tuple[str, ...]
+    read: Callable[[TableFile, ReadOptions], Cells]
+    output_suffix: str = ".csv"
+
+
+TEXT = Format((".csv", ".tsv", ".txt"), read_delimited)
+FORMATS = [
+    TEXT,
+    Format((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
+    Format(PARQUET_SUFFIXES, read_parquet, ".parquet"),
+]
+
+
+def format_of(name: str) -> Format:
+    """The format that a file's name points to. Text goes by any suffix, so it is the default."""
+    suffix = PurePath(name).suffix.lower()
+    return next((format for format in FORMATS if suffix in format.suffixes), TEXT)

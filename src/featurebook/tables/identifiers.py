@@ -1,0 +1,99 @@
+"""Tell a column that names rows or subjects from one that measures them.
+
+No rule here looks at the order of the rows, so sorting a table never changes the answer.
+"""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Integers
+from featurebook.tables.values import is_text, sample_of
+
+SUBJECTS = (
+    "customer|cust|client|patient|subject|subj|participant|respondent|person|user|member|"
+    "account|acct|employee|emp|student|household|borrower|applicant"
+)
+RECORDS = "order|invoice|case|policy|claim|loan|transaction|record|serial|sample|device|row"
+NUMBERINGS = "id|no|nr|nbr|num|number|key|ref|code"
+# These match a name's words, in lower case with spaces between them.
+ID_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid)|id .*|{SUBJECTS}|(.* )?({SUBJECTS}|{RECORDS}) ?({NUMBERINGS})"
+)
+NUMBERING_NAME = re.compile(r"(.* )?(no|nr|nbr|num|number|key|ref)|index|idx|row")
+ROW_NAMES = re.compile(r"unnamed 0|row ?names?|index level [0-9]+")
+CODE_NAME = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
+
+FEWEST_SUBJECTS = 20  # a store_id with fewer values than this is a category
+NEARLY_ALL = 0.95  # an identifier may repeat now and then, as when a row was pasted twice
+# Measurements this closely packed would have repeated so often by chance.
+TELLING_REPEATS = 8
+
+
+def words_of(name: str) -> str:
+    """As in "patient id" for PatientID, patient_id and Patient.Id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def has_id_name(name: str) -> bool:
+    return bool(ID_NAME.fullmatch(words_of(name)))
+
+
+def has_code_name(name: str) -> bool:
+    """Whether the name says that the column's numbers are labels, with no size."""
+    return has_id_name(name) or bool(CODE_NAME.fullmatch(words_of(name)))
+
+
+def has_row_name(name: str) -> bool:
+    """Whether this is what pandas or R call an index that had no name."""
+    return bool(ROW_NAMES.fullmatch(words_of(name)))
+
+
+def count_distinct(column: pd.Series) -> int:
+    if is_text(column):
+        return column.nunique()
+    # For millions of distinct numbers, sorting is quicker and leaner than hashing.
+    ordered = np.sort(column.dropna().to_numpy())
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
+
+
+def identifier_evidence(name: str, column: pd.Series, distinct: int, classes: Integers) -> str:
+    """Why a column of text or whole numbers is an identifier, or nothing if it is not one."""
+    if has_id_name(name):
+        if distinct >= FEWEST_SUBJECTS or _names_few_subjects(column, distinct, classes):
+            return "its name says so, and it has many values"
+    if distinct < NEARLY_ALL * column.count() or column.count() < len(column) / 2:
+        return ""
+    if has_code_name(name) or NUMBERING_NAME.fullmatch(words_of(name)):
+        return "its name says so, and its values hardly repeat"
+    if is_text(column):
+        return "it holds codes that hardly repeat" if _holds_codes(column) else ""
+    return "it numbers the rows" if _too_packed_to_be_distinct(column, distinct) else ""
+
+
+def _names_few_subjects(column: pd.Series, distinct: int, classes: Integers) -> bool:
+    """Ten patients, each of one class: as a category, the column would be learnt by heart."""
+    if distinct <= 2 * (classes.max() + 1):
+        return False
+    labelled = classes >= 0
+    classes_of_each = pd.Series(classes[labelled]).groupby(column.to_numpy()[labelled]).nunique()
+    return bool(classes_of_each.max() == 1)
+
+
+def _holds_codes(column: pd.Series) -> bool:
+    """Codes have at most one space, as in "INV 0042". Names and addresses are free text."""
+    is_code = sample_of(column).str.fullmatch(r"\S+|\S+ [0-9]\S*")
+    return bool(is_code.mean() >= NEARLY_ALL)
+
+
+def _too_packed_to_be_distinct(column: pd.Series, distinct: int) -> bool:
+    rows = column.count()
+    possible = float(column.max()) - float(column.min()) + 1
+    if possible == distinct == rows:
+        return True
+    # Even spread evenly, which makes repeats rarest, measurements would repeat this often.
+    expected_repeats = rows + possible * math.expm1(-rows / possible)
+    return expected_repeats >= TELLING_REPEATS and rows - distinct < expected_repeats / 10

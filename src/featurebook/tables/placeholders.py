@@ -1,0 +1,68 @@
+"""Find the numbers, such as -999, that stand for "not known"."""
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Booleans, Floats
+from featurebook.findings import Caution
+from featurebook.wording import counted, listed, quoted
+
+NINES = [10**digits - step for digits in range(2, 11) for step in (1, 0.1, 0.01)]
+INTEGER_LIMITS = [-(2**15), 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1]
+USUAL = np.array([*NINES, *(-nines for nines in NINES), *INTEGER_LIMITS])
+SMALLEST_FILL = 1e20  # scientific formats fill empty cells with 1e20, 1e37 and the like
+# How far a suspect must lie beyond the other values, in multiples of their range.
+CLEAR_DISTANCE = 2
+FILL_DISTANCE = 1e6
+
+
+def find_placeholders(column: pd.Series) -> tuple[float, ...]:
+    """The values that both look like a placeholder and lie apart from the rest."""
+    values = column.to_numpy(dtype=float)
+    extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    if not _is_suspect(extremes).any():
+        return ()
+    distinct = np.unique(values[~np.isnan(values)])
+    is_suspect = _is_suspect(distinct)
+    others = distinct[~is_suspect]
+    if len(others) < 2:
+        return ()
+    suspects = distinct[is_suspect].tolist()
+    return tuple(value for value in suspects if _lies_apart(value, others[0], others[-1]))
+
+
+def _is_suspect(values: Floats) -> Booleans:
+    is_suspect = np.abs(values) >= SMALLEST_FILL
+    # Compared in 32 bits, because -999.9 is not quite that once it has been stored so.
+    with np.errstate(over="ignore"):
+        return is_suspect | np.isin(values.astype(np.float32), USUAL.astype(np.float32))
+
+
+def _lies_apart(value: float, low: float, high: float) -> bool:
+    if value < 0 <= low:  # the only negative number, as in an income of -999
+        return True
+    distance = max(low - value, value - high)
+    needed = FILL_DISTANCE if abs(value) >= SMALLEST_FILL else CLEAR_DISTANCE
+    return distance > needed * (high - low)
+
+
+def without_placeholders(column: pd.Series, placeholders: tuple[float, ...]) -> pd.Series:
+    numbers = column.astype(float)
+    if not placeholders:
+        return numbers
+    return numbers.mask(numbers.isin(placeholders))
+
+
+def placeholder_caution(name: str, column: pd.Series, placeholders: tuple[float, ...]) -> Caution:
+    shown = listed(f"{value:,.7g}" if value % 1 else _whole(value) for value in placeholders)
+    rows = counted(int(column.isin(placeholders).sum()), "row")
+    message = (
+        f"{quoted(name)} holds {shown} in {rows}, well apart from its other values. That looks "
+        "like a stand-in for a missing value, so it is treated as a gap. If it is real, name the "
+        "column in `numbers`."
+    )
+    return Caution("placeholder", name, message)
+
+
+def _whole(value: float) -> str:
+    return f"{value:.3g}" if abs(value) >= SMALLEST_FILL else f"{value:,.0f}"

@@ -1,0 +1,162 @@
+"""Bring a column from any source to one of three forms: numbers, dates or trimmed text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featurebook.arrays import Integers
+from featurebook.names import fold
+
+NOTHING = ("", "?", "na", "n/a", "nan", "null", "<na>", "nat", "\\n")
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
+INFINITIES = ("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞")
+# Among words, these may be meant: "None" can be a level, and "-" the opposite of "+".
+NOTHING_AMONG_NUMBERS = ("none", "nil", "missing", "n.a.", ".", "..", "-", "--", "–", "—")
+
+LARGEST_EXACT = 2**53  # a float cannot hold every whole number past this
+SAMPLE_SIZE = 500  # enough cells to see what a column mostly holds
+
+
+def _spellings(words: Sequence[str]) -> frozenset[str]:
+    cases = (str.lower, str.upper, str.capitalize)
+    return frozenset(case(word) for word in words for case in cases)
+
+
+# "Nat" and "Nan" are names, so these two are gaps only as programs write them.
+GAPS = _spellings(NOTHING + SPREADSHEET_ERRORS + INFINITIES) - {"nat", "Nat", "NAT", "Nan"}
+GAPS |= {"NaN", "NaT", "-Inf", "+Inf", "-Infinity"}
+NUMBER_GAPS = GAPS | _spellings(NOTHING_AMONG_NUMBERS)
+_ARROW_GAPS = pa.array(sorted(GAPS))
+
+
+def is_text(column: pd.Series) -> bool:
+    return column.dtype.kind == "O"
+
+
+def is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def is_date(column: pd.Series) -> bool:
+    return column.dtype.kind == "M"
+
+
+def sample_of(column: pd.Series) -> pd.Series:
+    """Filled cells from all parts of a column."""
+    filled = column.dropna() if column.hasnans else column
+    step = max(1, len(filled) // SAMPLE_SIZE)
+    return filled.iloc[::step]
+
+
+def is_whole(column: pd.Series) -> bool:
+    """Whether a column of numbers has no fractions."""
+    if column.dtype.kind != "f":
+        return True
+    values = column.to_numpy()
+    # Most measurements show a fraction at once, which saves a pass over a large column.
+    for part in (values[:SAMPLE_SIZE], values):
+        if np.any(part % 1 > 0):
+            return False
+    return True
+
+
+def cell_text(cell: object) -> str:
+    """A value as a person would type it: 7, not 7.0."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < LARGEST_EXACT:
+        return str(int(cell))
+    return str(cell).strip()
+
+
+def distinct_text(column: pd.Series) -> tuple[Integers, list[str]]:
+    """Each row's position in a list of the column's distinct values, or -1 for a gap."""
+    codes, distinct = pd.factorize(column)
+    return codes, [cell_text(value) for value in distinct.tolist()]
+
+
+def count_codes(codes: Integers, size: int) -> Integers:
+    """How many rows hold each distinct value."""
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
+def categorical(codes: Integers, values: Sequence[str | int]) -> pd.Categorical:
+    """The rows' values with sorted categories. Values that are equal become one category."""
+    levels = sorted(set(values), key=lambda value: (isinstance(value, str), value))
+    position = {level: index for index, level in enumerate(levels)}
+    # The last entry is where the code -1 lands, so that a gap stays a gap.
+    new_codes = np.array([*(position[value] for value in values), -1], dtype=np.int32)
+    return pd.Categorical.from_codes(new_codes[codes], pd.Index(levels))
+
+
+def commonest_spellings(values: Sequence[str], counts: Integers) -> list[str]:
+    """Each value, spelt as most rows spell it when case is set aside."""
+    commonest: dict[str, str] = {}
+    for _, value in sorted(zip(counts.tolist(), values, strict=True)):
+        commonest[fold(value)] = value
+    return [commonest[fold(value)] for value in values]
+
+
+def from_arrow(cells: pa.ChunkedArray) -> pd.Series:
+    """Numbers or dates where the cells plainly are such, and otherwise text. Gaps are NaN."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        return from_arrow(cells.cast(kind.value_type))
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
+        return _floats(cells)
+    if pa.types.is_integer(kind):
+        return _whole_numbers(cells)
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        # The hour that matters is the one on the local clock.
+        return cells.to_pandas(date_as_object=False).dt.tz_localize(None)
+    if pa.types.is_boolean(kind):
+        return pc.if_else(cells, "True", "False").to_pandas()
+    return _text(cells)
+
+
+def from_pandas(column: pd.Series) -> pd.Series:
+    """As `from_arrow`, for a column of a user's own DataFrame."""
+    if column.dtype == object:
+        column = column.map(cell_text, na_action="ignore")
+    return from_arrow(pa.chunked_array(pa.array(column, from_pandas=True)))
+
+
+def _floats(cells: pa.ChunkedArray) -> pd.Series:
+    chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in cells.cast("float64").chunks]
+    values = np.concatenate([np.empty(0), *chunks])
+    values[np.isinf(values)] = np.nan
+    return pd.Series(values, copy=False)
+
+
+def _whole_numbers(cells: pa.ChunkedArray) -> pd.Series:
+    try:
+        if cells.null_count:
+            return _floats(cells)
+        return pd.Series(np.array(cells.cast("int64")), copy=False)
+    except pa.ArrowInvalid:  # too many digits to hold exactly, as only codes have
+        return cells.cast("string").to_pandas()
+
+
+def _text(cells: pa.ChunkedArray) -> pd.Series:
+    if not pa.types.is_large_string(cells.type):
+        cells = cells.cast("string")
+    whole = _plain_whole_numbers(cells)
+    if whole is not None:
+        return _whole_numbers(whole)
+    trimmed = pc.utf8_trim_whitespace(cells)
+    is_gap = pc.is_in(trimmed, _ARROW_GAPS)
+    if pc.any(is_gap).as_py():
+        trimmed = pc.if_else(is_gap, None, trimmed)
+    return trimmed.to_pandas()
+
+
+def _plain_whole_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The cells as integers, if that loses nothing that was typed: 007 is not 7."""
+    try:
+        cells[:SAMPLE_SIZE].cast("int64")  # a cast is slow to fail, so try a few cells first
+        whole = cells.cast("int64")
+    except pa.ArrowInvalid:
+        return None
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
+    return None if pc.any(padded).as_py() else whole

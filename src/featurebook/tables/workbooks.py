@@ -1,0 +1,1 @@
+def read_workbook(file, options): raise NotImplementedError
