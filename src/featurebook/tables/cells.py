@@ -9,6 +9,9 @@ from featurebook.errors import InputError
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO
 from featurebook.tables.numbers import Mark
+from featurebook.wording import quoted
+
+LONGEST_EXCERPT = 60
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,6 @@ class Cells:
         The decimal mark that the file as a whole points to.
     notes : list of str
         What was skipped or chosen.
-    unnamed : list of str
-        The columns that a header left without a name.
     row_names : list of str
         The columns that pandas or R wrote as an index.
     unreadable : dict
@@ -69,7 +70,6 @@ class Cells:
     place: Callable[[int], str] = row_number
     decimal: Mark | None = None
     notes: list[str] = field(default_factory=list)
-    unnamed: list[str] = field(default_factory=list)
     row_names: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     sheet: str = ""
@@ -83,3 +83,11 @@ def column_names(header: Sequence[str], given: Sequence[str]) -> list[str]:
     # A name that wraps in its cell is still typed on one line.
     one_line = [" ".join(name.strip().splitlines()) for name in chosen]
     return unique_names(name or f"column_{number}" for number, name in enumerate(one_line, 1))
+
+
+def excerpt(text: str) -> str:
+    """A cell's text, short enough to quote in a note."""
+    one_line = " ".join(text.split())
+    if len(one_line) > LONGEST_EXCERPT:
+        one_line = one_line[: LONGEST_EXCERPT - 1] + "…"
+    return quoted(one_line)

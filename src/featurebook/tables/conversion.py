@@ -10,7 +10,7 @@ from featurebook.errors import InputError
 from featurebook.tables.cells import Cells
 from featurebook.tables.dates import LEAST_DATE_SHARE, may_hold_dates, read_dates
 from featurebook.tables.numbers import Mark, WrittenNumbers, may_hold_numbers, parse_number
-from featurebook.tables.values import LARGEST_EXACT, NUMBER_GAPS, is_text, is_whole
+from featurebook.tables.values import NUMBER_GAPS, is_text, narrowed
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ def to_numbers(cells: Cells, name: str, written: WrittenNumbers, decimal: Mark |
             "Set `decimal` to point or comma, whichever marks decimals in this file."
         )
     values = pd.Series(written.values(mark), index=cells.frame.index, copy=False)
-    if not values.hasnans and is_whole(values) and values.abs().max() < LARGEST_EXACT:
-        values = values.astype("int64")
-    return Converted(values, mark, unread=int(written.stray_rows.sum()))
+    return Converted(narrowed(values), mark, unread=int(written.stray_rows.sum()))
 
 
 def _to_dates(column: pd.Series) -> Converted:

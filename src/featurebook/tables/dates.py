@@ -111,7 +111,9 @@ def _parse(text: pd.Series, formats: tuple[str, ...]) -> pd.Series:
     for form in formats:
         unread = dates.isna().to_numpy()
         if unread.any():
-            dates[unread] = pd.to_datetime(distinct[unread], format=form, errors="coerce").as_unit("us")
+            dates[unread] = pd.to_datetime(distinct[unread], format=form, errors="coerce").as_unit(
+                "us"
+            )
     return dates.reindex(codes).set_axis(text.index)
 
 

@@ -62,9 +62,10 @@ def count_distinct(column: pd.Series) -> int:
 
 def identifier_evidence(name: str, column: pd.Series, distinct: int, classes: Integers) -> str:
     """Why a column of text or whole numbers is an identifier, or nothing if it is not one."""
-    if has_id_name(name):
-        if distinct >= FEWEST_SUBJECTS or _names_few_subjects(column, distinct, classes):
-            return "its name says so, and it has many values"
+    if has_id_name(name) and distinct >= FEWEST_SUBJECTS:
+        return "its name says so, and it has many values"
+    if has_id_name(name) and _names_few_subjects(column, distinct, classes):
+        return "its name says so, and each of its values has one class"
     if distinct < NEARLY_ALL * column.count() or column.count() < len(column) / 2:
         return ""
     if has_code_name(name) or NUMBERING_NAME.fullmatch(words_of(name)):

@@ -26,7 +26,9 @@ BRACKETED = re.compile(r"([^0-9()]*)\(([^()]+)\)([^0-9()]*)")
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
 # Thousands come in threes, or in India in twos before the last three.
-WITH_POINT = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3})")
+WITH_POINT = re.compile(
+    r"([0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3})"
+)
 WITH_COMMA = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+)")
 
 CODE = re.compile(r"[A-Za-z].*[0-9].*")  # such as the order number R700104

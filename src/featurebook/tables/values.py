@@ -57,10 +57,16 @@ def is_whole(column: pd.Series) -> bool:
         return True
     values = column.to_numpy()
     # Most measurements show a fraction at once, which saves a pass over a large column.
-    for part in (values[:SAMPLE_SIZE], values):
-        if np.any(part % 1 > 0):
-            return False
-    return True
+    if np.any(values[:SAMPLE_SIZE] % 1 > 0):
+        return False
+    return not np.any(values % 1 > 0)
+
+
+def narrowed(numbers: pd.Series) -> pd.Series:
+    """Integers if a column of floats holds nothing else."""
+    if numbers.hasnans or not is_whole(numbers) or numbers.abs().max() >= LARGEST_EXACT:
+        return numbers
+    return numbers.astype("int64")
 
 
 def cell_text(cell: object) -> str:

@@ -1,1 +1,143 @@
-def read_workbook(file, options): raise NotImplementedError
+"""Read a sheet of an Excel or OpenDocument workbook, cell by cell."""
+
+import datetime
+import io
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from featurebook.errors import InputError
+from featurebook.limits import check_size
+from featurebook.names import fold, match_name
+from featurebook.parameters import AUTO
+from featurebook.tables.cells import Cells, ReadOptions, column_names
+from featurebook.tables.compression import TableFile
+from featurebook.tables.head import HEAD_ROWS, Row
+from featurebook.tables.layout import find_layout
+from featurebook.tables.margins import trim
+from featurebook.tables.stray_cells import without_far_cells
+from featurebook.tables.values import NUMBER_GAPS, cell_text, from_arrow, narrowed
+from featurebook.wording import counted, quoted
+
+Cell: TypeAlias = float | str | bool | datetime.time | datetime.date | datetime.timedelta
+
+
+class Sheet:
+    """A sheet's cells, with each merged cell's value in all the rows that it covers.
+
+    Attributes
+    ----------
+    name : str
+    rows : dict
+        The cells of each row that holds anything, by the row's number on the sheet.
+    filled : int
+        How many cells hold anything.
+    """
+
+    def __init__(self, workbook: CalamineWorkbook, name: str, has_merges: bool) -> None:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+        check_size(sheet.height, sheet.width)
+        top, self._left = sheet.start or (0, 0)
+        self.name = name
+        self.rows: dict[int, list[Cell]] = {
+            number: list(cells)
+            for number, cells in enumerate(sheet.to_python(), top + 1)
+            if any(map(_is_filled, cells))
+        }
+        self.filled = sum(len(cells) - cells.count("") for cells in self.rows.values())
+        self._merges = (sheet.merged_cell_ranges or []) if has_merges else []
+
+    def fill_merges(self, from_row: int) -> None:
+        """Copy each merged cell across its range. Those above `from_row` are titles or headers."""
+        for (top, left), (bottom, right) in self._merges:
+            if top + 1 < from_row or top + 1 not in self.rows:
+                continue
+            first = self.rows[top + 1]
+            columns = range(left - self._left, min(right + 1 - self._left, len(first)))
+            is_note = len(first) - first.count("") == 1  # such as a footnote across the table
+            if not columns or columns[0] < 0 or (is_note and len(columns) > 1):
+                continue
+            for number in filter(self.rows.__contains__, range(top + 1, bottom + 2)):
+                for column in columns:
+                    self.rows[number][column] = first[columns[0]]
+
+
+def _is_filled(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
+
+
+def read_workbook(file: TableFile, options: ReadOptions) -> Cells:
+    with file.open() as stream:
+        content, far_cells = without_far_cells(stream.read())
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+            has_merges = not file.name.lower().endswith((".ods", ".xlsb"))
+            sheet = _choose_sheet(workbook, options.sheet, has_merges)
+            has_others = len(workbook.sheet_names) > 1
+    except CalamineError as error:
+        raise ValueError(error) from error
+    cells = _table_of(sheet, options)
+    if has_others:
+        cells.sheet = sheet.name
+    if has_others and fold(options.sheet) == AUTO:
+        note = f"The table is read from {quoted(sheet.name)}, the fullest of the visible sheets."
+        cells.notes.insert(0, f"{note} `sheet` chooses another.")
+    if far_cells:
+        strays = counted(far_cells, "stray cell")
+        cells.notes.append(f"The workbook is read without {strays} far from any table.")
+    return cells
+
+
+def _choose_sheet(workbook: CalamineWorkbook, asked: str, has_merges: bool) -> Sheet:
+    worksheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    if fold(asked) != AUTO:
+        return Sheet(workbook, match_name(asked, [s.name for s in worksheets], "sheet"), has_merges)
+    visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+    if not visible:
+        raise InputError("it has no visible sheet. Name a hidden one with `sheet`.")
+    sheets = (Sheet(workbook, name, has_merges) for name in visible)
+    return max(sheets, key=lambda sheet: sheet.filled)
+
+
+def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
+    if not sheet.rows:
+        raise InputError(f"the sheet '{sheet.name}' is empty.")
+    numbers = list(sheet.rows)
+    head = [Row(n, [cell_text(cell) for cell in sheet.rows[n]]) for n in numbers[:HEAD_ROWS]]
+    layout = find_layout(head, options, "row")
+    numbers = numbers[layout.start :]
+    if not numbers:
+        raise InputError("there is a header with no rows below it.")
+    sheet.fill_merges(from_row=numbers[0])
+    names = column_names(layout.header or [""] * layout.width, options.names)
+    columns = zip(*(sheet.rows[number] for number in numbers), strict=True)
+    as_typed = set(map(fold, options.as_typed))
+    frame = pd.DataFrame(
+        {
+            name: _column(cells, fold(name) in as_typed)
+            for name, cells in zip(names, columns, strict=True)
+        }
+    )
+    cells = Cells(frame, lambda row: f"row {numbers[row]:,}", notes=layout.notes)
+    return trim(cells, layout.header, options.names)
+
+
+def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
+    """Numbers, if the sheet stores them as such, and otherwise the text of each cell."""
+    gaps = {""} if as_typed else NUMBER_GAPS
+    numbers = [cell if type(cell) in (int, float) else None for cell in cells]
+    others = {cell_text(cell) for cell, n in zip(cells, numbers, strict=True) if n is None}
+    if others <= gaps and (any(n is not None for n in numbers)):
+        return narrowed(pd.Series(numbers, dtype=float))
+    return from_arrow(pa.chunked_array([[_typed(cell) for cell in cells]], pa.large_string()))
+
+
+def _typed(cell: Cell) -> str:
+    """A stored 1.234 is sure to be a fraction, so among text it must not pass for thousands."""
+    text = cell_text(cell)
+    if isinstance(cell, float) and len(text.partition(".")[2]) == 3:
+        return text + "0"
+    return text

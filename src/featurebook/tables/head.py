@@ -1,0 +1,87 @@
+"""The first rows of a text file or a sheet, and what they say about each column."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from featurebook.tables.dates import DATE
+from featurebook.tables.numbers import PLAIN, parse_number
+from featurebook.tables.values import NUMBER_GAPS
+
+HEAD_ROWS = 200  # enough to see past any title, and to tell what each column holds
+VOTING_ROWS = 25  # a column's last cells in the head say whether it holds numbers
+LEAST_USED_SHARE = 0.1  # a column that is emptier than this may be a note in the margin
+
+
+class Row(NamedTuple):
+    """A row that holds something: its number in the file or sheet, and its trimmed cells."""
+
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number or a date."""
+    return bool(cell and (re.fullmatch(PLAIN, cell) or parse_number(cell) or DATE.match(cell)))
+
+
+def is_word(cell: str) -> bool:
+    return cell not in NUMBER_GAPS and not is_value(cell)
+
+
+class Profile:
+    """What the columns hold, to judge the first rows against.
+
+    Parameters
+    ----------
+    head : sequence of Row
+        The first rows of the file or sheet. There is at least one.
+    """
+
+    def __init__(self, head: Sequence[Row]) -> None:
+        # Of equally common widths the later one wins, since titles come first.
+        self.width = Counter(len(row.cells) for row in reversed(head)).most_common(1)[0][0]
+        body = [row.cells for row in head[1:] if len(row.cells) == self.width]
+        self.columns = list(zip(*body, strict=True))
+        self.used = [i for i, cells in enumerate(self.columns) if _is_used(cells)]
+        self.numeric = [i for i in self.used if _holds_values(self.columns[i])]
+        self.text = sorted(set(self.used) - set(self.numeric))
+
+    def fits(self, row: Row) -> bool:
+        """Whether a row reaches every used column, and has nothing beyond the last."""
+        reaches = len(row.cells) > max(self.used, default=0)
+        return reaches and not any(row.cells[self.width :])
+
+    def is_sparse(self, row: Row) -> bool:
+        return 2 * len(set(row.filled)) <= len(self.used) and len(row.filled) < len(self.used)
+
+    def above_numbers(self, row: Row) -> list[str]:
+        """A row's cells in the columns of numbers."""
+        return [row.cells[i] for i in self.numeric if i < len(row.cells)]
+
+    def repeats_a_level(self, row: Row) -> bool:
+        """Whether most of a row's text is also found in the other rows of its columns."""
+        cells = [(row.cells[i], self.columns[i]) for i in self.text if i < len(row.cells)]
+        found = sum(column.count(cell) > 1 for cell, column in cells if cell)
+        return found > len(cells) / 2
+
+    def holds_names(self, row: Row) -> bool:
+        """Whether a row has words where the table has numbers, or new words among its text."""
+        if not self.numeric:
+            return not self.repeats_a_level(row)
+        cells = self.above_numbers(row)
+        return sum(map(is_word, cells)) >= max(sum(map(is_value, cells)), 1)
+
+
+def _is_used(cells: Sequence[str]) -> bool:
+    return sum(map(bool, cells)) > LEAST_USED_SHARE * len(cells)
+
+
+def _holds_values(cells: Sequence[str]) -> bool:
+    voters = [cell for cell in cells if cell not in NUMBER_GAPS][-VOTING_ROWS:]
+    return bool(voters) and sum(map(is_value, voters)) >= len(voters) / 2

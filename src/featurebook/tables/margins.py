@@ -1,0 +1,106 @@
+"""Drop what people put around a table: empty columns, notes, totals and repeated headers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from featurebook.errors import InputError
+from featurebook.names import fold
+from featurebook.tables.cells import Cells, excerpt
+from featurebook.tables.head import is_value, is_word
+from featurebook.tables.values import cell_text, is_text, sample_of
+from featurebook.wording import counted
+
+SUMMARY = re.compile(
+    r"((grand|sub|overall)[ -]?)?"
+    r"(totals?|totaal|totale|gesamt|summe|sum|average|avg|mean|median|min|max|minimum|maximum|"
+    r"count|std|sd|std\.? ?dev)( ?\(.*\))? ?:?"
+)
+MOST_MARGIN_CELLS = 3  # an unnamed column with no more cells than this is a note in the margin
+MOST_FOOTER_ROWS = 20
+
+
+def trim(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:
+    """The table alone. `header` is empty if there was none."""
+    cells = _drop_margin_columns(cells, header, given_names)
+    if header:
+        cells = _drop_repeated_headers(cells, header)
+    for _ in range(MOST_FOOTER_ROWS):
+        note = _footer_note(cells.frame)
+        if not note:
+            break
+        cells = replace(cells, frame=cells.frame.iloc[:-1], notes=[*cells.notes, note])
+    return cells
+
+
+def _drop_margin_columns(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:
+    frame = cells.frame
+    has_name = [bool(name) for name in header] or [False] * frame.shape[1]
+    unnamed = [name for name, named in zip(frame.columns, has_name, strict=True) if not named]
+    margins = [name for name in unnamed if name not in given_names and _is_margin(frame[name])]
+    notes = list(cells.notes)
+    if margins:
+        has_stray = frame[margins].notna().any(axis="columns")
+        strays = int(frame[margins].count().sum())
+        frame = frame.drop(columns=margins)
+        if strays:
+            frame = frame[~has_stray | frame.notna().any(axis="columns")]
+            notes.append(f"The table is read without {counted(strays, 'stray cell')} beside it.")
+    if given_names and frame.shape[1] > len(given_names):
+        raise InputError(f"{len(given_names)} names were given for {frame.shape[1]} columns.")
+    # An unnamed first column among named ones is how pandas and R save their row names.
+    row_names = [name for name in frame.columns[:1] if header and name in unnamed]
+    return replace(cells, frame=frame, notes=notes, row_names=row_names)
+
+
+def _is_margin(column: pd.Series) -> bool:
+    return column.count() <= min(MOST_MARGIN_CELLS, len(column) // 10)
+
+
+def _drop_repeated_headers(cells: Cells, header: Sequence[str]) -> Cells:
+    """Files that were joined end to end keep their headers, which makes every column text."""
+    frame = cells.frame
+    names = [name for name in header if name]
+    named_columns = frame.columns[-len(names) :]
+    if not all(is_text(frame[name]) for name in named_columns):
+        return cells
+    repeats = frame
+    for column, name in zip(named_columns, names, strict=False):
+        repeats = repeats[repeats[column] == name]
+        if repeats.empty:
+            return cells
+    note = f"The header appears again in {counted(len(repeats), 'row')}, which the table skips."
+    return replace(cells, frame=frame.drop(index=repeats.index), notes=[*cells.notes, note])
+
+
+def _footer_note(frame: pd.DataFrame) -> str:
+    """What to say of the last row if it is a summary or a footnote, and otherwise nothing."""
+    if len(frame) < 2 or frame.shape[1] < 2:
+        return ""
+    last = frame.iloc[-1].dropna()
+    for name, cell in last.items():
+        if SUMMARY.fullmatch(fold(cell)) and _is_alone(frame[name]):
+            return f"The summary row {excerpt(cell)}, below the table, is skipped."
+    if len(last) == 1 and _is_footnote(frame[last.index[0]], frame.columns[0]):
+        return f"The note {excerpt(last.iloc[0])}, below the table, is skipped."
+    return ""
+
+
+def _is_alone(column: pd.Series) -> bool:
+    """Whether no other row has the last row's text. A rating of "Average" turns up again."""
+    return (column == column.iloc[-1]).sum() == 1
+
+
+def _is_footnote(column: pd.Series, first_column: str) -> bool:
+    """A lone cell at the foot is a note if it is words under numbers, or a phrase under words."""
+    cell = cell_text(column.iloc[-1])
+    if not is_word(cell) or not _is_alone(column):
+        return False
+    above = [cell_text(value) for value in sample_of(column.iloc[:-1])]
+    if sum(map(is_value, above)) > len(above) / 2:
+        return True
+    most_words = max((len(value.split()) for value in above), default=0)
+    is_phrase = len(cell.split()) > most_words or ":" in cell
+    return column.name == first_column and is_phrase
