@@ -1,45 +1,210 @@
-"""The classifiers that judge a set of features."""
+"""The classifiers that judge a set of features, and the rival that needs none."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
+from typing import Self
 
 import numpy as np
-from scipy.linalg import LinAlgWarning
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.neighbors import NearestNeighbors
+
+from featurebook.arrays import Floats, Integers, Labels, Matrix, Split
+from featurebook.features import logistic
+from featurebook.features.sampling import class_weights, sample_rows
+from featurebook.features.splits import make_splits
+
+# From weights that are all but zero, for noise, to all but free, for classes that never overlap.
+C_VALUES = (1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 100.0, 1000.0)
+FIRST_C = 1.0
+LEAST_GAIN = 1e-4  # the share of the loss that a step to the next C must save
+INNER_FOLDS = 3
+TUNING_ROWS = 3_000  # held-out rows enough to choose one number; further splits are skipped
+NEIGHBOURS = 5
+NEIGHBOUR_ROWS = 2_000  # every prediction searches them all
+# Twice the default rate, with a penalty to steady it: as accurate, in half the time.
+BOOSTING = {
+    "max_iter": 300,
+    "learning_rate": 0.2,
+    "l2_regularization": 1.0,
+    "n_iter_no_change": 5,
+    "tol": 1e-5,
+}
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """For hundreds of small fits: skip repeated checks, and solvers' notes on separable classes."""
-    unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
-    with warnings.catch_warnings(), unchecked, np.errstate(all="ignore"):
-        for category in (ConvergenceWarning, LinAlgWarning):
-            warnings.simplefilter("ignore", category)
-        warnings.filterwarnings("ignore", "The number of unique classes|Line search")
-        yield
+class Classifier(ClassifierMixin, BaseEstimator):
+    """What these classifiers share. They take complete, numeric columns."""
+
+    def predict(self, X: Matrix) -> Labels:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def _read(
+        self, X: Matrix, y: Labels, sample_weight: Floats | None
+    ) -> tuple[Floats, Integers, Floats]:
+        self.classes_, codes = np.unique(np.asarray(y), return_inverse=True)
+        weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
+        return np.asarray(X, dtype=float), codes, weights
 
 
-def fit_model(name: str, X: Any, y: Any, weights: Any = None, C: float = 100) -> Any:
-    """`weights` has one number for each class code. The neighbours apply it in `guess`."""
-    if name == "knn":
-        return KNeighborsClassifier().fit(X, y)
-    # Both solvers seek the same fit; Newton's is the faster while coefficients are few.
-    solver = "newton-cholesky" if X.shape[1] * len(np.unique(y)) <= 130 else "lbfgs"
-    logistic = partial(LogisticRegression, C=C, solver=solver, max_iter=1000)
-    model = {"logistic": logistic, "naive_bayes": GaussianNB, "svm": SVC}[name]()
-    return model.fit(X, y, sample_weight=None if weights is None else weights[y])
+class TunedLogistic(Classifier):
+    """Logistic regression whose penalty is chosen by cross-validating its own training rows.
+
+    It starts at C = 1, and steps up or down for as long as the held-out log loss falls.
+    Standardise the columns first, so that the penalty treats them alike.
+
+    Parameters
+    ----------
+    splits : sequence of (train, test), optional
+        Positions among the rows given to `fit`. By default, three stratified folds.
+
+    Attributes
+    ----------
+    C_ : float
+        The inverse of the chosen penalty, as in `LogisticRegression`.
+    classes_, coef_, intercept_
+        As in `LogisticRegression`.
+
+    Examples
+    --------
+    >>> X, y = np.arange(-6.0, 6).reshape(12, 1), ["low"] * 6 + ["high"] * 6
+    >>> TunedLogistic().fit(X, y).predict(np.array([[4.0]])).tolist()
+    ['high']
+    """
+
+    def __init__(self, splits: Sequence[Split] | None = None) -> None:
+        self.splits = splits
+
+    def fit(self, X: Matrix, y: Labels, sample_weight: Floats | None = None) -> Self:
+        values, codes, weights = self._read(X, y, sample_weight)
+        design = logistic.with_intercept(values)
+        splits = self.splits
+        if splits is None:
+            splits = make_splits(values, codes, folds=INNER_FOLDS)
+        trials = [_Trial(design, codes, weights, split) for split in _enough(splits)]
+        self.C_ = _choose_penalty(trials)
+        start = trials[0].solutions[self.C_] if trials else None
+        found = logistic.fit_logistic(design, codes, len(self.classes_), self.C_, weights, start)
+        self.intercept_ = found[0]
+        self.coef_ = found[1:].T
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        design = logistic.with_intercept(np.asarray(X, dtype=float))
+        return logistic.probabilities(design, np.vstack([self.intercept_, self.coef_.T]))
 
 
-def guess(name: str, X: Any, y: Any, unseen: Any, weights: Any) -> np.ndarray:
-    model = fit_model(name, X, y, weights)
-    if name != "knn" or weights is None:
-        return model.predict(unseen)
-    return model.classes_[(model.predict_proba(unseen) * weights[model.classes_]).argmax(axis=1)]
+class _Trial:
+    """One inner split. Each fit starts from the solution for the nearest C tried so far."""
+
+    def __init__(self, design: Floats, codes: Integers, weights: Floats, split: Split) -> None:
+        train, test = split
+        self.n_classes = codes.max() + 1
+        self.training = (design[train], codes[train], weights[train])
+        self.held_out = (design[test], codes[test], weights[test])
+        self.solutions: dict[float, Floats] = {}
+
+    def loss(self, C: float) -> float:
+        design, codes, weights = self.training
+        start = None
+        if self.solutions:
+            start = self.solutions[min(self.solutions, key=lambda tried: abs(np.log(tried / C)))]
+        self.solutions[C] = logistic.fit_logistic(design, codes, self.n_classes, C, weights, start)
+
+        design, codes, weights = self.held_out
+        logs = logistic.log_probabilities(design, self.solutions[C])
+        return float(-logs[codes, np.arange(len(codes))] @ weights)
+
+
+def _enough(splits: Sequence[Split]) -> list[Split]:
+    """The last few splits. When time runs forward, those are the most like the future."""
+    chosen: list[Split] = []
+    for split in reversed(splits):
+        if sum(len(test) for _, test in chosen) < TUNING_ROWS:
+            chosen.append(split)
+    return chosen
+
+
+def _choose_penalty(trials: Sequence[_Trial]) -> float:
+    @cache
+    def loss(C: float) -> float:
+        return sum(trial.loss(C) for trial in trials)
+
+    stronger = [C for C in reversed(C_VALUES) if C < FIRST_C]
+    weaker = [C for C in C_VALUES if C > FIRST_C]
+    best = FIRST_C
+    for direction in (stronger, weaker):
+        for C in direction:
+            if loss(best) * (1 - LEAST_GAIN) <= loss(C):
+                break
+            best = C
+        if best != FIRST_C:
+            break
+    return best
+
+
+class Neighbours(Classifier):
+    """A vote among the five nearest training rows, each counting by its weight.
+
+    A sixth vote is shared out by the sizes of the classes. Without it, one unanimous mistake
+    would have a probability of zero, and would decide the log loss. Of many training rows, only
+    a stratified sample is kept.
+
+    Examples
+    --------
+    >>> X, y = np.arange(10.0).reshape(10, 1), [0] * 5 + [1] * 5
+    >>> Neighbours().fit(X, y).predict_proba(X[:1]).round(3).tolist()
+    [[0.917, 0.083]]
+    """
+
+    def fit(self, X: Matrix, y: Labels, sample_weight: Floats | None = None) -> Self:
+        values, codes, weights = self._read(X, y, sample_weight)
+        self.shares_ = np.bincount(codes, weights) / weights.sum()
+        kept = sample_rows(codes, NEIGHBOUR_ROWS, seed=0)
+        kept_weights = weights[kept] * class_weights(codes, kept)[codes[kept]]
+        self.ballots_ = np.eye(len(self.classes_))[codes[kept]] * kept_weights[:, np.newaxis]
+        self.finder_ = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(kept))).fit(values[kept])
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        nearest = self.finder_.kneighbors(np.asarray(X, dtype=float), return_distance=False)
+        votes = self.ballots_[nearest].sum(axis=1)
+        vote_shares = votes / votes.sum(axis=1, keepdims=True)
+        return (NEIGHBOURS * vote_shares + self.shares_) / (NEIGHBOURS + 1)
+
+
+class Boosting(Classifier):
+    """scikit-learn's gradient boosting, stopped early on rows of the caller's choosing.
+
+    Left to itself it would watch a random tenth of the rows, whatever their groups and times.
+
+    Parameters
+    ----------
+    watched : ndarray
+        The positions of the training rows that decide when to stop.
+    seed : int, default=0
+    """
+
+    def __init__(self, watched: Integers, seed: int = 0) -> None:
+        self.watched = watched
+        self.seed = seed
+
+    def fit(self, X: Matrix, y: Labels, sample_weight: Floats | None = None) -> Self:
+        values, codes, weights = self._read(X, y, sample_weight)
+        watched = np.isin(np.arange(len(codes)), self.watched)
+        watched &= np.isin(codes, codes[~watched])  # a class must keep some rows to learn from
+        learnt = ~watched
+        arguments: dict[str, Floats | Integers] = {}
+        if watched.any():
+            arguments |= {"X_val": values[watched], "y_val": codes[watched]}
+        if sample_weight is not None:  # weights slow the fit, even if they are all equal
+            arguments["sample_weight"] = weights[learnt]
+        if sample_weight is not None and watched.any():
+            arguments["sample_weight_val"] = weights[watched]
+        self.trees_ = HistGradientBoostingClassifier(
+            **BOOSTING, early_stopping=bool(watched.any()), random_state=self.seed
+        )
+        self.trees_.fit(values[learnt], codes[learnt], **arguments)
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        return self.trees_.predict_proba(np.asarray(X, dtype=float))

@@ -44,7 +44,7 @@ class GroupedFolds(Splitter):
         self.seed = seed
 
     def split(self, X: Matrix, y: Labels, groups: Labels | None = None) -> Iterator[Split]:
-        group_of_row = _number_groups(X, groups)
+        group_of_row = number_groups(X, groups)
         strata = _rarest_class(group_of_row, encode(y)[0])
         folds = min(self.folds, len(strata))
         if folds < 2:
@@ -84,7 +84,7 @@ class ForwardFolds(Splitter):
         self, X: Matrix, y: Labels | None = None, groups: Labels | None = None
     ) -> Iterator[Split]:
         period_of_row = self._periods()
-        group_of_row = None if groups is None else _number_groups(X, groups)
+        group_of_row = None if groups is None else number_groups(X, groups)
         for period in np.unique(period_of_row)[1:]:
             earlier = np.flatnonzero(period_of_row < period)
             held_out = np.flatnonzero(period_of_row == period)
@@ -122,7 +122,7 @@ def make_splits(
     return list(ForwardFolds(times, folds).split(X, y, groups))
 
 
-def _number_groups(X: Matrix, groups: Labels | None) -> Integers:
+def number_groups(X: Matrix, groups: Labels | None) -> Integers:
     """Number the groups from 0. A row with a gap for its group is a group of its own."""
     if groups is None:
         return copy_groups(X)

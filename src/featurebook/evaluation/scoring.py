@@ -1,0 +1,121 @@
+"""Which rows are scored, how much each counts, and how they are split."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Floats, Integers, Split
+from featurebook.errors import InputError
+from featurebook.features.sampling import class_weights, encode, sample_rows
+from featurebook.features.splits import make_splits
+
+MOST_ROWS = 50_000
+RARE_SHARE = 0.25  # of a sample: how much the classes may claim whatever their sizes, between them
+NEGLIGIBLE_WEIGHT = 0.02  # weights this near to 1 come from the luck of the draw, and slow the fits
+REPEATED_ROWS = 2_000  # above this, one deal of the folds is steadier, and repeats fall to match
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some of a table's rows, with all that is needed to split them and to fit on them.
+
+    Attributes
+    ----------
+    X : DataFrame
+    codes : ndarray
+        Each row's class, numbered in sorted order.
+    weights : ndarray
+        All 1, unless the rows are a sample that holds extra rows of a rare class.
+    positions : ndarray
+        Where each row is in the table.
+    groups, times : Series or None
+    """
+
+    X: pd.DataFrame
+    codes: Integers
+    weights: Floats
+    positions: Integers
+    groups: pd.Series | None = None
+    times: pd.Series | None = None
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Integers) -> Self:
+        return replace(
+            self,
+            X=self.X.take(rows),
+            codes=self.codes[rows],
+            weights=self.weights[rows],
+            positions=self.positions[rows],
+            groups=_take(self.groups, rows),
+            times=_take(self.times, rows),
+        )
+
+    def split(self, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
+        return make_splits(
+            self.X,
+            self.codes,
+            folds=folds,
+            repeats=repeats,
+            seed=seed,
+            groups=self.groups,
+            times=self.times,
+        )
+
+    @property
+    def kind_of_split(self) -> str:
+        if self.times is not None:
+            return "forward"
+        if self.groups is not None:
+            return "grouped"
+        return "stratified"
+
+
+def rows_to_score(
+    X: pd.DataFrame,
+    y: pd.Series,
+    seed: int = 0,
+    groups: pd.Series | None = None,
+    times: pd.Series | None = None,
+) -> Rows:
+    """Every row up to `MOST_ROWS`, and beyond it a sample of that size which keeps rare classes."""
+    codes, classes = encode(y)
+    if len(codes) <= MOST_ROWS:
+        everything = np.arange(len(codes))
+        return Rows(X, codes.astype(int), np.ones(len(codes)), everything, groups, times)
+    rows = _enriched_sample(codes, len(classes), seed)
+    weights = class_weights(codes, rows)[codes[rows]]
+    if np.allclose(weights, 1, atol=NEGLIGIBLE_WEIGHT):
+        weights = np.ones(len(rows))
+    sampled = codes[rows].astype(int)
+    return Rows(X.take(rows), sampled, weights, rows, _take(groups, rows), _take(times, rows))
+
+
+def outer_splits(rows: Rows, folds: int, repeats: int, seed: int) -> list[Split]:
+    """The splits on which every model is scored. `repeats` is the most that will be made."""
+    repeats = math.ceil(repeats * min(1, REPEATED_ROWS / len(rows)))
+    splits = rows.split(folds, repeats, seed)
+    if not splits:
+        raise InputError(
+            "No rows can be held out, because they are all copies, or share one group or one "
+            "time. Add more rows, or set `group` and `time` to none."
+        )
+    return splits
+
+
+def _enriched_sample(codes: Integers, n_classes: int, seed: int) -> Integers:
+    rare_rows = int(RARE_SHARE * MOST_ROWS / n_classes)
+    # Each class's share is rounded, so a little more is drawn, and then cut to the exact size.
+    rows = sample_rows(codes, MOST_ROWS + n_classes, seed, rare_rows)
+    is_common = np.bincount(codes[rows])[codes[rows]] > rare_rows
+    random = np.random.default_rng(seed)
+    surplus = random.choice(rows[is_common], len(rows) - MOST_ROWS, replace=False)
+    return np.setdiff1d(rows, surplus)
+
+
+def _take(column: pd.Series | None, rows: Integers) -> pd.Series | None:
+    return None if column is None else column.take(rows)

@@ -1,0 +1,60 @@
+"""From probabilities to action: where to draw the line, and what that catches and costs."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from featurebook.evaluation.predictions import Predictions
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a threshold does to the held-out rows, averaged over any repeats and rounded."""
+
+    caught: int
+    missed: int
+    false_alarms: int
+    cleared: int
+
+    @property
+    def positives(self) -> int:
+        return self.caught + self.missed
+
+    @property
+    def negatives(self) -> int:
+        return self.false_alarms + self.cleared
+
+    def total_cost(self, cost: float) -> float:
+        """In false alarms, where one miss is worth `cost` of them."""
+        return cost * self.missed + self.false_alarms
+
+
+def threshold_for(cost: float) -> float:
+    """The probability at which a flag is as costly as no flag. It depends on no row.
+
+    Passing over a row risks `cost` * p, and flagging it risks 1 - p.
+    """
+    return 1 / (1 + cost)
+
+
+def against_the_rest(predictions: Predictions) -> pd.DataFrame:
+    """Every held-out prediction: `is_positive`, the `probability` of that, and a `weight`."""
+    answers = predictions.pooled()
+    return pd.DataFrame(
+        {
+            "is_positive": answers.truth == answers.positive,
+            "probability": answers.probabilities[:, answers.positive],
+            "weight": answers.weights,
+        }
+    )
+
+
+def tally(predictions: Predictions, threshold: float) -> Tally:
+    """Count what follows from flagging each row whose probability reaches `threshold`."""
+    rows = against_the_rest(predictions)
+    flagged = rows.probability >= threshold
+    positives = round(rows.weight[rows.is_positive].sum())
+    negatives = round(rows.weight[~rows.is_positive].sum())
+    caught = round(rows.weight[rows.is_positive & flagged].sum())
+    false_alarms = round(rows.weight[~rows.is_positive & flagged].sum())
+    return Tally(caught, positives - caught, false_alarms, negatives - false_alarms)

@@ -1,0 +1,167 @@
+"""The advice in words: which features, and how the model stands beside its rivals."""
+
+import math
+
+from featurebook.evaluation import Assessment, fit_search
+from featurebook.evaluation.advice import NONE, beats_guessing, clearly_better
+from featurebook.evaluation.contenders import (
+    BOOSTING,
+    POLYNOMIAL,
+    RAW,
+    RECIPE_WITHOUT,
+    SEARCHED,
+    WORDS,
+    Contender,
+)
+from featurebook.features.preparation import PrepareColumns
+from featurebook.features.table_recipe import TableRecipe
+from featurebook.lesson import files
+from featurebook.lesson.narration.scores import (
+    loss,
+    score_in_words,
+)
+from featurebook.lesson.run import Run
+from featurebook.wording import counted, listed, percent, quoted
+
+MAIN_FEATURES = 3  # as many as a sentence can name
+NARROW_WIN = 1.25  # margins: a gain under this may not survive another seed
+LOG_LOSS = "(Log loss scores the predicted probabilities: lower is better, and 0 is perfect.)"
+MINOR_WEIGHT = 0.1  # a column with under this share of the largest weight is not a main one
+
+
+def advice_sentences(run: Run, assessment: Assessment) -> list[str]:
+    if assessment.recommended == NONE:
+        sentences = _nothing_works(assessment)
+    else:
+        sentences = [*_which_features(run, assessment), *_how_good(assessment)]
+    sentences += _rivals(assessment)
+    if assessment.leaks:
+        suspects = listed(quoted(leak.column) for leak in assessment.leaks)
+        sentences.append(f"First read the caution on {suspects}: these scores may be too good.")
+    return sentences
+
+
+def _nothing_works(assessment: Assessment) -> list[str]:
+    opening = "Do not rely on any of these features to predict the class."
+    if beats_guessing(assessment.predictions, Contender(RAW, BOOSTING)):
+        opening = "Do not rely on logistic regression with any of these features."
+    return [
+        opening,
+        f"On unseen rows, logistic regression has a log loss of {loss(assessment.of(RAW))}, not "
+        f"clearly below the {loss(assessment.guessing)} of guessing, and neither the recipe nor "
+        "the search earns a place.",
+        LOG_LOSS,
+    ]
+
+
+def _which_features(run: Run, assessment: Assessment) -> list[str]:
+    raw = assessment.of(RAW)
+    if assessment.recommended == RAW:
+        return [
+            "Keep the raw columns: neither the recipe nor the search improves on them both "
+            "clearly and by enough to matter.",
+            f"The model leans most on {listed(map(quoted, _main_columns(assessment)))}.",
+            f"On unseen rows, logistic regression has a log loss of {loss(raw)}, against "
+            f"{loss(assessment.guessing)} for guessing.",
+            LOG_LOSS,
+        ]
+    if assessment.recommended == SEARCHED:
+        sentences = _use_the_search(run, assessment)
+    else:
+        sentences = _use_the_recipe(run, assessment)
+    return [
+        *sentences,
+        f"That cuts the log loss of logistic regression on unseen rows from {loss(raw)} to "
+        f"{loss(assessment.of(assessment.recommended))}, {_how_sure(assessment)} than chance would "
+        f"explain; guessing has {loss(assessment.guessing)}.",
+        LOG_LOSS,
+    ]
+
+
+def _how_sure(assessment: Assessment) -> str:
+    comparison = assessment.of(assessment.recommended).against(assessment.of(RAW))
+    return "only just more" if -comparison.change < NARROW_WIN * comparison.margin else "more"
+
+
+def _use_the_search(run: Run, assessment: Assessment) -> list[str]:
+    kept = fit_search(assessment.dataset, assessment.settings).features_
+    by_share = sorted(kept, key=lambda feature: -feature.share)
+    main = listed(quoted(feature.name) for feature in by_share[:MAIN_FEATURES])
+    if len(kept) > MAIN_FEATURES:
+        main = f"chiefly {main}"
+    file = files.place(run, run.out / f"features_searched{run.dataset.source.suffix}")
+    return [
+        f"Use the searched features, in {file}: the raw columns and "
+        f"{counted(len(kept), 'formula')}, {main}."
+    ]
+
+
+def _use_the_recipe(run: Run, assessment: Assessment) -> list[str]:
+    recipe = assessment.final_model.transformer
+    assert isinstance(recipe, TableRecipe)
+    sentences = [f"Use the {WORDS[assessment.recommended]}."]
+    if recipe.recipe_ is not None:
+        new = listed(map(quoted, recipe.recipe_.new_features_), most=MAIN_FEATURES + 1)
+        predictor = quoted(recipe.predictor_)
+        sentences.append(f"Its new columns, {new}, are distances from curves in {predictor}.")
+    return [*sentences, _where_the_recipe_is(run, assessment.recommended == RECIPE_WITHOUT)]
+
+
+def _where_the_recipe_is(run: Run, drop_predictor: bool) -> str:
+    if not run.in_command:
+        return f"Chapter 5 saves it, if you set `drop_predictor` to {drop_predictor} there."
+    if drop_predictor == run.settings.drop_predictor:
+        return f"It is in {quoted('features' + run.dataset.source.suffix)}."
+    flag = "--drop-predictor" if drop_predictor else "--keep-predictor"
+    return f"To save it, rerun with {flag}."
+
+
+def _main_columns(assessment: Assessment) -> list[str]:
+    """The table's columns behind the largest weights of the model on the raw columns."""
+    model = assessment.final_model
+    assert isinstance(model.transformer, PrepareColumns)
+    weights = model.weights()
+    major = weights[weights >= MINOR_WEIGHT * weights.max()]
+    sources = dict.fromkeys(model.transformer.sources_[name] for name in major.index)
+    return list(sources)[:MAIN_FEATURES]
+
+
+def _how_good(assessment: Assessment) -> list[str]:
+    model = assessment.of(assessment.recommended)
+    sentences = [
+        f"This model's likeliest class is wrong for {percent(model.score('error'))} of unseen "
+        f"rows, where guessing is wrong for {percent(assessment.guessing.score('error'))}."
+    ]
+    auc = model.score("auc")
+    if math.isfinite(auc):
+        sentences.append(
+            f"Its AUC is {score_in_words('auc', auc)}, where 1 is a perfect ranking of the rows "
+            "and 0.5 is a random one."
+        )
+    return sentences
+
+
+def _rivals(assessment: Assessment) -> list[str]:
+    ours = assessment.of(assessment.chosen)
+    boosting = assessment.of(RAW, BOOSTING)
+    opening = "Gradient boosting, which has no formula to read,"
+    if assessment.recommended == NONE:
+        if not beats_guessing(assessment.predictions, Contender(RAW, BOOSTING)):
+            return [f"{opening} does not clearly beat guessing either ({loss(boosting)})."]
+        return [f"{opening} does beat guessing ({loss(boosting)}), so there is a pattern to find."]
+
+    if clearly_better(boosting, ours):
+        standing = f"is clearly better, with a log loss of {loss(boosting)}: prefer it if you "
+        standing += "need only the predictions"
+    elif clearly_better(ours, boosting):
+        standing = f"is clearly worse, with a log loss of {loss(boosting)}"
+    else:
+        standing = f"has a log loss of {loss(boosting)}, which is not clearly better or worse"
+    sentences = [f"{opening} {standing}."]
+    polynomial = assessment.of(POLYNOMIAL)
+    if clearly_better(polynomial, ours):
+        sentences.append(
+            "Adding the columns' squares and products, with scikit-learn's PolynomialFeatures, "
+            f"does clearly better than this advice ({loss(polynomial)})."
+        )
+    return sentences

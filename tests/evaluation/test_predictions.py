@@ -1,0 +1,204 @@
+"""Metrics, models and comparisons, against scikit-learn and SciPy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn import metrics, model_selection
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from featurebook import InputError
+from featurebook.evaluation import compare, cross_predict, make_splits
+from featurebook.evaluation.comparison import matters
+from featurebook.evaluation.metrics import METRICS, score_all
+from featurebook.evaluation.models import C_VALUES, Boosting, Neighbours, TunedLogistic
+from featurebook.evaluation.thresholds import tally, threshold_for
+from featurebook.features import logistic
+
+
+def blobs(rows=300, columns=3, classes=2, seed=0, gap=1.0):
+    """Overlapping classes, of which the last is the rarest."""
+    random = np.random.default_rng(seed)
+    sizes = np.arange(classes, 0, -1) + 0.5
+    y = random.choice(classes, rows, p=sizes / sizes.sum())
+    centres = gap * random.normal(size=(classes, columns)) / np.sqrt(columns)
+    return random.normal(size=(rows, columns)) + centres[y], y
+
+
+def scikit_learn_scores(y, probabilities, weights):
+    indicators = np.eye(probabilities.shape[1])[y]
+    ranked = slice(1, None) if probabilities.shape[1] == 2 else slice(None)
+    curves = (indicators[:, ranked], probabilities[:, ranked])
+    guesses = probabilities.argmax(axis=1)
+    return {
+        "log_loss": metrics.log_loss(y, probabilities, sample_weight=weights),
+        "error": 1 - metrics.accuracy_score(y, guesses, sample_weight=weights),
+        "balanced_error": 1 - metrics.balanced_accuracy_score(y, guesses, sample_weight=weights),
+        "auc": metrics.roc_auc_score(*curves, sample_weight=weights),
+        "average_precision": metrics.average_precision_score(*curves, sample_weight=weights),
+    }
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    "model", [GaussianNB(), DecisionTreeClassifier(max_depth=4, random_state=0)]
+)
+def test_every_metric_matches_scikit_learn(classes, weighted, model):
+    X, y = blobs(classes=classes)
+    weights = np.random.default_rng(1).uniform(0.2, 2, len(y)) if weighted else np.ones(len(y))
+    splitter = model_selection.StratifiedShuffleSplit(3, test_size=0.4, random_state=0)
+    ours = cross_predict(make_pipeline(model), X, y, splitter, weights=weights)
+    theirs = pd.DataFrame(
+        scikit_learn_scores(
+            y[test],
+            model.fit(X[train], y[train], weights[train]).predict_proba(X[test]),
+            weights[test],
+        )
+        for train, test in splitter.split(X, y)
+    )
+    assert set(theirs) == set(METRICS)
+    for name in METRICS:
+        assert_allclose(ours.by_split(name), theirs[name], rtol=1e-9)
+        assert ours.score(name) == pytest.approx(theirs[name].mean())
+
+
+def test_average_precision_is_that_of_the_class_to_be_found():
+    X, y = blobs()
+    said = GaussianNB().fit(X, y).predict_proba(X)
+    expected = metrics.average_precision_score(y == 0, said[:, 0])
+    assert score_all(y, said, positive=0)["average_precision"] == pytest.approx(expected)
+
+
+def test_any_splitter_and_a_model_with_no_probabilities():
+    X, codes = blobs(classes=3)
+    y = np.array(["pear", "apple", "fig"])[codes]
+    splitter, groups = model_selection.GroupKFold(3), np.arange(300) // 10
+    ours = cross_predict(SVC(), pd.DataFrame(X), y, splitter, groups=groups)
+    theirs = model_selection.cross_val_predict(SVC(), X, y, cv=splitter, groups=groups)
+    assert_allclose(ours.confusion(), metrics.confusion_matrix(y, theirs))
+    by_row = ours.by_row()
+    assert (by_row.probability_fig == (theirs == "fig")).all()
+    assert by_row.groupby(groups).fold.nunique().eq(1).all() and set(by_row.fold) == {1, 2, 3}
+
+
+def test_a_class_that_some_splits_lack_is_neither_impossible_nor_forgotten():
+    X, y = blobs(gap=20)
+    y[0] = 2
+    predictions = cross_predict(GaussianNB(), X, y, make_splits(X, y, folds=5))
+    assert predictions.by_row().probability_2.max() > 0
+    assert predictions.by_row().probability_2[0] == pytest.approx(1 / 241)
+    assert predictions.score("balanced_error") == pytest.approx(1 / 3)
+
+
+def test_rows_with_no_class_are_refused():
+    with pytest.raises(InputError, match="no class"):
+        cross_predict(GaussianNB(), np.zeros((4, 1)), pd.Series(["a", "b", None, "a"]))
+
+
+@pytest.mark.parametrize(("columns", "classes"), [(3, 2), (5, 4), (200, 2), (30, 8)])
+@pytest.mark.parametrize("C", [0.01, 1])
+def test_the_solver_matches_scikit_learn(columns, classes, C):
+    X, y = blobs(600, columns, classes)
+    weights = np.random.default_rng(0).uniform(0.2, 2, len(y))
+    design = logistic.with_intercept(X)
+    ours = logistic.probabilities(design, logistic.fit_logistic(design, y, classes, C, weights))
+    theirs = LogisticRegression(C=C, solver="newton-cholesky", tol=1e-10).fit(X, y, weights)
+    assert_allclose(ours, theirs.predict_proba(X), atol=1e-5 if columns < 10 else 3e-3)
+
+
+def test_the_solver_recovers_from_a_start_that_overshoots():
+    X, y = blobs()
+    design = logistic.with_intercept(X)
+    cold = logistic.fit_logistic(design, y, 2, 100)
+    assert_allclose(logistic.fit_logistic(design, y, 2, 100, start=cold - 20), cold, atol=1e-4)
+
+
+@pytest.mark.parametrize(("columns", "gap"), [(40, 0.5), (20, 2), (2, 12)])
+def test_the_penalty_is_the_one_that_a_grid_search_finds(columns, gap):
+    X, y = blobs(240, columns, gap=gap)
+    splits = make_splits(X, y, folds=3)
+    ours = TunedLogistic(splits).fit(X, y)
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
+    grid = model_selection.GridSearchCV(model, {"C": C_VALUES}, scoring="neg_log_loss", cv=splits)
+    assert ours.C_ == grid.fit(X, y).best_params_["C"] != 1
+    assert_allclose(ours.predict_proba(X), grid.predict_proba(X), atol=1e-3)
+
+
+def test_the_neighbours_are_scikit_learn_s_with_a_sixth_vote():
+    X, y = blobs(classes=3)
+    votes = 5 * KNeighborsClassifier().fit(X[:200], y[:200]).predict_proba(X[200:])
+    expected = (votes + np.bincount(y[:200]) / 200) / 6
+    assert_allclose(Neighbours().fit(X[:200], y[:200]).predict_proba(X[200:]), expected)
+
+
+def test_a_neighbour_counts_by_its_weight():
+    X, y = np.arange(5.0).reshape(5, 1), np.array([0, 0, 1, 1, 1])
+    model = Neighbours().fit(X, y, sample_weight=np.array([3, 3, 0.5, 0.5, 1]))
+    assert_allclose(model.predict_proba(X[:1]), [[0.75, 0.25]])
+
+
+def test_the_neighbours_own_sample_is_weighed_back():
+    X = np.random.default_rng(0).normal(size=(40_000, 2))
+    y = np.arange(40_000) < 80  # 0.2% of the rows, and 2.4% of those kept
+    said = Neighbours().fit(X, y).predict_proba(X[-5000:])
+    assert said[:, 1].mean() == pytest.approx(0.002, abs=0.001)
+
+
+def test_boosting_stops_on_the_rows_that_it_is_told_to_watch():
+    random = np.random.default_rng(0)
+    subjects = np.repeat(np.arange(60), 10)
+    X = random.normal(size=(60, 3))[subjects] + 0.01 * random.normal(size=(600, 3))
+    y = random.integers(2, size=60)[subjects]
+    new_subjects = Boosting(np.flatnonzero(subjects < 20)).fit(X, y)
+    known_subjects = Boosting(np.arange(0, 600, 3)).fit(X, y)
+    assert new_subjects.trees_.n_iter_ < 10 < known_subjects.trees_.n_iter_
+
+
+def test_the_margin_allows_for_overlapping_folds():
+    noise = np.tile([-0.01, 0.01], 10)
+    margin = stats.t.ppf(0.975, 19) * noise.std(ddof=1) * np.sqrt(1 / 20 + 1 / 4)
+    better = compare(noise - 0.02, 1 / 4)
+    assert (better.verdict, better.margin) == ("better", pytest.approx(margin))
+    assert compare(noise + 0.02, 1 / 4).verdict == "worse"
+    assert stats.ttest_1samp(noise - 0.01, 0).pvalue < 0.001  # the plain test is fooled
+    assert compare(noise - 0.01, 1 / 4).verdict == "too close to call"
+    assert compare(noise - 0.02, 1 / 4, confidence=0.9999).verdict == "too close to call"
+    assert compare([-0.5], 1 / 4).verdict == "too close to call"
+    alike = compare(np.zeros(20), 1 / 4)
+    assert (alike.verdict, alike.margin) == ("no different", 0)
+
+
+def test_five_folds_hold_out_one_row_for_every_four():
+    assert cross_predict(GaussianNB(), *blobs(), 5).test_ratio == 1 / 4
+
+
+@pytest.mark.parametrize(
+    ("change", "loss", "expected"),
+    [(-0.02, 0.5, True), (-0.005, 0.5, False), (-0.005, 0.02, True), (-0.001, 0.002, False)],
+)
+def test_a_gain_must_be_large_both_in_share_and_in_size(change, loss, expected):
+    assert matters(change, loss) == expected
+
+
+def test_a_tally_counts_each_row_once_however_many_repeats():
+    X, y = blobs()
+    splits = make_splits(X, y, folds=5)
+    said = model_selection.cross_val_predict(GaussianNB(), X, y, cv=splits, method="predict_proba")
+    found = tally(cross_predict(GaussianNB(), X, y, splits * 3), 0.2)
+    expected = metrics.confusion_matrix(y, said[:, 1] >= 0.2).ravel().tolist()
+    assert [found.cleared, found.false_alarms, found.missed, found.caught] == expected
+
+
+@pytest.mark.parametrize("cost", [0.2, 1, 10])
+def test_no_other_threshold_costs_much_less(cost):
+    X, y = blobs(20_000, gap=2)
+    predictions = cross_predict(LogisticRegression(), X, y, 3)
+    costs = [tally(predictions, line).total_cost(cost) for line in np.linspace(0.02, 0.98, 25)]
+    assert tally(predictions, threshold_for(cost)).total_cost(cost) <= 1.02 * min(costs)
