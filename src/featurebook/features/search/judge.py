@@ -1,0 +1,140 @@
+"""The logistic regression that the search tries to improve, and what it still gets wrong."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from featurebook.arrays import Floats, Integers
+from featurebook.features.logistic import fit_logistic, log_probabilities
+from featurebook.features.search.pool import Candidate, Pool, Singles
+from featurebook.features.search.rows import Rows
+
+# Firmer than is usual, so that a feature must help many rows, not fit a few exactly.
+PENALTY = 8.0
+# A row's weight is p(1 - p), mixed with this much of its squared residual. Otherwise a feature
+# that singles out one confidently wrong row would seem to gain without limit.
+RESIDUAL_SHARE = 0.15
+SETTLED_WEIGHT = 0.003  # a row with less weight has too little to say about a class to be read
+WORST_LOSS = 6.0  # of one held-out row, so that a lone outlier cannot decide a comparison
+
+
+class Doubt(NamedTuple):
+    """The rows whose membership of one class the judge has not settled.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Their positions.
+    scores, residuals, weights : ndarray
+        The class's log odds; 1 or 0 minus its probability; and the curvature of the loss.
+    """
+
+    rows: Integers
+    scores: Singles
+    residuals: Singles
+    weights: Singles
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """A logistic regression on the standardised inputs and some features.
+
+    Attributes
+    ----------
+    rows : Rows
+        Its training rows.
+    inputs : list of int
+        The prepared columns that it sees.
+    features : dict
+        Each feature, with the places of its columns in the design.
+    lines : ndarray
+        The design before standardising, less its intercept, with a line for each column.
+    """
+
+    rows: Rows
+    inputs: list[int]
+    features: dict[Candidate, range]
+    design: Floats
+    scale: "Scale"
+    coefficients: Floats
+
+    @classmethod
+    def fit(
+        cls, pool: Pool, inputs: list[int], features: list[Candidate], start: "Judge | None" = None
+    ) -> "Judge":
+        """Fit it, starting from the coefficients of an earlier judge of the same inputs."""
+        rows = pool.rows
+        parts = [rows.lines(inputs)]
+        places = {}
+        width = 1 + len(inputs)
+        for feature in features:
+            parts.append(pool.values(feature))
+            places[feature] = range(width, width + len(parts[-1]))
+            width += len(parts[-1])
+        lines = np.vstack(parts)
+        scale = Scale.of(lines, len(inputs))
+        design = scale.design(lines)
+        guess = None if start is None else start._coefficients_for(places, width)
+        coefficients = fit_logistic(design, rows.codes, rows.classes, 1 / PENALTY, start=guess)
+        return cls(rows, inputs, places, design, scale, coefficients)
+
+    def _coefficients_for(self, places: dict[Candidate, range], width: int) -> Floats:
+        coefficients = np.zeros((width, self.coefficients.shape[1]))
+        shared = 1 + len(self.inputs)
+        coefficients[:shared] = self.coefficients[:shared]
+        for feature in places.keys() & self.features.keys():
+            coefficients[places[feature]] = self.coefficients[self.features[feature]]
+        return coefficients
+
+    def with_penalty(self, penalty: float) -> "Judge":
+        coefficients = fit_logistic(
+            self.design, self.rows.codes, self.rows.classes, 1 / penalty, start=self.coefficients
+        )
+        return Judge(self.rows, self.inputs, self.features, self.design, self.scale, coefficients)
+
+    def losses(self, held_out: Rows) -> Floats:
+        """The log loss of each of some other rows."""
+        values = [feature.values(held_out.table) for feature in self.features]
+        design = self.scale.design(np.vstack([held_out.lines(self.inputs), *values]))
+        logs = log_probabilities(design, self.coefficients)
+        return np.minimum(-logs[held_out.codes, np.arange(len(held_out))], WORST_LOSS)
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """One for each class that has coefficients: with two classes, only the second."""
+        scores = self.coefficients.T @ self.design.T
+        probabilities = np.exp(log_probabilities(self.design, self.coefficients))
+        codes = range(self.rows.classes)[-len(scores) :]
+        doubts = []
+        for code, score in zip(codes, scores, strict=True):
+            p = probabilities[code]
+            residuals = (self.rows.codes == code) - p
+            weights = (1 - RESIDUAL_SHARE) * p * (1 - p) + RESIDUAL_SHARE * residuals**2
+            rows = np.flatnonzero(weights > SETTLED_WEIGHT)
+            singles = (line[rows].astype(np.float32) for line in (score, residuals, weights))
+            doubts.append(Doubt(rows, *singles))
+        return doubts
+
+
+class Scale(NamedTuple):
+    """How the training rows were standardised, and the range that features are held to."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, lines: Floats, inputs: int) -> "Scale":
+        low = lines.min(axis=1)
+        high = lines.max(axis=1)
+        spread = np.where(high > low, lines.std(axis=1), 1)
+        return cls(low, high, lines.mean(axis=1), spread)
+
+    def design(self, lines: Floats) -> Floats:
+        """A row for each row: a 1 for the intercept, then the standardised columns."""
+        design = np.ones((len(lines) + 1, lines.shape[1])).T
+        design[:, 1:] = (lines.T.clip(self.low, self.high) - self.mean) / self.spread
+        return design
