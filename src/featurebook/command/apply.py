@@ -88,7 +88,7 @@ def _output(
     names = [*identifiers, *results, *features]
 
     for block in blocks(len(decisions), BLOCK_CELLS // len(names)):
-        values = model.transformer.transform(rows.inputs.iloc[block])
+        values = model.features_of(rows.inputs.iloc[block])
         probabilities = model.probabilities(values)
         decisions[block] = model.decide(probabilities)
         parts = [
@@ -143,7 +143,7 @@ def _probability_scores(model: Model, inputs: pd.DataFrame, truth: Integers) -> 
     scored = labelled[some_rows(len(labelled), SCORED_ROWS)]
     block_rows = BLOCK_CELLS // len(model.centres)
     probabilities = [
-        model.probabilities(model.transformer.transform(inputs.iloc[scored[block]]))
+        model.probabilities(model.features_of(inputs.iloc[scored[block]]))
         for block in blocks(len(scored), block_rows)
     ]
     scores = score_all(truth[scored], np.vstack(probabilities), model.positive_code)

@@ -77,7 +77,7 @@ class ContrastSearch(CurveTransformer):
     >>> X = read_table("banknotes")
     >>> y = X.pop("class")
     >>> ContrastSearch(max_contrasts=1).fit(X, y).contrasts_[0].name
-    'kurtosis_contrast_on_variance+skewness+entropy'
+    'variance_contrast_on_skewness+kurtosis+entropy'
     """
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {

@@ -14,6 +14,7 @@ from featurebook.wording import counted, listed, number, percent, quoted
 
 BINS = 10  # a number is counted in its tenths, and a category in its commonest levels
 SUMMARY_ROWS = 100_000  # enough to know each bin's share to a tenth of a point
+FEWEST_ROWS = 20  # fewer have no distribution to speak of
 MOVED_SHARE = 0.1  # a smaller change is not worth a warning, however certain it is
 FALSE_ALARMS = 0.001  # how often a column that has not changed may be reported
 
@@ -25,7 +26,7 @@ class NumberSummary:
     Attributes
     ----------
     edges : list of float
-        Where the bins meet. A value on an edge has a bin of its own, as it may be very common.
+        Where each bin after the first starts.
     counts : list of int
         The rows in each bin, from the lowest up, and then the gaps.
     median, lowest, highest : float
@@ -43,8 +44,7 @@ class NumberSummary:
     def of(cls, column: pd.Series) -> Self:
         rule = NumberRule.fit(column)
         values = as_floats(column)[some_rows(len(column), SUMMARY_ROWS)]
-        known = np.sort(values[np.isfinite(values)])
-        edges = np.unique(known[:: len(known) // BINS + 1]).tolist()
+        edges = _edges(values[np.isfinite(values)])
         counts = _count_numbers(values, edges)
         return cls(edges, counts, rule.median, rule.low - rule.reach, rule.high + rule.reach)
 
@@ -128,11 +128,19 @@ def summarise(column: pd.Series) -> Summary:
     return NumberSummary.of(column) if holds_numbers(column) else CategorySummary.of(column)
 
 
+def _edges(known: Floats) -> list[float]:
+    distinct, rows = np.unique(known, return_counts=True)
+    step = len(known) // BINS + 1
+    at_tenths = np.searchsorted(rows.cumsum(), range(step, len(known), step))
+    # A very common value, such as 0, must not share its bin with all that lie above it.
+    common = distinct[rows > step]
+    edges = np.concatenate([distinct[at_tenths], np.nextafter(common, np.inf)])
+    return np.unique(edges).tolist()
+
+
 def _count_numbers(values: Floats, edges: list[float]) -> list[int]:
     known = values[np.isfinite(values)]
-    # The two searches differ only for a value on an edge, which so gets an odd-numbered bin.
-    bins = np.searchsorted(edges, known, "left") + np.searchsorted(edges, known, "right")
-    counts = np.bincount(bins, minlength=2 * len(edges) + 1)
+    counts = np.bincount(np.searchsorted(edges, known, "right"), minlength=len(edges) + 1)
     return [*counts.tolist(), len(values) - len(known)]
 
 
@@ -152,7 +160,7 @@ def _moved(before: list[int], now: list[int]) -> float:
 
 
 def _has_drifted(before: list[int], now: list[int]) -> bool:
-    if _moved(before, now) < MOVED_SHARE:
+    if sum(now) < FEWEST_ROWS or _moved(before, now) < MOVED_SHARE:
         return False
     table = np.array([before, now])
     occupied = table[:, table.any(axis=0)]

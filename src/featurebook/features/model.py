@@ -114,7 +114,7 @@ class Model:
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """The features of a table that has the run's columns, in any order."""
-        return self.transformer.transform(self.schema.inputs(X))
+        return self.features_of(self.schema.inputs(X))
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         """Each row's probability of each of `classes_`."""
@@ -123,6 +123,10 @@ class Model:
     def predict(self, X: pd.DataFrame) -> NDArray[np.generic]:
         """`positive` where its probability reaches `threshold`, or the likeliest other class."""
         return self.classes_[self.decide(self.predict_proba(X))]
+
+    def features_of(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        """As `transform`, from inputs that the schema has already read."""
+        return self.transformer.transform(inputs[self.transformer.inputs_])
 
     def probabilities(self, features: pd.DataFrame) -> Floats:
         """As `predict_proba`, from features that are already computed."""
@@ -233,7 +237,7 @@ def _check(model: Model, names: list[str]) -> None:
     inputs = model.schema.inputs(gaps)
     model.changes(inputs)
     with np.errstate(all="ignore"):
-        features = model.transformer.transform(inputs)
+        features = model.features_of(inputs)
         trial = model.probabilities(features)
     if features.columns.tolist() != names or not np.isfinite(trial).all():
         raise ValueError("a trial row gives the wrong features, or no probabilities")

@@ -55,12 +55,23 @@ def write_recipe(run: Run) -> Finding:
     return Finding(sentences, {"pipeline": numbers})
 
 
-def _write(run: Run, features: FileFeatures, stem: str) -> Path:
-    source = run.dataset.source
-    path = run.out / f"{stem}{source.suffix}"
-    if path.exists() and path.samefile(source.path):
-        raise InputError(f"Writing {path.name} would overwrite the input. Choose another `out`.")
+def destination(run: Run, name: str) -> Path:
+    """Where a chapter may write a file of this name. It is never the run's own table."""
+    path = run.out / name
+    if path.exists() and path.samefile(run.dataset.source.path):
+        raise InputError(f"Writing {name} would overwrite the input. Choose another `out`.")
     run.out.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def place(run: Run, path: Path) -> str:
+    """A written file, as a sentence should name it."""
+    # The command moves its files when it ends, and a report must not show a private path.
+    return path.name if run.in_command else str(path)
+
+
+def _write(run: Run, features: FileFeatures, stem: str) -> Path:
+    path = destination(run, f"{stem}{run.dataset.source.suffix}")
     write_table(_with_class(features, run.dataset), path)
     return path
 
@@ -74,12 +85,11 @@ def _with_class(features: FileFeatures, dataset: Dataset) -> Iterator[pd.DataFra
 
 
 def _sentences(run: Run, features: FileFeatures, path: Path) -> list[str]:
-    # The command moves its files when it ends, and a report must not show a private path.
-    place = f"{path.name}, beside the report," if run.in_command else str(path)
     width = len(features.transformer.get_feature_names_out())
     rows = counted(len(run.dataset.inputs), "row")
     sentences = [
-        f"The file {place} has {counted(width, 'feature')} for all {rows}, then the class."
+        f"The file {place(run, path)} has {counted(width, 'feature')} for all {rows}, "
+        "then the class."
     ]
     if features.fold_fits:
         sentences.append(
