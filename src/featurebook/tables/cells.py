@@ -9,6 +9,7 @@ from featurebook.errors import InputError
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO
 from featurebook.tables.numbers import Mark
+from featurebook.tables.values import composed
 from featurebook.wording import quoted
 
 LONGEST_EXCERPT = 60
@@ -28,15 +29,17 @@ class ReadOptions:
         The sheet of a workbook, or "auto".
     decimal : {"point", "comma"} or None
         The decimal mark, if the user gave it.
-    expected : sequence of str
-        Names that the header is likely to hold, which find it in a file of very few rows.
+    known_names, known_levels : sequence of str
+        What an earlier table's header and categories held. In a file of very few rows, they tell
+        the header from the data, and a rating of "Average" from a summary row.
     """
 
     names: Sequence[str] = ()
     as_typed: Sequence[str] = ()
     sheet: str = AUTO
     decimal: Mark | None = None
-    expected: Sequence[str] = ()
+    known_names: Sequence[str] = ()
+    known_levels: Sequence[str] = ()
 
 
 def row_number(row: int) -> str:
@@ -81,7 +84,7 @@ def column_names(header: Sequence[str], given: Sequence[str]) -> list[str]:
         raise InputError(f"{len(given)} names were given for {len(header)} columns.")
     chosen = [*given, *header[len(given) :]]
     # A name that wraps in its cell is still typed on one line.
-    one_line = [" ".join(name.strip().splitlines()) for name in chosen]
+    one_line = [" ".join(composed(name).strip().splitlines()) for name in chosen]
     return unique_names(name or f"column_{number}" for number, name in enumerate(one_line, 1))
 
 

@@ -51,6 +51,8 @@ def choose_target(cells: Cells, settings: Settings, in_notebook: bool) -> tuple[
     name = match_name(target, names)
     if asked.get(name) in ("ignored", "identifier"):
         raise InputError(f"'{name}' is the class, so it cannot be in `ignore` or `id`.")
+    if name in cells.unreadable:
+        raise InputError(f"'{name}' cannot be the class: it holds {cells.unreadable[name]}.")
     return name, ""
 
 
@@ -59,6 +61,8 @@ def survey_columns(cells: Cells, labels: pd.Series, settings: Settings) -> Colum
     others = [name for name in cells.frame.columns if name != target]
     group = ordering.named_column(settings.group, others, target, "group")
     time = ordering.named_column(settings.time, others, target, "time")
+    if time in cells.unreadable:
+        raise InputError(f"`time` cannot be '{time}', which holds {cells.unreadable[time]}.")
     decisions = _decide_all(cells, labels, settings, group)
     if fold(settings.group) == AUTO:
         group = ordering.find_group(decisions)
@@ -105,7 +109,7 @@ def _decide_all(
     classes = labels.cat.codes.to_numpy()
     decimal = decimal_mark(settings.decimal)
     decisions = {}
-    for name in cells.frame.columns.drop(labels.name):
+    for name in cells.frame.columns.drop([labels.name]):
         if name in asked:
             decisions[name] = obey(cells, name, asked[name], decimal)
         else:
@@ -136,7 +140,7 @@ def _choose_date_parts(
 
 def _set_aside(schema: Schema) -> dict[str, str]:
     return {
-        column.name: column.why if column.kind == "ignored" else "an identifier"
+        column.name: column.why if column.kind == "ignored" else notes.IDENTIFIER
         for column in schema.of_kind("ignored", "identifier")
     }
 

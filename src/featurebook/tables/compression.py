@@ -5,15 +5,20 @@ import gzip
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from featurebook.errors import InputError
 from featurebook.wording import counted, listed
 
-OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 ENCRYPTED = 0x1  # a flag of a file in a zip
 
@@ -46,8 +51,11 @@ class TableFile:
         if self._suffix == ".zip":
             with zipfile.ZipFile(self._path) as archive, archive.open(self.name) as member:
                 yield member
+        elif self._suffix in OPENERS:
+            with OPENERS[self._suffix](self._path) as unpacked:
+                yield cast(IO[bytes], unpacked)  # these are such streams in all but name
         else:
-            with OPENERS.get(self._suffix, open)(self._path, "rb") as stream:
+            with self._path.open("rb") as stream:
                 yield stream
 
 

@@ -194,19 +194,20 @@ def _build(settings: Settings, in_notebook: bool) -> Dataset:
     target, target_reason = choose_target(cells, settings, in_notebook)
     labels, merge_notes = read_labels(cells.frame[target], target_reason)
     too_small = small_classes(labels)
-    usable = (labels.notna() & ~labels.isin(too_small)).to_numpy()
+    scored = labels.cat.remove_categories(too_small) if too_small else labels
+    usable = scored.notna().to_numpy()
     if usable.sum() < FEWEST_ROWS:
         raise InputError(
             f"{source.path.name} has too few rows with a class: {usable.sum()}, and "
             f"{FEWEST_ROWS} are needed."
         )
     with naming_the_file(source.path):
-        columns = survey_columns(cells, labels, settings)
+        columns = survey_columns(cells, scored, settings)
 
     X, y = columns.inputs, labels
     if not usable.all():
         X = X[usable].reset_index(drop=True)
-        y = _usable_rows(labels, usable).cat.remove_categories(too_small)
+        y = _usable_rows(scored, usable)
     groups = times = None
     group_notes = []
     if columns.group is not None:

@@ -39,6 +39,8 @@ STRPTIME_DAY = pd.Timestamp("1900-01-01")  # the day of a time that was written 
 LEAST_DATE_SHARE = 0.9  # a few slips do not stop a column from being dates
 # Seconds from 1973 to 2100 are the numbers that pass for Unix time.
 UNIX_SECONDS = (1e8, 4.1e9)
+SPREADSHEET_DAYS = (20_000, 60_000)  # from 1954 to 2064
+SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -118,11 +120,13 @@ def _parse(text: pd.Series, formats: tuple[str, ...]) -> pd.Series:
 
 
 def dates_from_numbers(column: pd.Series) -> pd.Series | None:
-    """The dates in 20240331, or in Unix seconds or milliseconds. None if these are neither."""
+    """The dates in 20240331, a spreadsheet's 45382 or Unix time. None if these are no such."""
     low, high = column.min(), column.max()
     if PACKED_DAYS[0] <= low and high <= PACKED_DAYS[1] and is_whole(column):
         dates = _parse(column.astype("Int64").astype("str"), ("%Y%m%d",))
         return dates if dates.count() == column.count() else None
+    if SPREADSHEET_DAYS[0] <= low and high <= SPREADSHEET_DAYS[1]:
+        return pd.to_datetime(column, unit="D", origin=SPREADSHEET_ORIGIN).dt.round("s")
     for per_second in (1, 1000):
         if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
             return pd.to_datetime(column / per_second, unit="s")
@@ -131,13 +135,13 @@ def dates_from_numbers(column: pd.Series) -> pd.Series | None:
 
 def _named(numbers: pd.Series, names: tuple[str, ...]) -> pd.Series:
     codes = numbers.fillna(-1).to_numpy(dtype=int)
-    return pd.Series(categorical(codes, names), index=numbers.index)
+    return categorical(codes, names).set_axis(numbers.index)
 
 
 PARTS: dict[str, Callable[[pd.Series], pd.Series]] = {
     "year": lambda dates: dates.dt.year.astype(float),
     "month": lambda dates: _named(dates.dt.month - 1, MONTHS),
-    "weekday": lambda dates: _named(dates.dt.weekday, WEEKDAYS),
+    "weekday": lambda dates: _named(dates.dt.day_of_week, WEEKDAYS),
     "hour": lambda dates: dates.dt.hour.astype(float),
 }
 
@@ -145,6 +149,9 @@ PARTS: dict[str, Callable[[pd.Series], pd.Series]] = {
 def useful_parts(dates: pd.Series, is_time: bool) -> list[str]:
     """The parts that vary. The column that orders the rows gives only those that come round."""
     parts = [part for part, take in PARTS.items() if take(dates).nunique() > 1]
+    is_monthly = (dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all()
+    if is_monthly and "weekday" in parts:  # the day is a convention, and its weekday an accident
+        parts.remove("weekday")
     if not is_time:
         return parts
     span = dates.max() - dates.min()

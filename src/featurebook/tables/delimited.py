@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
@@ -21,13 +22,15 @@ from featurebook.tables.compression import TableFile
 from featurebook.tables.head import Row, is_word
 from featurebook.tables.layout import Layout, find_layout, padded
 from featurebook.tables.margins import MOST_FOOTER_ROWS, trim
-from featurebook.tables.numbers import Mark, proven_mark
+from featurebook.tables.numbers import EITHER_WAY, Mark, proven_mark
 from featurebook.tables.text_files import TextFile
 from featurebook.tables.values import GAPS, from_arrow
 from featurebook.wording import counted
 
 MARK_CHARACTERS = {"point": ".", "comma": ","}
-SAMPLED_ROWS = 20  # enough to see a decimal mark, and quick on a wide table
+# Enough to see how numbers are written, and quick on a wide table.
+SAMPLED_CELLS = 1000
+FEWEST_SAMPLED_ROWS = 20
 ARROW_BLOCK_BYTES = 1 << 22  # a row must fit in one
 
 
@@ -59,12 +62,13 @@ def read_delimited(file: TableFile, options: ReadOptions) -> Cells:
     del table  # so that each column's memory is free once it is converted
     frame = pd.DataFrame({name: from_arrow(stored.pop(name)) for name in plan.names}, copy=False)
     pa.default_memory_pool().release_unused()
-    return trim(Cells(frame, place, plan.decimal, layout.notes), layout.header, options.names)
+    return trim(Cells(frame, place, plan.decimal, layout.notes), layout.header, options)
 
 
 def _plan(text: TextFile, layout: Layout, options: ReadOptions) -> Plan:
     names = column_names(layout.header or [""] * layout.width, options.names)
-    sample = [padded(row.cells, layout.width) for row in text.head[layout.start :][:SAMPLED_ROWS]]
+    sampled_rows = max(SAMPLED_CELLS // layout.width, FEWEST_SAMPLED_ROWS)
+    sample = [padded(row.cells, layout.width) for row in text.head[layout.start :][:sampled_rows]]
     decimal = options.decimal or proven_mark(cell for cells in sample for cell in cells)
     if decimal is None and text.separator == ",":
         decimal = "point"
@@ -82,7 +86,11 @@ def _plan(text: TextFile, layout: Layout, options: ReadOptions) -> Plan:
 def _are_plain_fractions(cells: Sequence[str], mark: str) -> bool:
     plain = re.compile(rf"-?[0-9]*[{mark}]?[0-9]+([eE][-+]?[0-9]+)?")
     filled = [cell for cell in cells if cell not in GAPS]
-    return all(map(plain.fullmatch, filled)) and any(mark in cell for cell in filled)
+    marked = [cell for cell in filled if mark in cell]
+    if not marked or not all(map(plain.fullmatch, filled)):
+        return False
+    # 55.779 beside 15 may be a whole number, which takes the full column to tell.
+    return len(marked) == len(filled) or not all(re.fullmatch(EITHER_WAY, c) for c in marked)
 
 
 def _read_directly(text: TextFile, plan: Plan, skip: int) -> pa.Table | None:
@@ -91,40 +99,37 @@ def _read_directly(text: TextFile, plan: Plan, skip: int) -> pa.Table | None:
         return None
     read = arrow_csv.ReadOptions(skip_rows=skip, encoding=text.encoding)
     parse = arrow_csv.ParseOptions(delimiter=text.separator, newlines_in_values=text.has_quotes)
-    for floats in _attempts(plan):
-        try:
-            with text.file.open() as stream:
-                table = _parse(stream, plan, floats, read, parse)
-        except pa.ArrowInvalid:
-            continue
-        # Only the text can tell bare separators from a row of NA, or a stray quote from a cell.
-        may_be_misread = _has_empty_rows(table) or (text.has_quotes and _has_line_breaks(table))
-        return None if may_be_misread else table
-    return None
-
-
-def _attempts(plan: Plan) -> list[list[str]]:
-    """Reading fractions as such halves the memory needed, but one odd cell rules it out."""
-    return [plan.floats, []] if plan.floats else [[]]
+    try:
+        table = _parse(text.file.open, plan, read, parse)
+    except pa.ArrowInvalid:
+        return None
+    # Only the text can tell bare separators from a row of NA, or a stray quote from a cell.
+    may_be_misread = _has_empty_rows(table) or (text.has_quotes and _has_line_breaks(table))
+    return None if may_be_misread else table
 
 
 def _parse(
-    stream: IO[bytes],
+    open_bytes: Callable[[], AbstractContextManager[IO[bytes]]],
     plan: Plan,
-    floats: list[str],
     read: arrow_csv.ReadOptions,
     parse: arrow_csv.ParseOptions,
 ) -> pa.Table:
     read.column_names = plan.names
     read.block_size = ARROW_BLOCK_BYTES
-    types = dict.fromkeys(plan.names, pa.large_string()) | dict.fromkeys(floats, pa.float64())
     convert = arrow_csv.ConvertOptions(
-        column_types=types,
         null_values=sorted(GAPS),
         strings_can_be_null=True,
         decimal_point=MARK_CHARACTERS[plan.decimal or "point"],
     )
-    return arrow_csv.read_csv(stream, read, parse, convert)
+    all_text = dict.fromkeys(plan.names, pa.large_string())
+    if plan.floats:
+        # Reading fractions as such takes a third of the memory, but one odd cell rules it out.
+        convert.column_types = all_text | dict.fromkeys(plan.floats, pa.float64())
+        with suppress(pa.ArrowInvalid), open_bytes() as stream:
+            return arrow_csv.read_csv(stream, read, parse, convert)
+    convert.column_types = all_text
+    with open_bytes() as stream:
+        return arrow_csv.read_csv(stream, read, parse, convert)
 
 
 def _has_empty_rows(table: pa.Table) -> bool:
@@ -142,16 +147,11 @@ def _has_line_breaks(table: pa.Table) -> bool:
 
 
 def _read_tidied(text: TextFile, plan: Plan, layout: Layout) -> pa.Table:
-    copy = io.BytesIO()
-    lines = io.TextIOWrapper(copy, "utf-8", newline="")
-    csv.writer(lines).writerows(_full_rows(text, layout))
-    lines.flush()
+    copy = io.StringIO()
+    csv.writer(copy).writerows(_full_rows(text, layout))
+    content = copy.getvalue().encode()
     parse = arrow_csv.ParseOptions(newlines_in_values=True)
-    try:
-        copy.seek(0)
-        return _parse(copy, plan, plan.floats, arrow_csv.ReadOptions(), parse)
-    except pa.ArrowInvalid:
-        return _parse(io.BytesIO(copy.getvalue()), plan, [], arrow_csv.ReadOptions(), parse)
+    return _parse(lambda: io.BytesIO(content), plan, arrow_csv.ReadOptions(), parse)
 
 
 def _full_rows(text: TextFile, layout: Layout) -> Iterator[list[str]]:

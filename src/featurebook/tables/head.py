@@ -41,6 +41,16 @@ class Profile:
     ----------
     head : sequence of Row
         The first rows of the file or sheet. There is at least one.
+
+    Attributes
+    ----------
+    width : int
+        The commonest number of cells in a row.
+    columns : list of tuple of str
+        The cells of each column, from the second row on.
+    used, numeric, categories : list of int
+        The columns that are in use; of those, the ones that hold numbers or dates, and the ones
+        that hold text that repeats.
     """
 
     def __init__(self, head: Sequence[Row]) -> None:
@@ -50,7 +60,8 @@ class Profile:
         self.columns = list(zip(*body, strict=True))
         self.used = [i for i, cells in enumerate(self.columns) if _is_used(cells)]
         self.numeric = [i for i in self.used if _holds_values(self.columns[i])]
-        self.text = sorted(set(self.used) - set(self.numeric))
+        text = sorted(set(self.used) - set(self.numeric))
+        self.categories = [i for i in text if _repeats(self.columns[i])]
 
     def fits(self, row: Row) -> bool:
         """Whether a row reaches every used column, and has nothing beyond the last."""
@@ -64,22 +75,26 @@ class Profile:
         """A row's cells in the columns of numbers."""
         return [row.cells[i] for i in self.numeric if i < len(row.cells)]
 
-    def repeats_a_level(self, row: Row) -> bool:
-        """Whether most of a row's text is also found in the other rows of its columns."""
-        cells = [(row.cells[i], self.columns[i]) for i in self.text if i < len(row.cells)]
-        found = sum(column.count(cell) > 1 for cell, column in cells if cell)
-        return found > len(cells) / 2
+    def known_levels(self, row: Row) -> list[bool]:
+        """For each column of categories, whether other rows hold this row's value too."""
+        reached = [i for i in self.categories if i < len(row.cells)]
+        return [bool(row.cells[i]) and self.columns[i].count(row.cells[i]) > 1 for i in reached]
 
     def holds_names(self, row: Row) -> bool:
         """Whether a row has words where the table has numbers, or new words among its text."""
         if not self.numeric:
-            return not self.repeats_a_level(row)
+            known = self.known_levels(row)
+            return sum(known) <= len(known) / 2
         cells = self.above_numbers(row)
         return sum(map(is_word, cells)) >= max(sum(map(is_value, cells)), 1)
 
 
 def _is_used(cells: Sequence[str]) -> bool:
     return sum(map(bool, cells)) > LEAST_USED_SHARE * len(cells)
+
+
+def _repeats(cells: Sequence[str]) -> bool:
+    return len(set(cells)) <= len(cells) / 2
 
 
 def _holds_values(cells: Sequence[str]) -> bool:

@@ -12,17 +12,23 @@ import pandas as pd
 from featurebook.arrays import Integers
 from featurebook.tables.values import is_text, sample_of
 
+# A subject's name is enough alone, as in "patient". A record's needs a numbering: "order no".
 SUBJECTS = (
-    "customer|cust|client|patient|subject|subj|participant|respondent|person|user|member|"
-    "account|acct|employee|emp|student|household|borrower|applicant"
+    "customer|client|patient|subject|participant|respondent|person|user|member|employee|student|"
+    "household|borrower|applicant|visitor|donor|speaker|cust|subj"
 )
-RECORDS = "order|invoice|case|policy|claim|loan|transaction|record|serial|sample|device|row"
+RECORDS = (
+    "emp|account|acct|order|invoice|case|policy|claim|loan|transaction|record|serial|"
+    "sample|device|row"
+)
 NUMBERINGS = "id|no|nr|nbr|num|number|key|ref|code"
 # These match a name's words, in lower case with spaces between them.
 ID_NAME = re.compile(
     rf"(.* )?(id|uuid|guid)|id .*|{SUBJECTS}|(.* )?({SUBJECTS}|{RECORDS}) ?({NUMBERINGS})"
 )
-NUMBERING_NAME = re.compile(r"(.* )?(no|nr|nbr|num|number|key|ref)|index|idx|row")
+NUMBERING_NAME = re.compile(
+    r"(.* )?(no|nr|nbr|num|number|key|ref|phone|ssn|iban|barcode)|index|idx|row"
+)
 ROW_NAMES = re.compile(r"unnamed 0|row ?names?|index level [0-9]+")
 CODE_NAME = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
 
@@ -30,6 +36,7 @@ FEWEST_SUBJECTS = 20  # a store_id with fewer values than this is a category
 NEARLY_ALL = 0.95  # an identifier may repeat now and then, as when a row was pasted twice
 # Measurements this closely packed would have repeated so often by chance.
 TELLING_REPEATS = 8
+SHORTEST_LONG_CODE = 10**15  # sixteen digits, as on a card, are more than anything is counted to
 
 
 def words_of(name: str) -> str:
@@ -72,6 +79,8 @@ def identifier_evidence(name: str, column: pd.Series, distinct: int, classes: In
         return "its name says so, and its values hardly repeat"
     if is_text(column):
         return "it holds codes that hardly repeat" if _holds_codes(column) else ""
+    if column.min() >= SHORTEST_LONG_CODE:
+        return "it holds long codes that hardly repeat"
     return "it numbers the rows" if _too_packed_to_be_distinct(column, distinct) else ""
 
 

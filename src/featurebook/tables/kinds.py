@@ -140,8 +140,8 @@ def _fault(values: pd.Series, classes: Integers) -> str:
     filled = values.count()
     if not filled:
         return "empty"
-    few_values = values.iloc[:SAMPLE_SIZE].nunique() <= classes.max() + 1
-    if not few_values:
+    first_labelled = values.iloc[:SAMPLE_SIZE][classes[:SAMPLE_SIZE] >= 0]
+    if first_labelled.nunique() > classes.max() + 1:  # neither fault is possible
         return ""
     codes, distinct = pd.factorize(values)
     # One value among gaps is a tick box, and may well say something.

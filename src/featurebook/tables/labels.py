@@ -57,7 +57,7 @@ def read_labels(column: pd.Series, reason: str) -> tuple[pd.Series, list[str]]:
         labels = categorical(codes, [int(label.partition(".")[0]) for label in spellings])
     else:
         labels = categorical(codes, spellings)
-    return pd.Series(labels, name=column.name), _merge_notes(typed, spellings)
+    return labels.rename(str(column.name)), _merge_notes(typed, spellings)
 
 
 def _most_classes(classes: Sequence[str], reason: str) -> int:

@@ -39,7 +39,7 @@ def find_layout(head: Sequence[Row], options: ReadOptions, unit: str) -> Layout:
     if len(head) < 2:
         raise InputError(f"there is one {unit} only: a header with no rows below it.")
     profile = Profile(head)
-    top = _expected_header(head, options.expected)
+    top = _expected_header(head, options.known_names)
     if top is None:
         top = _find_header(head, profile, options, unit)
     if top is None:
@@ -75,7 +75,7 @@ def _find_header(
     head: Sequence[Row], profile: Profile, options: ReadOptions, unit: str
 ) -> int | None:
     """Of the rows of names above the data, the fullest. The others are titles or units."""
-    candidates = []
+    candidates: list[int] = []
     for index, row in enumerate(head):
         is_whole_row = profile.fits(row) or _lacks_name_for_row_names(row, profile)
         if not is_whole_row or profile.is_sparse(row):
@@ -113,8 +113,9 @@ def _is_upper_header(above: Row, header: Row, profile: Profile) -> bool:
 
 def _is_units_row(row: Row, profile: Profile) -> bool:
     cells = profile.above_numbers(row)
-    has_words_only = sum(map(is_word, cells)) > 1 and not any(map(is_value, cells))
-    return has_words_only and not profile.repeats_a_level(row)
+    has_words_only = any(map(is_word, cells)) and not any(map(is_value, cells))
+    # A row of data would have a class that other rows have too.
+    return has_words_only and not any(profile.known_levels(row))
 
 
 def _refuse_misfit(row: Row, profile: Profile, unit: str) -> None:

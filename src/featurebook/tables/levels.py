@@ -17,7 +17,7 @@ def find_levels(column: pd.Series) -> tuple[str, ...]:
     are_short = all(len(value) <= LONGEST_CASED_CODE for value in typed)
     are_answers = {fold(value) for value in typed} <= SHORT_ANSWERS
     if are_short and not are_answers:
-        return tuple(sorted(typed))
+        return tuple(sorted(set(typed)))
     return tuple(sorted(set(commonest_spellings(typed, count_codes(codes, len(typed))))))
 
 

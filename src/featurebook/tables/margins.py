@@ -8,27 +8,27 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import Cells, excerpt
+from featurebook.tables.cells import Cells, ReadOptions, excerpt
 from featurebook.tables.head import is_value, is_word
 from featurebook.tables.values import cell_text, is_text, sample_of
 from featurebook.wording import counted
 
 SUMMARY = re.compile(
     r"((grand|sub|overall)[ -]?)?"
-    r"(totals?|totaal|totale|gesamt|summe|sum|average|avg|mean|median|min|max|minimum|maximum|"
+    r"(totals?|totaal|totale|gesamt|summe|sum|average|avg|mean|median|minimum|maximum|"
     r"count|std|sd|std\.? ?dev)( ?\(.*\))? ?:?"
 )
 MOST_MARGIN_CELLS = 3  # an unnamed column with no more cells than this is a note in the margin
 MOST_FOOTER_ROWS = 20
 
 
-def trim(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:
+def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
     """The table alone. `header` is empty if there was none."""
-    cells = _drop_margin_columns(cells, header, given_names)
-    if header:
-        cells = _drop_repeated_headers(cells, header)
+    cells = _drop_repeated_headers(cells, header)
+    cells = _drop_margin_columns(cells, header, options.names)
+    known_levels = set(map(fold, options.known_levels))
     for _ in range(MOST_FOOTER_ROWS):
-        note = _footer_note(cells.frame)
+        note = _footer_note(cells.frame, known_levels)
         if not note:
             break
         cells = replace(cells, frame=cells.frame.iloc[:-1], notes=[*cells.notes, note])
@@ -62,30 +62,40 @@ def _is_margin(column: pd.Series) -> bool:
 def _drop_repeated_headers(cells: Cells, header: Sequence[str]) -> Cells:
     """Files that were joined end to end keep their headers, which makes every column text."""
     frame = cells.frame
-    names = [name for name in header if name]
-    named_columns = frame.columns[-len(names) :]
-    if not all(is_text(frame[name]) for name in named_columns):
+    typed = {column: name for column, name in zip(frame.columns, header, strict=False) if name}
+    if len(typed) < 2 or not all(is_text(frame[column]) for column in typed):
         return cells
     repeats = frame
-    for column, name in zip(named_columns, names, strict=False):
+    for column, name in typed.items():
         repeats = repeats[repeats[column] == name]
         if repeats.empty:
             return cells
-    note = f"The header appears again in {counted(len(repeats), 'row')}, which the table skips."
+    note = f"The table is read without {counted(len(repeats), 'repeat')} of its header."
     return replace(cells, frame=frame.drop(index=repeats.index), notes=[*cells.notes, note])
 
 
-def _footer_note(frame: pd.DataFrame) -> str:
+def _footer_note(frame: pd.DataFrame, known_levels: set[str]) -> str:
     """What to say of the last row if it is a summary or a footnote, and otherwise nothing."""
     if len(frame) < 2 or frame.shape[1] < 2:
         return ""
     last = frame.iloc[-1].dropna()
-    for name, cell in last.items():
-        if SUMMARY.fullmatch(fold(cell)) and _is_alone(frame[name]):
-            return f"The summary row {excerpt(cell)}, below the table, is skipped."
-    if len(last) == 1 and _is_footnote(frame[last.index[0]], frame.columns[0]):
-        return f"The note {excerpt(last.iloc[0])}, below the table, is skipped."
+    words = {name: cell for name, cell in last.items() if isinstance(cell, str) and is_word(cell)}
+    for name, word in words.items():
+        is_marker = fold(word) not in known_levels and _marks_summary(word, list(words.values()))
+        if is_marker and _is_alone(frame[name]):
+            return f"The summary row {excerpt(word)}, below the table, is skipped."
+    if len(last) == len(words) == 1:
+        ((name, word),) = words.items()
+        if fold(word) not in known_levels and _is_footnote(frame[name], frame.columns[0]):
+            return f"The note {excerpt(word)}, below the table, is skipped."
     return ""
+
+
+def _marks_summary(word: str, row_words: Sequence[str]) -> bool:
+    """Beside other words, such as a class, only a total is sure to be a summary."""
+    if not SUMMARY.fullmatch(fold(word)):
+        return False
+    return "total" in fold(word) or set(row_words) == {word}
 
 
 def _is_alone(column: pd.Series) -> bool:
@@ -96,7 +106,7 @@ def _is_alone(column: pd.Series) -> bool:
 def _is_footnote(column: pd.Series, first_column: str) -> bool:
     """A lone cell at the foot is a note if it is words under numbers, or a phrase under words."""
     cell = cell_text(column.iloc[-1])
-    if not is_word(cell) or not _is_alone(column):
+    if not _is_alone(column):
         return False
     above = [cell_text(value) for value in sample_of(column.iloc[:-1])]
     if sum(map(is_value, above)) > len(above) / 2:

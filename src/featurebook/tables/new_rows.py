@@ -1,6 +1,7 @@
 """Read a later file as the table that a model was fitted on was read."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -41,8 +42,13 @@ def read_with_schema(path: str | Path, schema: Schema, sheet: str = AUTO) -> New
     file = locate(str(path))
     id_names = [column.name for column in schema.of_kind("identifier")]
     as_typed = [schema.target, *id_names, *(column.name for column in schema.of_kind("category"))]
-    expected = [schema.target, *(column.name for column in schema.columns)]
-    cells = read_cells(file, ReadOptions(as_typed=as_typed, sheet=sheet, expected=expected))
+    options = ReadOptions(
+        as_typed=as_typed,
+        sheet=sheet,
+        known_names=[schema.target, *(column.name for column in schema.columns)],
+        known_levels=[*map(str, schema.classes), *chain(*(c.levels for c in schema.columns))],
+    )
+    cells = read_cells(file, options)
     cells = _with_given_names(cells, schema)
     with naming_the_file(file):
         inputs = schema.inputs_from_cells(cells)
@@ -72,4 +78,4 @@ def _labels(column: pd.Series, schema: Schema) -> pd.Series:
     spelt = match_levels(typed, [str(label) for label in schema.classes])
     known = {str(label): label for label in schema.classes}
     labels = [known.get(label, label) for label in spelt]
-    return pd.Series(categorical(codes, labels), name=schema.target)
+    return categorical(codes, labels).rename(schema.target)

@@ -9,6 +9,9 @@ from featurebook.tables.labels import Label
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema
 from featurebook.wording import counted, listed, quoted
 
+IDENTIFIER = "an identifier"
+PLURALS = {IDENTIFIER: "identifiers", "a copy of the class": "copies of the class"}
+
 
 def target_notes(target: str, reason: str) -> list[str]:
     if not reason:
@@ -36,7 +39,13 @@ def set_aside_notes(set_aside: Mapping[str, str]) -> list[str]:
     names_by_reason = defaultdict(list)
     for name, why in set_aside.items():
         names_by_reason[why].append(quoted(name))
-    return [_subject(names) + f" set aside ({why})." for why, names in names_by_reason.items()]
+    return [_set_aside_note(names, why) for why, names in names_by_reason.items()]
+
+
+def _set_aside_note(names: Sequence[str], why: str) -> str:
+    if len(names) > 1:
+        why = PLURALS.get(why, why)
+    return f"{_subject(names)} set aside ({why})."
 
 
 def code_notes(categories: Sequence[ColumnSchema], numeric: Sequence[str]) -> list[str]:
@@ -44,7 +53,7 @@ def code_notes(categories: Sequence[ColumnSchema], numeric: Sequence[str]) -> li
     names = [quoted(c.name) for c in categories if c.name in numeric and c.why != ON_REQUEST]
     if not names:
         return []
-    return [_subject(names) + " read as codes, not quantities. `numbers` overrules that."]
+    return [f"{_subject(names)} read as codes, not quantities. Use `numbers` to overrule that."]
 
 
 def date_notes(dates: Sequence[ColumnSchema]) -> list[str]:

@@ -31,7 +31,9 @@ WITH_POINT = re.compile(
 )
 WITH_COMMA = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+)")
 
-CODE = re.compile(r"[A-Za-z].*[0-9].*")  # such as the order number R700104
+# Such as the order number R700104 or the ticket "PC 17599", but not "about 12".
+CODE = r"[A-Za-z]{1,4}[-_/]?[0-9][-0-9A-Za-z.]*|[A-Z][A-Z0-9./ ]* [0-9]+"
+FEWEST_CODES_AMONG_FRACTIONS = 3  # diagnoses run 250.01, V57, E909; one or two such are slips
 PADDED_CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 007 and card numbers, but not the hour 07
 MOST_GRADES = 12  # so few numbers beside a word, as in 0, 1, 2 and "3+", are levels
 LEAST_NUMERIC_SHARE = 0.1  # with fewer numbers than this, a column is text
@@ -77,7 +79,8 @@ def _value(sign: str, digits: str, exponent: str, mark: str, grouping: re.Patter
     if len(sign) > 1 or not grouping.fullmatch(whole) or not (fraction + "0").isdigit():
         return math.nan
     whole = re.sub("[^0-9]", "", whole)
-    return float(f"{sign}{whole}.{fraction}{exponent}")
+    value = float(f"{sign}{whole}.{fraction}{exponent}")
+    return value if math.isfinite(value) else math.nan
 
 
 def proven_mark(cells: Iterable[str]) -> Mark | None:
@@ -114,7 +117,7 @@ class WrittenNumbers:
         self._read_dressed_cells(~is_plain & ~is_gap)
         is_readable = ~np.isnan(self._with_point) | ~np.isnan(self._with_comma)
         self._is_number = is_readable & self._has_usual_unit(is_readable)
-        self._is_stray = ~self._is_number & ~is_gap
+        self._is_stray = ~self._is_number & ~is_gap & ~is_plain  # 1e999 is plain, but a gap
 
     def _like(self, pattern: str) -> Booleans:
         return self._cells.str.fullmatch(pattern).to_numpy(dtype=bool)
@@ -124,6 +127,7 @@ class WrittenNumbers:
         is_plain = self._like(PLAIN) & ~self._like(EITHER_WAY)
         plain = self._cells[is_plain].str.removeprefix("+")
         values = plain.astype("float64[pyarrow]").to_numpy(dtype=float)
+        values = np.where(np.isinf(values), np.nan, values)
         has_point = plain.str.contains(".", regex=False).to_numpy(dtype=bool)
         self._with_point[is_plain] = values
         self._with_comma[is_plain] = np.where(has_point, np.nan, values)
@@ -164,8 +168,14 @@ class WrittenNumbers:
         mostly_words = rows < LEAST_NUMERIC_SHARE * (rows + stray_rows)
         varied_words = self._is_stray.sum() > distinct
         grades = distinct <= MOST_GRADES and rows > 2 * distinct
-        codes = self._counts[self._is_stray & self._like(CODE.pattern)].sum() > stray_rows / 2
-        return not (mostly_words or varied_words or grades or codes)
+        return not (mostly_words or varied_words or grades or self._strays_are_codes())
+
+    def _strays_are_codes(self) -> bool:
+        is_code = self._is_stray & self._like(CODE)
+        has_fractions = np.any(self._with_point[self._is_number] % 1 > 0)
+        if has_fractions and is_code.sum() < FEWEST_CODES_AMONG_FRACTIONS:
+            return False
+        return bool(self._counts[is_code].sum() > self._counts[self._is_stray].sum() / 2)
 
     @property
     def _is_ambiguous(self) -> Booleans:
@@ -180,18 +190,18 @@ class WrittenNumbers:
         """The column's decimal mark, or None if nothing settles it. `usual` is that of the file."""
         points = self._counts[self._is_number & np.isnan(self._with_comma)].sum()
         commas = self._counts[self._is_number & np.isnan(self._with_point)].sum()
-        return _majority(points, commas) or usual or self._mark_from_style()
-
-    def _mark_from_style(self) -> Mark | None:
-        """Whoever writes the fraction 55.780 writes 15.000. Beside 15, it is a whole number."""
+        proven = _majority(points, commas)
+        if proven:
+            return proven
         ambiguous = self._cells[self._is_ambiguous]
         has_commas = ambiguous.str.contains(",").any()
         has_bare = np.any(self._is_number & ~self._is_ambiguous & (self._with_point != 0))
-        if ambiguous.empty or not (has_bare or has_commas):
-            return "point"
+        # Whoever writes the fraction 55.780 also writes 15.000. Beside 15, it is a whole number.
         if has_bare and ambiguous.str.contains("[.,][0-9]{2}0").any():
             return "point" if has_commas else "comma"
-        return None
+        if ambiguous.empty or not (has_bare or has_commas):
+            return usual or "point"
+        return usual
 
     def values(self, mark: Mark) -> Floats:
         """Each row's number, or NaN. The mark decides only the cells that could be either."""
@@ -199,7 +209,7 @@ class WrittenNumbers:
         if mark == "comma":
             first, second = second, first
         values = np.where(np.isnan(first), second, first)
-        values[~self._is_number | np.isinf(values)] = np.nan
+        values[~self._is_number] = np.nan
         return np.append(values, np.nan)[self._codes]
 
 

@@ -23,11 +23,17 @@ def names_a_series(row: Row, profile: Profile, named: bool, unit: str) -> bool:
         return True
     words = [cell for cell in profile.above_numbers(row) if is_word(cell)]
     plain = {i: float(row.cells[i]) for i in profile.numeric if re.fullmatch(PLAIN, row.cells[i])}
-    if _runs_in_order(list(plain.values())) and not _shares_text(row, profile):
-        odd = sum(_stands_out(value, profile.columns[i]) for i, value in plain.items())
-        if words or odd >= len(plain) / 2:
+    in_order = _runs_in_order(list(plain.values()))
+    odd = sum(_stands_out(value, profile.columns[i]) for i, value in plain.items())
+    stands_out = odd >= max(len(plain) / 2, 1)
+    new_levels = [row.cells[i] for i in profile.categories if is_word(row.cells[i])]
+    if not any(profile.known_levels(row)):
+        if in_order and (words or stands_out):
             return True
-        words = [row.cells[i] for i in profile.text if _has_few_levels(profile.columns[i])]
+        if stands_out and new_levels:
+            return True
+        if in_order:
+            words += new_levels
     if words and not named:
         raise InputError(
             f"{unit} {row.number} mixes numbers with '{words[0]}', so it could be the header or a "
@@ -47,14 +53,6 @@ def _counts_columns(row: Row, profile: Profile) -> bool:
 def _runs_in_order(values: Sequence[float]) -> bool:
     steps = np.diff(values)
     return len(values) > 1 and bool(np.all(steps > 0) or np.all(steps < 0))
-
-
-def _shares_text(row: Row, profile: Profile) -> bool:
-    return any(row.cells[i] in profile.columns[i] for i in profile.text)
-
-
-def _has_few_levels(cells: Sequence[str]) -> bool:
-    return len(set(cells)) < len(cells) / 4
 
 
 def _stands_out(value: float, cells: Sequence[str]) -> bool:

@@ -7,9 +7,11 @@ from featurebook.arrays import Booleans, Floats
 from featurebook.findings import Caution
 from featurebook.wording import counted, listed, quoted
 
-NINES = [10**digits - step for digits in range(2, 11) for step in (1, 0.1, 0.01)]
+WHOLE_NINES = [10**digits - 1 for digits in range(2, 11)]
+DECIMAL_NINES = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
+# A decimal is slightly different once it has been stored in 32 bits.
+NINES = [*WHOLE_NINES, *DECIMAL_NINES, *np.array(DECIMAL_NINES, np.float32).tolist()]
 INTEGER_LIMITS = [-(2**15), 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1]
-USUAL = np.array([*NINES, *(-nines for nines in NINES), *INTEGER_LIMITS])
 SMALLEST_FILL = 1e20  # scientific formats fill empty cells with 1e20, 1e37 and the like
 # How far a suspect must lie beyond the other values, in multiples of their range.
 CLEAR_DISTANCE = 2
@@ -32,10 +34,8 @@ def find_placeholders(column: pd.Series) -> tuple[float, ...]:
 
 
 def _is_suspect(values: Floats) -> Booleans:
-    is_suspect = np.abs(values) >= SMALLEST_FILL
-    # Compared in 32 bits, because -999.9 is not quite that once it has been stored so.
-    with np.errstate(over="ignore"):
-        return is_suspect | np.isin(values.astype(np.float32), USUAL.astype(np.float32))
+    size = np.abs(values)
+    return (size >= SMALLEST_FILL) | np.isin(size, NINES) | np.isin(values, INTEGER_LIMITS)
 
 
 def _lies_apart(value: float, low: float, high: float) -> bool:

@@ -17,7 +17,8 @@ from featurebook.tables.compression import DAMAGE, TableFile
 from featurebook.tables.conversion import convert
 from featurebook.tables.formats import format_of
 from featurebook.tables.labels import CLASS_NAMES
-from featurebook.tables.numbers import Mark
+from featurebook.tables.numbers import PLAIN, Mark
+from featurebook.tables.values import is_text, narrowed
 
 MARKS: dict[object, Mark] = {"point": "point", "comma": "comma"}
 
@@ -67,11 +68,25 @@ def read_table(
     columns = {}
     with naming_the_file(file):
         for name in cells.frame.columns:
-            if fold(name) in keep or name in cells.unreadable:
+            if name in cells.unreadable:
                 columns[name] = cells.frame[name]
+            elif fold(name) in keep:
+                columns[name] = _numbers_if_lossless(cells.frame[name])
             else:
                 columns[name] = convert(cells, name, mark).values
     return pd.DataFrame(columns, copy=False).reset_index(drop=True)
+
+
+def _numbers_if_lossless(labels: pd.Series) -> pd.Series:
+    """As labels, 007 is not 7, and 1.10 is not 1.1."""
+    if not is_text(labels):
+        return labels
+    distinct = labels.dropna().drop_duplicates()
+    if not distinct.str.fullmatch(PLAIN).all() or distinct.str.match("0[0-9]").any():
+        return labels
+    if not distinct.astype(float).is_unique:
+        return labels
+    return narrowed(labels.astype(float))
 
 
 def decimal_mark(decimal: str) -> Mark | None:

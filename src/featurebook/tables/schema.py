@@ -65,7 +65,7 @@ class ColumnSchema:
         if self.kind == "category":
             codes, typed = distinct_text(cells.frame[name])
             levels = categorical(codes, match_levels(typed, self.levels))
-            return {self.name: pd.Series(levels, index=cells.frame.index)}
+            return {self.name: levels.set_axis(cells.frame.index)}
         dates = self._dates(cells.frame[name])
         return {feature: PARTS[part](dates) for part, feature in self.parts.items()}
 
@@ -107,7 +107,7 @@ class Schema:
     target : str
         The name of the class column.
     classes : tuple of str or of int
-        Its labels, sorted.
+        The labels that are common enough to score, sorted.
     names : tuple of str
         The names that were given to the file's columns, if any were.
 

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
 
+from featurebook.errors import InputError
 from featurebook.limits import check_size
 
 SHEET_FILE = re.compile(r"xl/worksheets/[^/]+\.xml")
@@ -18,6 +19,7 @@ FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>.*?</c>',
 FAR_COLUMNS = 50  # this many empty columns, or rows, set a cell apart from the table
 FAR_ROWS = 500
 MOST_STRAYS = 20  # more cells than this are a table of their own
+MOST_EMPTY_CELLS = 50_000_000  # about 2 GB once loaded
 
 
 def without_far_cells(content: bytes) -> tuple[bytes, int]:
@@ -52,6 +54,11 @@ def _clean_sheet(sheet: bytes) -> tuple[bytes, int]:
     last_column = _edge({_column_number(name): n for name, n in letters.items()}, FAR_COLUMNS)
     last_row = _edge(rows, FAR_ROWS)
     check_size(last_row, last_column)
+    if (last_row - min(rows)) * last_column - rows.total() > MOST_EMPTY_CELLS:
+        raise InputError(
+            f"a sheet has cells scattered as far as row {last_row:,} and column {last_column:,}. "
+            "Copy the table alone to a new workbook."
+        )
     if last_row == max(rows) and last_column == max(map(_column_number, letters)):
         return sheet, 0
 

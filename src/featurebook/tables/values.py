@@ -1,5 +1,6 @@
 """Bring a column from any source to one of three forms: numbers, dates or trimmed text."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,9 +11,10 @@ import pyarrow.compute as pc
 from featurebook.arrays import Integers
 from featurebook.names import fold
 
-NOTHING = ("", "?", "na", "n/a", "nan", "null", "<na>", "nat", "\\n")
+NOTHING = ("", "?", "na", "n/a", "nan", "null", "<na>", "\\n")
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
 INFINITIES = ("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞")
+MIXED_CASE = {"NaN", "NaT", "-Inf", "+Inf", "-Infinity"}
 # Among words, these may be meant: "None" can be a level, and "-" the opposite of "+".
 NOTHING_AMONG_NUMBERS = ("none", "nil", "missing", "n.a.", ".", "..", "-", "--", "–", "—")
 
@@ -25,9 +27,7 @@ def _spellings(words: Sequence[str]) -> frozenset[str]:
     return frozenset(case(word) for word in words for case in cases)
 
 
-# "Nat" and "Nan" are names, so these two are gaps only as programs write them.
-GAPS = _spellings(NOTHING + SPREADSHEET_ERRORS + INFINITIES) - {"nat", "Nat", "NAT", "Nan"}
-GAPS |= {"NaN", "NaT", "-Inf", "+Inf", "-Infinity"}
+GAPS = _spellings(NOTHING + SPREADSHEET_ERRORS + INFINITIES) | MIXED_CASE
 NUMBER_GAPS = GAPS | _spellings(NOTHING_AMONG_NUMBERS)
 _ARROW_GAPS = pa.array(sorted(GAPS))
 
@@ -76,10 +76,15 @@ def cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
+def composed(text: str) -> str:
+    """Text with each accent joined to its letter, since macOS stores them apart."""
+    return unicodedata.normalize("NFC", text)
+
+
 def distinct_text(column: pd.Series) -> tuple[Integers, list[str]]:
     """Each row's position in a list of the column's distinct values, or -1 for a gap."""
     codes, distinct = pd.factorize(column)
-    return codes, [cell_text(value) for value in distinct.tolist()]
+    return codes, [composed(cell_text(value)) for value in distinct.tolist()]
 
 
 def count_codes(codes: Integers, size: int) -> Integers:
@@ -87,13 +92,13 @@ def count_codes(codes: Integers, size: int) -> Integers:
     return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
-def categorical(codes: Integers, values: Sequence[str | int]) -> pd.Categorical:
+def categorical(codes: Integers, values: Sequence[str | int]) -> pd.Series:
     """The rows' values with sorted categories. Values that are equal become one category."""
     levels = sorted(set(values), key=lambda value: (isinstance(value, str), value))
     position = {level: index for index, level in enumerate(levels)}
     # The last entry is where the code -1 lands, so that a gap stays a gap.
     new_codes = np.array([*(position[value] for value in values), -1], dtype=np.int32)
-    return pd.Categorical.from_codes(new_codes[codes], pd.Index(levels))
+    return pd.Series(pd.Categorical.from_codes(new_codes[codes], dtype=pd.CategoricalDtype(levels)))
 
 
 def commonest_spellings(values: Sequence[str], counts: Integers) -> list[str]:
@@ -154,7 +159,8 @@ def _text(cells: pa.ChunkedArray) -> pd.Series:
     is_gap = pc.is_in(trimmed, _ARROW_GAPS)
     if pc.any(is_gap).as_py():
         trimmed = pc.if_else(is_gap, None, trimmed)
-    return trimmed.to_pandas()
+    whole = _plain_whole_numbers(trimmed)
+    return trimmed.to_pandas() if whole is None else _whole_numbers(whole)
 
 
 def _plain_whole_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:

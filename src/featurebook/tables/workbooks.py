@@ -122,7 +122,7 @@ def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
         }
     )
     cells = Cells(frame, lambda row: f"row {numbers[row]:,}", notes=layout.notes)
-    return trim(cells, layout.header, options.names)
+    return trim(cells, layout.header, options)
 
 
 def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
