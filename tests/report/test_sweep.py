@@ -106,7 +106,7 @@ def test_the_ranking_has_an_order_a_baseline_and_verdicts():
     answer = answer_in(index)
     assert answer.startswith("Use the searched features (the same in every setting)")
     assert "from 0.5 with the raw columns to 0.2" in answer
-    assert "clearly ahead of the 3 other sets" in answer
+    assert "clearly ahead of the 3 other engineered sets" in answer
     assert "(degree=3), at 0.4: clearly better than the raw columns" in answer
     assert "Varying scaler does not change" in answer
 
@@ -114,7 +114,7 @@ def test_the_ranking_has_an_order_a_baseline_and_verdicts():
 def test_a_lead_within_the_noise_is_not_called_real():
     answer = answer_in(render_index(sweep(NINE, scores({1: 0.7, 2: 0.4, 3: 0.401}))))
     assert answer.startswith("Use the recipe without the predictor (degree=2)")
-    assert "clearly ahead of 2 of the 3 other sets, but not of them all" in answer
+    assert "clearly ahead of 2 of the 3 other engineered sets, but not of them all" in answer
 
 
 def test_the_raw_columns_may_win():
@@ -181,7 +181,19 @@ def test_no_two_labels_collide_among_200_settings(vary, monkeypatch):
     boxes = [label.get_window_extent() for label in labels if label.get_text()]
     assert not any(one.overlaps(other) for one, other in pairs(boxes, 2))
     assert all(box.x0 >= 0 and box.x1 <= drawing.bbox.x1 for box in boxes)
+    markers = [line.get_window_extent() for line in named.lines if line.get_marker() != "None"]
+    assert len(markers) == 12
+    assert not any(box.overlaps(marker) for box in boxes for marker in markers)
     assert drawing.get_figheight() < 10
+
+
+@pytest.mark.parametrize(("worst", "scale"), [(0.5, "linear"), (500, "symlog")])
+def test_one_dreadful_setting_does_not_squash_the_others(worst, scale):
+    good = sweep_chart.Point(1, ["good"], change=-0.5, margin=0.1, verdict="better")
+    bad = sweep_chart.Point(2, ["bad"], change=worst, margin=0.1, verdict="worse")
+    (ax,) = sweep_chart.draw([good, bad], "rank").axes
+    assert ax.get_xscale() == scale
+    assert ax.xaxis.get_major_formatter().format_ticks([-0.5, 0, 30]) == ["-50%", "0%", "+3000%"]
 
 
 def test_each_setting_equals_a_separate_run(tmp_path, default_run):

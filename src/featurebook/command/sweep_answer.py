@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from featurebook.command.sweep_groups import Group
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
-from featurebook.wording import counted, listed, number
+from featurebook.wording import listed, number
 
 LOSS_DIGITS = 3
 AGAINST_RAW = {
@@ -21,25 +21,27 @@ def loss(value: float) -> str:
 
 
 def answer(group: Group) -> list[str]:
-    """A few sentences on settings that share their splits."""
+    """A few short paragraphs on settings that share their splits."""
     if not group.engineered:
         return ["Only the raw columns were scored, so there is nothing to rank."]
     winners = list(filter(group.ranking.beats_raw, group.engineered))
     if winners:
         leader = winners[0]
-        sentences = [_beats_raw(group, leader), _lead(group, leader, group.engineered, "set")]
+        lead = _lead(group, leader, group.engineered, "engineered set")
+        paragraphs = [f"{_beats_raw(group, leader)} {lead}"]
     else:
         leader = group.engineered[0]
-        sentences = [_nothing_beats_raw(group, leader)]
+        paragraphs = [_nothing_beats_raw(group, leader)]
 
     recipes = group.recipes
     if len(recipes) > 1 and recipes[0] is not leader:
-        sentences += [_best_recipe(group, recipes[0]), _lead(group, recipes[0], recipes, "recipe")]
+        lead = _lead(group, recipes[0], recipes, "recipe")
+        paragraphs.append(f"{_best_recipe(group, recipes[0])} {lead}")
 
     idle = group.idle_parameters()
     if idle:
-        sentences.append(f"Varying {listed(idle)} does not change these scores.")
-    return [sentence for sentence in sentences if sentence]
+        paragraphs.append(f"Varying {listed(idle)} does not change these scores.")
+    return paragraphs
 
 
 def answer_across(groups: Sequence[Group]) -> list[str]:
@@ -93,11 +95,11 @@ def _lead(group: Group, leader: Entry, field: Sequence[Entry], noun: str) -> str
     if not others:
         return ""
     level = group.ranking.level_with(leader, others)
-    rest = counted(len(others), f"other {noun}")
+    rest = f"other {noun}" if len(others) == 1 else f"{len(others)} other {noun}s"
     if not level:
         return f"That is clearly ahead of the {rest}."
     if len(level) == len(others):
-        return f"That is not clearly ahead of the {rest}, so the order may be luck."
+        return f"That is not clearly ahead of the {rest}."
     return (
         f"That is clearly ahead of {len(others) - len(level)} of the {rest}, but not of them all."
     )

@@ -50,10 +50,10 @@ class Group:
                 scored[setting].add(entry)
 
         idle = []
-        for position, term in enumerate(_terms(self.settings[0])):
+        for position, term in enumerate(split_terms(self.settings[0])):
             otherwise_equal = defaultdict[tuple[str, ...], list[str]](list)
             for setting in self.settings:
-                terms = _terms(setting)
+                terms = split_terms(setting)
                 del terms[position]
                 otherwise_equal[tuple(terms)].append(setting)
             pairs = [(first, other) for first, *rest in otherwise_equal.values() for other in rest]
@@ -105,16 +105,16 @@ def describe(settings: Sequence[str], among: Sequence[str]) -> str:
     if len(settings) == len(among):
         return ""
     shared = [term for term in _shared_terms(settings) if term not in _shared_terms(among)]
-    matching = [setting for setting in among if set(shared) <= set(_terms(setting))]
+    matching = [setting for setting in among if set(shared) <= set(split_terms(setting))]
     if len(matching) == len(settings):
         return BETWEEN_TERMS.join(shared)
     return f"{settings[0]} and {len(settings) - 1} more"
 
 
-def _terms(setting: str) -> list[str]:
+def split_terms(setting: str) -> list[str]:
     return setting.split(BETWEEN_TERMS)
 
 
 def _shared_terms(settings: Sequence[str]) -> list[str]:
-    first, *others = map(_terms, settings)
+    first, *others = map(split_terms, settings)
     return [term for term in first if all(term in other for other in others)]

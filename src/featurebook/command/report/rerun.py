@@ -11,13 +11,9 @@ from featurebook.parameters import Settings, flag
 EDITED_NOTEBOOKS = "notebooks"  # where the footer asks its reader to put them
 
 
-def changed_parameters(parameters: Mapping[str, object]) -> dict[str, object]:
+def _changed(parameters: Mapping[str, object]) -> dict[str, object]:
     """The parameters that differ from the defaults for their table."""
-    table = str(parameters["data"])
-    if table in BUILT_IN:
-        defaults = Settings.defaults_for(table).as_values()
-    else:
-        defaults = Settings.defaults_for("penguins").as_values() | {"data": table, "target": "auto"}
+    defaults = Settings.defaults_for(str(parameters["data"])).as_values()
     return {name: value for name, value in parameters.items() if value != defaults[name]}
 
 
@@ -26,7 +22,7 @@ def rerun_command(parameters: Mapping[str, object], *, code: bool, edited: bool)
     table = str(parameters["data"])
     # With ./ in front, no file's name can be taken for a flag or a home folder.
     words = ["featurebook", "run", table if table in BUILT_IN else f"./{table}"]
-    for name, value in changed_parameters(parameters).items():
+    for name, value in _changed(parameters).items():
         words += _option(name, value)
     if edited:
         words += ["--notebooks", EDITED_NOTEBOOKS]
