@@ -22,8 +22,8 @@ refresh: $(INSTALLED)
 bench: $(INSTALLED) .venv-peers/installed
 	$(BIN)/python tests/benchmarks/speed.py $(ARGS)
 
-bench-search: $(INSTALLED)
-	$(BIN)/python tests/benchmarks/search_tables.py
+bench-search: $(INSTALLED) .venv-search-peers/installed
+	$(BIN)/python tests/benchmarks/search.py $(ARGS)
 
 soak: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/soak.py
@@ -40,7 +40,8 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
 	touch $@
 
-.venv-peers/installed: tests/benchmarks/peers.txt
-	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet -r $<
+# The benchmarks' peers pin other versions of our libraries, so each has its own environment.
+.venv-%/installed: tests/benchmarks/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r $<
 	touch $@

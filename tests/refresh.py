@@ -1,33 +1,33 @@
-"""Rewrite the notebooks' stored outputs and figures/ from a default run (`make refresh`)."""
+"""Rewrite the notebooks' stored outputs and figures/ (`make refresh`).
+
+Each chapter runs alone, as it does for a reader and for nbval.
+"""
 
 import shutil
-import subprocess
-import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
 
 
-def store_outputs(executed, source):
-    """Copy outputs only, so that no timing or injected cell reaches the repository."""
-    notebook = nbformat.read(source, 4)
-    outputs = {cell.id: cell.get("outputs") for cell in nbformat.read(executed, 4).cells}
-    for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
-        cell.outputs, cell.execution_count = outputs[cell.id], count
-        for output in cell.outputs:
-            if "execution_count" in output:
-                output.execution_count = count
-    nbformat.write(notebook, source)
+def refresh(path):
+    notebook = nbformat.read(path, 4)
+    metadata = notebook.metadata.copy()  # running would add this machine's version of Python
+    with TemporaryDirectory() as folder:
+        options = {"record_timing": False, "coalesce_streams": True}
+        NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
+        for old in ROOT.glob(f"figures/{path.name[:2]}_*.png"):
+            old.unlink()
+        figures = Path(folder, "reports/notebook/figures")
+        shutil.copytree(figures, ROOT / "figures", dirs_exist_ok=True)
+    notebook.metadata = metadata
+    nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "-m", "featurebook", "run", "--out", folder], check=True)
-        for source in (ROOT / "notebooks").glob("*.ipynb"):
-            store_outputs(Path(folder, "notebooks", source.name), source)
-        for old in (ROOT / "figures").glob("0*.png"):
-            old.unlink()
-        shutil.copytree(Path(folder, "figures"), ROOT / "figures", dirs_exist_ok=True)
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(refresh, sorted(ROOT.glob("notebooks/*.ipynb"))))

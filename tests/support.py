@@ -73,3 +73,13 @@ def write_notebook(folder, *sources):
 
 def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def tagged(path, tag):
+    """The source of each cell of a notebook that has this tag."""
+    cells = nbformat.read(path, 4).cells
+    return [cell.source for cell in cells if tag in cell.metadata.get("tags", [])]
+
+
+def solutions(path):
+    return re.findall("```python\n(.*?)```", "".join(tagged(path, "exercise")), re.DOTALL)

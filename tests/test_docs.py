@@ -1,6 +1,9 @@
 """The commands and snippets in the docs are executed, in order, page by page."""
 
+import doctest
+import importlib
 import os
+import pkgutil
 import re
 import shlex
 import shutil
@@ -9,10 +12,11 @@ import sys
 import pytest
 from support import ROOT, execute
 
+import featurebook
 from featurebook.limits import LIMITS, MAX_CLASSES
 from featurebook.parameters import PARAMETERS
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
 # These would install or test the project again. test_install.py covers pip.
 SET_UP = {"pip", "micromamba", "pytest"}
@@ -24,7 +28,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in TEXTS[p]], ids=lambda p: p.name)
 def test_commands_and_snippets(page, tmp_path):
-    shutil.copy(ROOT / "data/penguins.csv", tmp_path / "measurements.csv")
+    for name in ("measurements.csv", "next_week.csv"):
+        shutil.copy(ROOT / "data/penguins.csv", tmp_path / name)
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "make":
@@ -34,13 +39,31 @@ def test_commands_and_snippets(page, tmp_path):
     execute([sys.executable, "-W", "error", "-c", "".join(blocks(page, "python"))], cwd=tmp_path)
 
 
+def test_the_examples_in_docstrings():
+    modules = pkgutil.walk_packages(featurebook.__path__, "featurebook.")
+    names = [module.name for module in modules if module.name != "featurebook.__main__"]
+    results = [doctest.testmod(importlib.import_module(name)) for name in names]
+    assert sum(result.attempted for result in results) > 10
+    assert sum(result.failed for result in results) == 0
+
+
 def test_links_lead_to_files():
     links = [(p, link) for p in PAGES for link in re.findall(r"\]\(([^):#]+)[)#]", TEXTS[p])]
-    assert len(links) > 10 and [link for p, link in links if not (p.parent / link).exists()] == []
+    assert len(links) > 10
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_every_parameter_limit_and_module_is_documented():
+def test_every_parameter_and_limit_is_documented():
     text = "".join(TEXTS.values())
-    modules = [path.stem for path in ROOT.glob("src/featurebook/[a-z]*.py")]
-    assert [name for name in [*PARAMETERS, *modules] if f"`{name}`" not in text] == []
+    assert [name for name in PARAMETERS if f"`{name}`" not in text] == []
     assert all(f"| {limit:,} |" in text for limit in [*LIMITS.values(), MAX_CLASSES])
+
+
+def test_the_development_page_names_every_module_and_no_other():
+    page = TEXTS[ROOT / "docs/development.md"]
+    package = ROOT / "src/featurebook"
+    modules = [path for path in package.rglob("[a-z]*.py")]
+    assert [path for path in modules if f"`{path.stem}`" not in page] == []
+    named = re.findall(r"`((?:\w+/)+\w+\.py)`", page)
+    assert named
+    assert [n for n in named if not (package / n).exists() and not (ROOT / n).exists()] == []

@@ -19,6 +19,11 @@ HARD = {
     "two-valued predictor": (BASE.assign(m0=BASE.m0 > 0) * 1, ["--predictor", "m0", "--degree", 5]),
     "collinear": (BASE.assign(m1=2 * BASE.m0 + 1), ["--predictor", "m0", "--residual-of", "m1"]),
     "tiny and huge": (BASE * [1e-9, 1e12, 1, 1e-9, 1], ["--scaler", "none", "--degree", 1]),
+    "categories alone": (
+        BASE.assign(**{name: pd.qcut(BASE[name], 3, list("abc")) for name in MEASURES}),
+        [],
+    ),
+    "one column": (BASE[["m3", "class"]], []),
     "few rows": (BASE[:14], ["--degree", 10, "--folds", 2]),
 }
 
@@ -34,7 +39,8 @@ def test_runs_without_warnings_or_nan(tmp_path, case):
     run(frame, tmp_path, "--no-code", *arguments)
     for name in ("features.csv", "features_searched.csv"):
         features = pd.read_csv(tmp_path / name)
-        assert len(features) == len(frame) and np.isfinite(features.astype(float)).all(axis=None)
+        assert len(features) == len(frame)
+        assert np.isfinite(features.astype(float)).all(axis=None)
     assert not re.search(r"\b(nan|inf)\b", text_of(tmp_path), re.IGNORECASE)
     for notebook in tmp_path.glob("notebooks/*.ipynb"):
         assert [o.text for o in outputs_of(notebook) if o.get("name") == "stderr"] == []

@@ -9,7 +9,14 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-FILES = ("features.csv", "features_searched.csv", "results.json", "report.html")
+FILES = (
+    "features.csv",
+    "features_searched.csv",
+    "predictions.csv",
+    "model.json",
+    "results.json",
+    "report.html",
+)
 
 
 def kernels():

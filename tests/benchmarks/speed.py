@@ -1,6 +1,7 @@
 """Time featurebook beside its baselines in one run. Arguments pick comparisons by name."""
 
 import os
+import pickle
 import statistics
 import subprocess
 import sys
@@ -13,10 +14,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import psutil
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from featurebook import ContrastSearch, RegressionFeatures, read_table
+from featurebook import FeatureSearch, RegressionFeatures, load, read_table
+from featurebook.tables.writing import write_table
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -25,8 +29,34 @@ ENVIRONMENT = os.environ | {
     "YDATA_PROFILING_NO_ANALYTICS": "1",
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
 }
-YDATA = "from data_profiling import ProfileReport as R; R(table).to_file('peer.html')"
-SKRUB = "from skrub import TableReport as R; R(table).write_html('peer.html')"
+BY_HAND = """
+import sys
+import pandas as pd
+from data_profiling import ProfileReport
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+X = pd.read_csv(sys.argv[1])
+ProfileReport(X).to_file("peer.html")
+y = X.pop("class")
+logistic = make_pipeline(StandardScaler(), LogisticRegression())
+for model in (logistic, HistGradientBoostingClassifier()):
+    cross_val_score(model, X, y, scoring="neg_log_loss")
+"""
+# The same features and model as `apply` uses, in a scikit-learn pipeline that was fitted earlier.
+APPLY_BY_HAND = """
+import pickle, sys
+import pandas as pd
+
+pipeline = pickle.load(open("pipeline.pickle", "rb"))
+features = pipeline[0].transform(pd.read_csv(sys.argv[1]).drop(columns="class"))
+probabilities = pipeline[1:].predict_proba(features)
+scored = pd.DataFrame(probabilities).assign(prediction=probabilities.argmax(axis=1))
+pd.concat([scored, features], axis=1).to_csv("by-hand.csv", index=False)
+"""
 ROUNDS = 3
 
 
@@ -40,10 +70,22 @@ def make_table(rows, columns=4, classes=2):
     return pd.DataFrame({f"x{i}": v.round(5) for i, v in enumerate(values)} | {"class": label})
 
 
+def make_mixed(table):
+    """Add categories of 3, 40 and 2,000 levels, and empty a twentieth of two columns."""
+    random = np.random.default_rng(0)
+    for levels in (3, 40, 2_000):
+        codes = (random.zipf(1.5, len(table)) + table["class"] * (table.x1 > 1)) % levels
+        table.insert(0, f"kind_{levels}", "k" + codes.astype(str))
+    for name in ("x0", "kind_40"):
+        table[name] = table[name].mask(random.random(len(table)) < 0.05)
+    return table
+
+
 @cache
-def table_file(rows, columns=4, classes=2, kind="csv"):
-    path = f"{rows}x{columns}x{classes}.{kind}"
-    getattr(pl.DataFrame(make_table(rows, columns, classes)), f"write_{kind}")(path)
+def table_file(rows, columns=4, classes=2, kind="csv", mixed=False):
+    table = make_table(rows, columns, classes)
+    path = Path(f"{'mixed' if mixed else 'numbers'}-{rows}x{columns}x{classes}.{kind}")
+    write_table([make_mixed(table) if mixed else table], path)
     return path
 
 
@@ -60,12 +102,6 @@ def command(*arguments):
     return [BIN / "featurebook", *arguments]
 
 
-def peer(code, path):
-    return commands(
-        [PEER_PYTHON, "-c", f"import pandas; table = pandas.read_csv('{path}'); {code}"]
-    )
-
-
 def seconds(*works, rounds=ROUNDS):
     """The median time of each piece of work. They take turns, so that drift hits all alike."""
     times = [[] for _ in works]
@@ -76,17 +112,19 @@ def seconds(*works, rounds=ROUNDS):
     return [statistics.median(taken) for taken in times]
 
 
-def peak_gigabytes(line):
-    """The largest sum of resident memory over the command and its kernels."""
+def watch(line):
+    """Run once. Gives the seconds, and the peak memory of the command and its kernels in GB."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process, peak = psutil.Popen(line, **quiet), 0
+    start = time.perf_counter()
+    process = psutil.Popen(line, **quiet)
+    peak = 0
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.02)
-    assert process.returncode == 0
-    return peak / 1e9
+        time.sleep(0.05)
+    assert process.returncode == 0, line
+    return time.perf_counter() - start, peak / 1e9
 
 
 def compare(name, ours, theirs, rounds=ROUNDS):
@@ -104,12 +142,34 @@ def plain_tools():
 
 def million():
     path = table_file(10**6)
-    compare("1M rows, ydata-profiling", commands(command("run", path)), peer(YDATA, path))
+    by_hand = commands([PEER_PYTHON, "-c", BY_HAND, path])
+    compare("1M rows, profiling and cross_val_score", commands(command("run", path)), by_hand)
 
 
 def ten_million():
-    path = table_file(10**7)
-    compare("10M rows, skrub", commands(command("run", path)), peer(SKRUB, path))
+    small, _ = watch(command("run", table_file(10**6), "--out", "million"))
+    large, memory = watch(command("run", table_file(10**7), "--out", "ten-million"))
+    print(
+        f"10M rows: {large:.1f} s, {large / small:.2f} times 1M rows, {memory:.2f} GB", flush=True
+    )
+
+
+def apply():
+    commands(command("run", table_file(5_000), "--out", "trained"))()
+    X = make_table(5_000)
+    y = X.pop("class")
+    pipeline = make_pipeline(FeatureSearch(), StandardScaler(), LogisticRegression()).fit(X, y)
+    assert list(pipeline[0].transform(X)) == list(load("trained").transform(X))
+    Path("pipeline.pickle").write_bytes(pickle.dumps(pipeline))
+
+    def ours():
+        Path("scored.csv").unlink(missing_ok=True)
+        commands(command("apply", "trained", path, "--out", "scored.csv"))()
+
+    path = table_file(10**6)
+    compare("apply, 1M rows, by hand", ours, commands([sys.executable, "-c", APPLY_BY_HAND, path]))
+    taken, memory = watch(command("apply", "trained", table_file(10**7), "--out", "large.csv"))
+    print(f"apply, 10M rows: {taken:.1f} s, {memory:.2f} GB", flush=True)
 
 
 def polyfit_recipe(X, y):
@@ -146,12 +206,16 @@ def sweep():
 
 
 def shapes():
-    tables = [(10**6,), (10**7,), (10**6, 4, 2, "parquet"), (10**7, 4, 2, "parquet")]
-    for shape in [*tables, (5_000, 500), (100_000, 10, 11)]:
-        line = command("run", table_file(*shape), "--out", "shape")
-        (taken,), memory = seconds(commands(line), rounds=1), peak_gigabytes(line)
-        size = Path("shape/report.html").stat().st_size / 1e6
-        print(f"{line[2]}: {taken:.1f} s, {memory:.2f} GB, report {size:.1f} MB", flush=True)
+    tables = [
+        table_file(10**6, kind="parquet"),
+        table_file(50_000, columns=12, mixed=True),
+        table_file(5_000, columns=500),
+        table_file(20_000, columns=10, classes=50),
+    ]
+    for path in tables:
+        taken, memory = watch(command("run", path, "--out", path.stem))
+        size = Path(path.stem, "report.html").stat().st_size / 1e6
+        print(f"{path}: {taken:.1f} s, {memory:.2f} GB, report {size:.1f} MB", flush=True)
 
 
 def interfaces():
@@ -160,24 +224,16 @@ def interfaces():
         readers = (lambda f=f, path=path: f(path) for f in (read_table, pd.read_csv))
         compare(f"read_table, {rows:,} rows, pandas.read_csv", *readers)
         notebooks = sorted((ROOT / "notebooks").glob("*.ipynb"))
-        lines = ([BIN / "papermill", n, n.name, "-p", "data", path] for n in notebooks)
+        lines = ([BIN / "papermill", n, n.name, "-p", "data", str(path)] for n in notebooks)
         taken = seconds(*map(commands, lines), rounds=1)
         print(
             f"one notebook under papermill, {rows:,} rows: {min(taken):.1f} to {max(taken):.1f} s"
         )
 
 
-def search():
-    for shape in [(10**5,), (10**6,), (10**7,), (5_000, 500)]:
-        X = make_table(*shape)
-        y = X.pop("class")
-        (taken,) = seconds(lambda X=X, y=y: ContrastSearch().fit_transform(X, y))
-        print(f"ContrastSearch, {X.shape}: {taken:.2f} s", flush=True)
-
-
 if __name__ == "__main__":
-    targets = [plain_tools, million, ten_million, transformer, start_up, sweep]
-    by_name = {work.__name__: work for work in [*targets, shapes, interfaces, search]}
+    targets = [plain_tools, million, ten_million, apply, transformer]
+    by_name = {work.__name__: work for work in [*targets, start_up, sweep, shapes, interfaces]}
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or by_name:

@@ -68,13 +68,13 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
 def _injected_names(namespace: MutableMapping[str, object]) -> list[str]:
     """The names that papermill set. It only warns of a misspelt one, so that is refused here."""
     cells = namespace.get("In")  # IPython's list of the cells that have run
-    known = [*PARAMETERS, "out"]
+    known = {*PARAMETERS, "out"}
     for cell in cells if isinstance(cells, list) else []:
         names = _assigned_names(cell)
         if cell.startswith(PAPERMILL_HEADING):
-            _refuse_unknown(names, known)
+            _refuse_unknown(names, sorted(known))
             return names
-        known += names  # an edited notebook may have parameters of its own
+        known.update(names)  # an edited notebook may have parameters of its own
     return []
 
 

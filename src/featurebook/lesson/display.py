@@ -32,9 +32,9 @@ def show_picture(png: bytes, caption: Caption) -> None:
 def table_html(table: pd.DataFrame) -> str:
     """A table with one header row, where pandas would add a second for the index's name."""
     corner = table.index.name or table.columns.name
-    table = table.rename_axis(index=[None] * table.index.nlevels)
+    table = table.set_axis(table.index.set_names([None] * table.index.nlevels))
     if table.columns.nlevels == 1:
-        table = table.rename_axis(columns=corner)
+        table = table.set_axis(table.columns.rename(corner), axis="columns")
     return table.to_html(
         na_rep="–",
         float_format=number,

@@ -2,15 +2,18 @@
 
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import matplotlib as mpl
 import numpy as np
+from matplotlib import ft2font
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.labels import fit_labels, fold_lines, shorten
@@ -62,7 +65,7 @@ def _add_header(figure: Figure, caption: Caption, entries: Mapping[str, Artist])
     title = fold_lines(caption.title, TITLE_WIDTH)
     hint = fold_lines(caption.hint, HINT_WIDTH)
     names = shorten(list(entries), LONGEST_ENTRY)
-    names_per_line = LEGEND_WIDTH // (max(map(len, names), default=0) + SYMBOL_WIDTH)
+    names_per_line = _names_per_line(names)
 
     hint_top = TOP_MARGIN + TITLE_LINE * len(title) + 0.04
     legend_top = hint_top + HINT_LINE * len(hint) + 0.03
@@ -91,6 +94,13 @@ def _add_header(figure: Figure, caption: Caption, entries: Mapping[str, Artist])
                 handle.set(alpha=1, markersize=6)
 
 
+def _names_per_line(names: Sequence[str]) -> int:
+    widths = [len(name) + SYMBOL_WIDTH for name in names]
+    if sum(widths) <= LEGEND_WIDTH:
+        return max(len(names), 1)
+    return LEGEND_WIDTH // max(widths)
+
+
 def _lay_out_panels(figure: Figure, top: float) -> None:
     engine = figure.get_layout_engine()
     if isinstance(engine, ConstrainedLayoutEngine):
@@ -106,6 +116,10 @@ def _compress(picture: Image.Image) -> bytes:
     background = np.asarray(picture)[0, 0]
     palette[background] = 255  # averaging made it off-white
     picture.putpalette(palette.ravel().tolist())
+    about = PngInfo()  # only the same versions put every pixel in the same place
+    about.add_text(
+        "Software", f"matplotlib {mpl.__version__}, FreeType {ft2font.__freetype_version__}"
+    )
     png = io.BytesIO()
-    picture.save(png, "png", compress_level=3)
+    picture.save(png, "png", compress_level=3, pnginfo=about)
     return png.getvalue()

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -17,7 +16,7 @@ NARROWEST_LINE = 10
 TICK_WIDTH = 22
 MOST_LINES = 2
 FEW_TICKS = 8  # with more, there is no room for a second line
-CONTEXT = 4  # characters kept on each side of the part in which names differ
+CONTEXT = 0.25  # the share of the room that is kept on each side of the part in which names differ
 
 
 def fold_lines(text: str, width: int) -> list[str]:
@@ -36,7 +35,7 @@ def shorten(names: Sequence[str], room: int) -> list[str]:
     long_names = list(dict.fromkeys(name for name in names if len(name) > room))
     cut = [_cut_middle(name, room) for name in long_names]
     if len(set(cut)) < len(cut):
-        cut = [_cut_middle(name, room) for name in _without_shared_ends(long_names)]
+        cut = [_cut_middle(name, room) for name in _without_shared_ends(long_names, room)]
     short = dict(zip(long_names, unique_names(cut), strict=True))
     return [short.get(name, name) for name in names]
 
@@ -49,11 +48,20 @@ def _cut_middle(name: str, room: int) -> str:
     return f"{name[:head]}…{name[-tail:]}"
 
 
-def _without_shared_ends(names: Sequence[str]) -> list[str]:
-    shared_start = len(commonprefix(names))
-    shared_end = len(commonprefix([name[::-1] for name in names]))
-    start = max(shared_start - CONTEXT, 0)
-    dropped_end = max(shared_end - CONTEXT, 0)
+def _shared_length(names: Sequence[str]) -> int:
+    """How many characters all the names begin with."""
+    for position, characters in enumerate(zip(*names, strict=False)):
+        if len(set(characters)) > 1:
+            return position
+    return min(map(len, names))
+
+
+def _without_shared_ends(names: Sequence[str], room: int) -> list[str]:
+    context = int(CONTEXT * room)
+    shared_start = _shared_length(names)
+    shared_end = _shared_length([name[::-1] for name in names])
+    start = max(shared_start - context, 0)
+    dropped_end = max(shared_end - context, 0)
     before = "…" if start else ""
     after = "…" if dropped_end else ""
     return [before + name[start : len(name) - dropped_end] + after for name in names]

@@ -167,7 +167,7 @@ def within_classes(r: pd.DataFrame, within: pd.DataFrame, column: str) -> Findin
     by_class = within.xs(column, level=1)
     sentences = []
     reversals = []
-    for other, pooled in overall.items():
+    for other, pooled in zip(overall.index, overall, strict=True):
         inside = by_class[other].to_numpy()
         if np.all(-np.sign(pooled) * inside >= CLEAR_REVERSAL):
             reversals.append({"columns": [column, other], "pooled": pooled, "by_class": inside})

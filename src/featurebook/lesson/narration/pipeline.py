@@ -34,7 +34,7 @@ def before_and_after(x: pd.Series, steps: Sequence[pd.Series]) -> Caption:
     response, residual, second, _ = steps
     hint = (
         f"Top: {quoted(response.name)} and its residual. Bottom: {quoted(second.name)} and its "
-        "contrast. All four panels show the same rows."
+        "contrast."
     )
     if min(x.nunique(), response.nunique(), residual.nunique()) < 2:
         return Caption("05_before_after", "The held-out rows, before and after", hint)

@@ -72,7 +72,9 @@ def coefficient_tests(tests: pd.DataFrame, rows: int) -> Finding:
     elif rows >= MANY_ROWS:
         sentences.append("With this many rows, even a bend too slight to see would pass.")
     else:
-        sentences.append("The bend, which a measures, is unlikely to be chance.")
+        sentences.append("So the bend is unlikely to be chance.")
+    if (tests["p-value"] == 0).any():
+        sentences.append("A p-value of 0 is only one too small for the computer to store.")
     return Finding(sentences, {"regression": {"quadratic": tests}})
 
 

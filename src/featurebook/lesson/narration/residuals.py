@@ -95,7 +95,7 @@ def spread(
     known = {test: p for test, p in p_values.items() if np.isfinite(p)}
     tests = listed(f"{_p_value(p)} for {test}" for test, p in known.items())
     sentences = [
-        f"The slices' spreads run from {number(narrowest, 2)} to {number(widest, 2)}, with {tests}.",
+        f"The spread runs from {number(narrowest, 2)} to {number(widest, 2)}, with {tests}.",
         f"Taken together, {spread_verdict(narrowest, widest, min(known.values()))}.",
     ]
     return Finding(sentences, {"residuals": {"spread_p_values": p_values}})

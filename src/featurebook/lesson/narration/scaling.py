@@ -87,7 +87,7 @@ def noise_result(experiment: Experiment) -> Finding:
 
 
 def finding(shares: pd.DataFrame, scaler: str) -> Finding:
-    loudest = shares["none"].idxmax()
+    loudest = str(shares["none"].idxmax())
     sentence = (
         f"Of {len(shares)} number columns, {quoted(loudest)} makes up "
         f"{percent(shares['none'].max())} of the distance between rows, and "

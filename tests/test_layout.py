@@ -1,0 +1,72 @@
+"""The package's shape: a one-way flow, and types that catch mistakes."""
+
+import ast
+import re
+import sys
+
+import pytest
+from support import ROOT, execute
+
+PACKAGE = ROOT / "src/featurebook"
+MAY_IMPORT = {
+    "tables": set(),
+    "features": {"tables"},
+    "evaluation": {"tables", "features"},
+    "lesson": {"tables", "features", "evaluation"},
+}
+MOST_USES_OF_ANY = 20
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def imports_of(subpackage):
+    paths = (PACKAGE / subpackage).rglob("*.py")
+    return {module for path in paths for module in imported_modules(path)}
+
+
+@pytest.mark.parametrize("subpackage", MAY_IMPORT)
+def test_imports_flow_one_way(subpackage):
+    ours = [module for module in imports_of(subpackage) if module.startswith("featurebook.")]
+    used = {module.split(".")[1] for module in ours} & {*MAY_IMPORT, "command"}
+    assert used - {subpackage} <= MAY_IMPORT[subpackage]
+
+
+@pytest.mark.parametrize("subpackage", ["tables", "features", "evaluation"])
+def test_the_method_needs_neither_plots_nor_jupyter(subpackage):
+    libraries = {module.split(".")[0] for module in imports_of(subpackage)}
+    assert "pandas" in libraries
+    assert libraries & {"matplotlib", "seaborn", "IPython", "nbformat", "papermill"} == set()
+
+
+def test_any_is_rare():
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")]
+    names = [node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    assert names.count("Any") <= MOST_USES_OF_ANY
+
+
+MISTAKES = """\
+import pandas as pd
+from featurebook import read_table
+from featurebook.features.curves import fit_curve
+from featurebook.lesson import plots
+
+fit_curve("hello", None, 2)
+plots.gap_patterns(pd.DataFrame(), why=pd.Series())
+reveal_type(read_table("banknotes"))
+"""
+
+
+def test_mypy_catches_a_users_mistakes(tmp_path):
+    (tmp_path / "mistakes.py").write_text(MISTAKES)
+    line = [sys.executable, "-m", "mypy", tmp_path / "mistakes.py", "src"]
+    report = execute(line, status=1, cwd=ROOT).stdout
+    assert re.search(r':6: error: Argument 1 to "fit_curve" has incompatible type "str"', report)
+    assert re.search(r':6: error: Argument 2 to "fit_curve" has incompatible type "None"', report)
+    assert re.search(r':7: error: Unexpected keyword argument "why"', report)
+    assert re.search(r':8: note: Revealed type is "pandas\S*DataFrame"', report)
