@@ -216,7 +216,7 @@ def test_the_table_is_unmapped_before_its_folder_is_removed(
     ("limit", "cell", "status", "place"),
     [
         (20_000, "1", 2, "temporary/featurebook-scratch-"),
-        (500_000, "print('x' * 10**6)", 2, "earlier/report.html"),
+        (500_000, "print('a line of output\\n' * 50_000)", 2, "earlier/report.html"),
         (500_000, "open('big', 'w').write('x' * 10**6)", 1, "earlier or "),
     ],
     ids=["the table", "the report", "a notebook's file"],

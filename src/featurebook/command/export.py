@@ -60,6 +60,6 @@ def _describe_figure(output: NotebookNode) -> None:
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
-    """Jupyter calls this as it starts, because jupyter-config/featurebook.json asks it to."""
+    """Jupyter calls this as it starts, because the file in jupyter_server_config.d asks it to."""
     exporter = server.web_app.settings["config"].HTMLExporter
     exporter.preprocessors.append(ReadableChapter)

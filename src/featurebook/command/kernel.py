@@ -60,8 +60,8 @@ class Connection:
         client = self.manager.client()
         assert isinstance(client, AsyncKernelClient)
         self.client: AsyncKernelClient = client
-        self.client.allow_stdin = False  # a cell that calls input() would wait for ever
-        self.client.start_channels(hb=False)
+        # With a channel for stdin, a cell that calls input() would wait for ever.
+        self.client.start_channels(hb=False, stdin=False)
 
     def warm_up(self) -> bool:
         """Begin the imports, and say whether the kernel answers."""

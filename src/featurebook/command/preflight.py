@@ -10,6 +10,7 @@ from featurebook.command.destination import MANIFEST, Destination
 from featurebook.command.jobs import SWEEP_INDEX, Options, Request
 from featurebook.command.terminal import warn
 from featurebook.command.workspace import writing
+from featurebook.errors import InputError
 from featurebook.parameters import Settings
 from featurebook.tables.dataset import Source, open_dataset
 
@@ -55,6 +56,16 @@ def check_destination(
 
 
 def _check_table(settings: Settings, scratch: Path) -> Source:
+    try:
+        return _open_and_check(settings, scratch)
+    except InputError as error:
+        refusal = str(error)
+    # Raised afresh: the first error's traceback would keep the table mapped, and then Windows
+    # could not remove the scratch folder.
+    raise InputError(refusal)
+
+
+def _open_and_check(settings: Settings, scratch: Path) -> Source:
     with writing(scratch):
         dataset = open_dataset(settings, scratch)
     pa.default_memory_pool().release_unused()  # the kernels will need that memory

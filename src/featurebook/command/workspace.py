@@ -9,7 +9,6 @@ import gc
 import re
 import shutil
 import tempfile
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -28,9 +27,6 @@ def scratch_folder() -> Iterator[Path]:
     with _temporary_folder(Path(tempfile.gettempdir()), SCRATCH) as folder:
         try:
             yield folder
-        except BaseException as error:
-            traceback.clear_frames(error.__traceback__)  # their variables may hold the table
-            raise
         finally:
             gc.collect()  # Windows cannot remove a file that some array still maps
 

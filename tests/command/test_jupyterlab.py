@@ -1,0 +1,209 @@
+"""A learner's first hour: `featurebook lab`, and real JupyterLab in Chromium."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from threading import Thread
+
+import nbformat
+import pytest
+from support import COMMAND, NOTEBOOKS, ROOT, featurebook, outputs_of, text_of
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="types into a POSIX shell")
+
+CHAPTER = "02_regression.ipynb"
+PATIENCE = 120_000  # milliseconds
+SERVER_OPTIONS = [
+    "--no-browser",
+    "--allow-root",
+    "--ip=127.0.0.1",
+    "--port=0",
+    "--expose-app-in-browser",  # to ask when cells have finished, which the page shows only in part
+    # These would otherwise reach for the internet.
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+]
+SETTINGS = "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+NOTEBOOK = "jupyterapp.shell.currentWidget"
+
+
+@contextmanager
+def serving(home, folder):
+    """Start the command as `make lab` does, with no environment activated. Gives the address."""
+    (home / SETTINGS).parent.mkdir(parents=True)
+    (home / SETTINGS).write_text(json.dumps({"fetchNews": "false"}))
+    environment = {
+        "HOME": str(home),
+        "PATH": os.defpath,
+        "SHELL": shutil.which("bash") or "sh",
+        "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+        "OMP_NUM_THREADS": "1",
+    }
+    line = [*COMMAND, "lab", folder, "--", *SERVER_OPTIONS]
+    with subprocess.Popen(line, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            log = []
+            for entry in server.stderr:
+                log.append(entry)
+                if "?token=" in entry:
+                    break
+            address = re.search(r"(http://127\.0\.0\.1:\d+)/lab(\?token=\w+)", "".join(log))
+            assert address, "".join(log)
+            Thread(target=server.stderr.read, daemon=True).start()  # a full pipe would stop it
+            yield address.groups()
+        finally:
+            server.terminate()
+            server.wait()
+
+
+class Lab:
+    """What a learner does, in JupyterLab's own words."""
+
+    def __init__(self, page, folder):
+        self.page = page
+        self.folder = folder
+
+    def choose(self, *labels):
+        for label in labels:
+            self.page.get_by_role("menuitem", name=re.compile(f"^{label}")).last.click()
+
+    def type_into_cell(self, position, source):
+        self.page.evaluate(
+            f"""async position => {{
+                const notebook = {NOTEBOOK}.content;
+                notebook.activeCellIndex = position;
+                await notebook.scrollToItem(position, "start");
+            }}""",
+            position,
+        )
+        self.page.locator(".jp-Cell.jp-mod-active .cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(source)
+
+    def add_cell(self, source):
+        """Add a cell at the end, and run it."""
+        last = self.page.evaluate(f"{NOTEBOOK}.content.widgets.length - 1")
+        self.page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {last}")
+        self.page.get_by_role("button", name="Insert a cell below").first.click()
+        self.type_into_cell(last + 1, source)
+        self.page.keyboard.press("ControlOrMeta+Enter")
+        self.wait_for_cell(last + 1)
+        return self.page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")
+
+    def run_all(self):
+        self.choose("Edit", "Clear Outputs of All Cells")
+        self.choose("Run", "Run All Cells")
+
+    def wait_for_cell(self, position):
+        model = f"{NOTEBOOK}.content.widgets[{position}].model"
+        self.page.wait_for_function(f"{model}.executionCount && {model}.executionState == 'idle'")
+
+    def save(self):
+        self.page.evaluate(f"{NOTEBOOK}.context.save()")
+        return nbformat.read(self.folder / CHAPTER, 4)
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    """The chapter, after Run All Cells. The tests below follow one another, as a learner would."""
+    home = tmp_path_factory.mktemp("home")
+    folder = home / "my-notebooks"
+    with serving(home, folder) as (origin, token), browser.new_context() as context:
+        context.set_default_timeout(PATIENCE)
+        context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
+        page = context.new_page()
+        page.goto(f"{origin}/lab/tree/{CHAPTER}{token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+        )
+        lab = Lab(page, folder)
+        lab.run_all()
+        cells = nbformat.read(ROOT / "notebooks" / CHAPTER, 4).cells
+        lab.wait_for_cell(max(n for n, cell in enumerate(cells) if cell.cell_type == "code"))
+        yield lab
+
+
+def test_run_all_is_clean_and_in_the_learners_own_copy(lab):
+    assert sorted(lab.folder.glob("*.ipynb")) == [lab.folder / path.name for path in NOTEBOOKS]
+    code = [cell for cell in lab.save().cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    outputs = outputs_of(lab.folder / CHAPTER)
+    assert [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"] == []
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+def test_a_pasted_solution_shows_a_result(lab):
+    exercises = [c.source for c in lab.save().cells if "exercise" in c.metadata.get("tags", [])]
+    solution = re.findall("```python\n(.*?)```", "".join(exercises), re.DOTALL)[-1]
+    result = lab.add_cell(solution).last
+    assert re.search(r"\d", result.inner_text())
+    assert result.get_attribute("data-mime-type") != "application/vnd.jupyter.stderr"
+
+
+def test_the_export_is_readable(lab, tmp_path):
+    cells = lab.save().cells
+    lab.choose("File", "Save and Export Notebook As", "HTML")
+    with lab.page.context.expect_event("download") as download:
+        lab.page.locator(".jp-Dialog .jp-mod-accept").click()
+    assert "sanitize_html=true" in download.value.url
+    download.value.save_as(tmp_path / "chapter.html")
+
+    with lab.page.context.new_page() as page:
+        page.goto((tmp_path / "chapter.html").as_uri())
+        assert re.findall(r"</?(?:p|h\d|th|table|details|img)\b", page.inner_text("body")) == []
+        assert cells[0].source.startswith(f"# {page.inner_text('h1')}")
+        assert page.locator("table thead th").count() and page.locator("table tbody th").count()
+        solutions = sum(cell.source.count("<details>") for cell in cells)
+        assert page.locator("details:not([open]) summary").count() == solutions > 0
+        figures = [o.get("metadata", {}).get("image/png") for o in outputs_of(lab.folder / CHAPTER)]
+        shown = page.evaluate("[...document.images].map(i => i.naturalWidth && i.alt)")
+        assert shown == [figure["alt"] for figure in figures if figure]
+
+
+def test_saved_work_that_fails_does_not_break_the_command(lab, tmp_path):
+    assert "NameError" in lab.add_cell("not_yet_defined").inner_text()
+    lab.save()
+    (tmp_path / "mine").mkdir()
+    for name in (CHAPTER, CHAPTER.replace(".ipynb", "-Copy1.ipynb")):
+        shutil.copy(lab.folder / CHAPTER, tmp_path / "mine" / name)
+    done = featurebook("run", "--notebooks", "mine", "--out", "out", cwd=tmp_path)
+    assert "Skipped 02_regression-Copy1.ipynb" in done.stderr
+    assert text_of(tmp_path / "out").count("'not_yet_defined' is not defined") == 1
+
+
+def test_a_bad_parameter_gives_one_visible_sentence(lab):
+    cells = lab.save().cells
+    position = next(n for n, c in enumerate(cells) if "parameters" in c.metadata.get("tags", []))
+    lab.type_into_cell(position, cells[position].source.replace("degree = 2", "degree = 11"))
+    lab.run_all()
+    error = lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+    assert error.inner_text().strip() == "`degree` must be a whole number from 1 to 10, not 11."
+    from playwright.sync_api import expect
+
+    expect(error).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_the_terminal_finds_the_command(lab):
+    received = []
+    lab.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
+    with lab.page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
+        lab.choose("File", "New$", "Terminal")
+
+    def wait_for(pattern):
+        def screen():
+            messages = [json.loads(frame) for frame in received if frame[:1] == "["]
+            return "".join(message[1] for message in messages if message[0] == "stdout")
+
+        while not re.search(pattern, screen()):
+            opened.value.wait_for_event("framereceived", timeout=PATIENCE)
+        return screen()
+
+    wait_for(r"[$#] ")
+    lab.page.locator(".xterm").click()
+    lab.page.keyboard.type("featurebook --help; echo status $?\n")
+    screen = wait_for(r"status \d")
+    assert "usage: featurebook" in screen and "status 0" in screen
