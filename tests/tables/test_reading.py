@@ -1,33 +1,35 @@
 """A file as people really save it gives the clean result, or a message that names the cause."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from featurebook import InputError, errors, read_table
+from featurebook import InputError, limits
+from featurebook.tables import formats
+from featurebook.tables.cells import Cells
 
 LINES = ["größe,b,c,kind"] + [f"{i}.25,-{i}.5,{i * 37 % 11},{'éx'[i % 2]}" for i in range(30)]
 CLEAN = "\n".join(LINES) + "\n"
 EXPECTED = pd.read_csv(io.StringIO(CLEAN))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", **options):
-        path = tmp_path / "my files [2] é" / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, **options)
-
-    return read
-
-
 def with_line(number, text):
     return "\n".join([*LINES[: number - 1], text, *LINES[number - 1 :]])
+
+
+def zipped(members):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return content.getvalue()
 
 
 QUOTED = re.sub(r"([^,\n]+)", r'"\1"', CLEAN)
@@ -35,6 +37,7 @@ SAME = {
     "clean": CLEAN,
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
     "aligned": "\n".join("".join(f"{c:>9}" for c in line.split(",")) for line in LINES),
     "quoted": QUOTED,
     "spaces": CLEAN.replace(",", ", "),
@@ -45,13 +48,19 @@ SAME = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "cp1252": CLEAN.encode("cp1252"),
     "blank lines": "\n\n" + with_line(5, "") + "\n\n",
+    "blank line under the header": with_line(2, ""),
     "spaces only": with_line(3, "   "),
     "bare separators": with_line(9, ",,,") + "\n,,,\n",
     "empty last column": CLEAN.replace("\n", ",\n"),
     "empty last cell in rows only": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": QUOTED.replace(".", ","),
     "typographic minus": CLEAN.replace("-", "−"),
+    "short title": "Measurements\n" + CLEAN,
+    "title with commas": "Measurements, March, by hand, twice, checked\n" + CLEAN,
+    "title over decimal commas": "Werte, roh\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "short footnote": CLEAN + "\nSource: our own survey\n(30 rows)\n",
 }
 
 
@@ -60,14 +69,38 @@ def test_same_as_clean(read, form):
     assert_frame_equal(read(SAME[form], "TABLE.CSV"), EXPECTED)
 
 
-def test_excel_behind_a_cover_sheet_and_parquet(read):
-    with pd.ExcelWriter(workbook := io.BytesIO(), engine="openpyxl") as writer:
-        pd.DataFrame({"Notes": ["see the next sheet"]}).to_excel(
-            writer, sheet_name="a", index=False
-        )
-        EXPECTED.to_excel(writer, sheet_name="b", index=False)
-    assert_frame_equal(read(workbook.getvalue(), "t.XLSX"), EXPECTED)
+COMPRESSED = {
+    "t.csv.gz": gzip.compress(CLEAN.encode()),
+    "t.tsv.BZ2": bz2.compress(SAME["utf-16"]),
+    "t.xz": lzma.compress(SAME["quoted with spaces"].encode()),
+    "t.zip": zipped({"data/t.csv": CLEAN, "__MACOSX/data/._t.csv": "x"}),
+    "parquet.zip": zipped({"t.parquet": EXPECTED.to_parquet()}),
+}
+
+
+@pytest.mark.parametrize("name", COMPRESSED)
+def test_compressed(read, name):
+    assert_frame_equal(read(COMPRESSED[name], name), EXPECTED)
+
+
+def test_a_zip_of_several_files_is_refused(read):
+    with pytest.raises(InputError, match=r"2 files \('a.csv' and 'b.csv'\)"):
+        read(zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "t.zip")
+
+
+def test_parquet(read):
     assert_frame_equal(read(EXPECTED.to_parquet(), "t.parquet"), EXPECTED)
+
+
+def test_a_new_format_is_one_entry(load, monkeypatch):
+    def read_json(file, options):
+        with file.open() as stream:
+            return Cells(pd.read_json(stream))
+
+    entry = formats.Format((".json",), read_json)
+    monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, entry])
+    dataset = load(gzip.compress(EXPECTED.to_json().encode()), "t.json.gz")
+    assert_frame_equal(dataset.X, EXPECTED.drop(columns="kind").astype(float))
 
 
 def test_an_accent_far_down_a_large_file(read):
@@ -76,13 +109,27 @@ def test_an_accent_far_down_a_large_file(read):
         assert read(text.encode(encoding)).kind.iloc[-1] == "café"
 
 
+def test_another_encoding_is_refused_not_garbled(read):
+    text = "a,b,class\n" + "".join(f"{i}.5,{i},{['да', 'нет'][i % 2]}\n" for i in range(300))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read(text.encode("cp1251"))
+
+
 def test_no_header(read):
     body = "\n".join(LINES[1:])
     assert_frame_equal(read(body), EXPECTED.set_axis([f"column_{i}" for i in (1, 2, 3, 4)], axis=1))
     assert_frame_equal(read(body, names=list(EXPECTED)), EXPECTED)
+    assert_frame_equal(read("A title\n" + body, names=list(EXPECTED)), EXPECTED)
     assert_frame_equal(read(CLEAN, names=list("wxyz")), EXPECTED.set_axis(list("wxyz"), axis=1))
     with pytest.raises(InputError, match="2 names were given for 4 columns"):
         read(body, names=["a", "b"])
+
+
+def test_a_table_of_text_with_and_without_a_header(read):
+    body = "".join(f"c{i},{'abc'[i % 3]},{'xy'[i % 2]}\n" for i in range(30))
+    assert read(body).shape == (30, 3)
+    with_header = read("Survey\nref,colour,kind\n" + body)
+    assert list(with_header) == ["ref", "colour", "kind"] and len(with_header) == 30
 
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "400,410,425,kind", "2021,2020,2019,kind"])
@@ -91,25 +138,58 @@ def test_numbers_as_names(read, header):
     assert list(table) == header.split(",") and len(table) == 30
 
 
+def test_one_number_among_the_names(read):
+    table = read("2023,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(30)))
+    assert list(table) == ["2023", "kind"]
+
+
+def test_the_numbered_header_of_pandas_above_small_counts(read):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(16, size=(300, 5)))
+    assert_frame_equal(read(frame.to_csv(index=False)), frame.rename(columns=str))
+
+
 def test_a_first_row_that_happens_to_rise_is_a_row(read):
     rows = ["1,2,3,4", *(f"{i % 5},{i % 4},{i % 3 + 1},{i % 6}" for i in range(40))]
     assert len(read("\n".join(rows))) == len(read("\n".join(rows), names=list("abcd"))) == 41
+    assert len(read("0,1,2\n2,1,0\n" * 20)) == 40
+
+
+def test_row_names_from_r(load):
+    rows = (f"{number}\t{line}" for number, line in enumerate(LINES[1:], 1))
+    dataset = load("\n".join([LINES[0], *rows]).replace(",", "\t"))
+    assert_frame_equal(dataset.X, EXPECTED.drop(columns="kind").astype(float))
+    assert dataset.identifiers.column_1.tolist() == list(range(1, 31))
+
+
+@pytest.mark.parametrize("address", ["4 Mill Lane\nLeeds", "4 Mill Lane, Flat 2,\nTown, Shire, UK"])
+@pytest.mark.parametrize("row", [0, 12, 29])
+def test_a_cell_on_two_lines(read, address, row):
+    frame = EXPECTED.copy()
+    frame.insert(0, "address", [address if i == row else f"{i} Mill Lane" for i in range(30)])
+    assert_frame_equal(read(frame.to_csv(index=False)), frame)
 
 
 def test_labels_that_differ_stay_different(read):
     assert read("a,b,class\n" + "1,2,1.1\n1,2,1.10\n1,2,1.2\n" * 9)["class"].nunique() == 3
+    assert read("a,b,class\n" + "1,2,1.1\n1,2,1.2\n" * 9)["class"].dtype == float
 
 
 def test_repeated_names_are_numbered(read):
     assert list(read(CLEAN.replace("größe,b,c", "b,b,b"))) == ["b", "b_2", "b_3", "kind"]
 
 
-@pytest.mark.parametrize(
-    "word", ["", "NA", "n/a", " N/a ", "?", "#DIV/0!", "inf", "-Infinity", "1e999"]
-)
-def test_missing_values(read, word):
-    column = read(with_line(4, f"1.5,{word},2,x")).b
+GAPS = ["", "NA", "n/a", " N/a ", "?", "#DIV/0!", "inf", "-Infinity", "1e999", "\\N", ".", "None"]
+
+
+@pytest.mark.parametrize("word", GAPS)
+@pytest.mark.parametrize(("name", "line"), [("b", "1.5,{},2,x"), ("c", "1.5,1.5,{},x")])
+def test_missing_values(read, word, name, line):
+    column = read(with_line(4, line.format(word)))[name]
     assert column.dtype == float and np.flatnonzero(column.isna()).tolist() == [2]
+
+
+def test_none_is_a_level_among_words(read):
+    assert read(with_line(4, "1.5,1.5,2,None")).kind[2] == "None"
 
 
 def test_a_row_of_missing_values_is_still_a_row(read):
@@ -117,22 +197,20 @@ def test_a_row_of_missing_values_is_still_a_row(read):
 
 
 REFUSED = {
-    "line 1.*title": "Measurements\n" + CLEAN,
-    "line 1 looks like a title": "Measurements,,,\n" + CLEAN,
-    "lines 1 and 2.*units row": with_line(2, "mm,kg,s,"),
-    "lines 1 and 2.*second header": "size,,counts,\n" + CLEAN,
     "column 'b', line 9: 'oops'": "\n" + with_line(8, "1.5,oops,2,x"),
-    "line 5: '1,234.5'.*thousands": with_line(5, '1.5,"1,234.5",2,x'),
-    "line 2: '0,25'.*decimal comma": QUOTED.replace(".", ","),
-    "line 5: '1.234'.*thousands": with_line(5, "1.5,1.5,1@234,x").translate(
-        str.maketrans(",.@", ";,.")
-    ),
+    "column 'b', line 2: 'oops'": with_line(2, "NA,oops,NA,x"),
+    "column 'b', line 10: 'about 3'": "Title\n\n" + with_line(8, "1.5,about 3,2,x"),
+    "column 'b', line 8: 'x3'": with_line(8, "1.5,x3,2,x"),
     "line 7 has 3 field": with_line(7, "1.5,2,x"),
     "line 7 has 5 field": with_line(7, "1,5,2.5,2,x"),
+    "line 7 has 1 field": with_line(7, "stray"),
+    "line 32 has 1 field": CLEAN + "30.2",
+    "line 1 has 2 fields": "\n".join(["a,b", *LINES[1:]]),
     "line 7 has a quote": with_line(7, '1.5,2.5,2,"x'),
     "line 1 mixes numbers with 'oops'": "\n".join(["9.5,oops,2,x", *LINES[1:]]),
     "line 3 has a quote": with_line(3, '1.5,2.5,2,"open') + '\n1.5,2.5,2,shut"\n',
-    "line 3: '1.929'.*thousands": "a;b;kind\n" + "974;1;x\n1.929;2;y\n" * 9,
+    "line 32 has a quote": CLEAN + '1.5,2.5,2,"open\n1.5,2.5,2,shut"',
+    "line 3: the mark in '1.929'.*thousands.*`decimal`": "a;b;kind\n" + "974;1;x\n1.929;2;y\n" * 9,
     "line 32: 'a'": CLEAN + "".join(f"1.5,{word},2,x\n" for word in "abcdefg"),
     "file is empty": " \n\n",
     "header with no rows": LINES[0],
@@ -146,10 +224,16 @@ def test_refused_with_the_cause(read, message):
         read(REFUSED[message])
 
 
-@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet"])
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.gz", "t.bz2", "t.xz", "t.zip"])
 def test_a_damaged_file(read, name):
     with pytest.raises(InputError, match="cannot be read"):
         read(CLEAN, name)
+
+
+@pytest.mark.parametrize("name", COMPRESSED)
+def test_a_download_that_was_cut_short(read, name):
+    with pytest.raises(InputError, match="cannot be read"):
+        read(COMPRESSED[name][:-40], name)
 
 
 def test_codes_stay_text_and_labels_stay_as_typed(read):
@@ -158,12 +242,18 @@ def test_codes_stay_text_and_labels_stay_as_typed(read):
     assert table.ticket[:2].tolist() == ["PC 0", "1"] and set(table["class"]) == {"00", "01"}
 
 
+def test_a_padded_code_far_down_the_file_keeps_its_zeros(read):
+    table = read("a,code\n" + "1.5,12345\n" * 2000 + "1.5,00042\n")
+    assert table.code.iloc[[0, -1]].tolist() == ["12345", "00042"]
+
+
 def test_past_a_limit_nothing_is_parsed(read, monkeypatch):
-    monkeypatch.setattr("featurebook.tables.delimited.Delimited.parse", None)
+    monkeypatch.setattr("pyarrow.csv.read_csv", None)
     with pytest.raises(InputError, match="20,000,000 rows"):
         read(b"a,b\n" + b"1,2\n" * 20_100_000)
     with pytest.raises(InputError, match="2,000 columns"):
         read(("1.5," * 2500 + "1\n") * 3)
-    monkeypatch.setitem(errors.LIMITS, "rows", 10)
+    monkeypatch.setitem(limits.LIMITS, "rows", 10)
+    monkeypatch.setattr("pyarrow.parquet.ParquetFile.read", None)
     with pytest.raises(InputError, match="10 rows"):
         read(EXPECTED.to_parquet(), "t.parquet")

@@ -76,7 +76,7 @@ def to_numbers(cells: Cells, name: str, written: WrittenNumbers, decimal: Mark |
 def _to_dates(column: pd.Series) -> Converted:
     written = read_dates(column)
     filled = int((column.notna() & ~column.isin(NUMBER_GAPS)).sum())
-    read = written.values.count()
+    read = int(written.values.count())
     if read < LEAST_DATE_SHARE * filled:
         return Converted(column)
     if written.ambiguous:

@@ -72,9 +72,10 @@ class WrittenDates:
 
 
 def may_hold_dates(column: pd.Series) -> bool:
-    cells = [cell for cell in sample_of(column).tolist() if cell not in NUMBER_GAPS]
+    """A quick look, which spares a column of words the full reading."""
+    cells = set(sample_of(column).tolist()) - NUMBER_GAPS
     matches = sum(bool(DATE.match(cell)) for cell in cells)
-    return matches > 0 and matches >= LEAST_DATE_SHARE * len(cells)
+    return matches > len(cells) / 2
 
 
 def read_dates(column: pd.Series, day_first: bool | None = None) -> WrittenDates:
@@ -101,7 +102,7 @@ def _read_days(days: pd.Series, day_first: bool | None) -> WrittenDates:
     if as_day_first.equals(as_month_first):
         return WrittenDates(certain.fillna(as_day_first))
     if as_day_first.count() != as_month_first.count():
-        day_first = as_day_first.count() > as_month_first.count()
+        day_first = bool(as_day_first.count() > as_month_first.count())
     chosen = as_day_first if day_first else as_month_first
     return WrittenDates(certain.fillna(chosen), day_first, ambiguous=day_first is None)
 

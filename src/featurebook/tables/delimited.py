@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from featurebook.errors import InputError
-from featurebook.limits import check_size
 from featurebook.names import fold
 from featurebook.tables.cells import Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
@@ -46,7 +45,7 @@ class Plan:
 def read_delimited(file: TableFile, options: ReadOptions) -> Cells:
     text = TextFile(file)
     layout = find_layout(text.head, options, "line")
-    check_size(text.least_rows, layout.width)
+    text.check_size(layout.width)
     body = text.head[layout.start :]
     if not body:
         raise InputError("there is a header with no rows below it.")
@@ -103,9 +102,12 @@ def _read_directly(text: TextFile, plan: Plan, skip: int) -> pa.Table | None:
         table = _parse(text.file.open, plan, read, parse)
     except pa.ArrowInvalid:
         return None
-    # Only the text can tell bare separators from a row of NA, or a stray quote from a cell.
-    may_be_misread = _has_empty_rows(table) or (text.has_quotes and _has_line_breaks(table))
-    return None if may_be_misread else table
+    if _has_empty_rows(table):  # only the text can tell bare separators from a row of NA
+        return None
+    has_row_for_each_line = table.num_rows + skip == text.lines
+    if text.has_quotes and not has_row_for_each_line and _has_line_breaks(table):
+        return None  # a stray quote may have swallowed some rows
+    return table
 
 
 def _parse(

@@ -79,7 +79,7 @@ def identifier_evidence(name: str, column: pd.Series, distinct: int, classes: In
         return "its name says so, and its values hardly repeat"
     if is_text(column):
         return "it holds codes that hardly repeat" if _holds_codes(column) else ""
-    if column.min() >= SHORTEST_LONG_CODE:
+    if column.dtype.kind == "i" and column.min() >= SHORTEST_LONG_CODE:
         return "it holds long codes that hardly repeat"
     return "it numbers the rows" if _too_packed_to_be_distinct(column, distinct) else ""
 

@@ -10,7 +10,7 @@ from featurebook.errors import InputError
 from featurebook.names import fold
 from featurebook.tables.cells import Cells, ReadOptions, excerpt
 from featurebook.tables.head import is_value, is_word
-from featurebook.tables.values import cell_text, is_text, sample_of
+from featurebook.tables.values import cell_text, is_numeric, is_text, narrowed, sample_of
 from featurebook.wording import counted
 
 SUMMARY = re.compile(
@@ -24,6 +24,7 @@ MOST_FOOTER_ROWS = 20
 
 def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
     """The table alone. `header` is empty if there was none."""
+    rows = len(cells.frame)
     cells = _drop_repeated_headers(cells, header)
     cells = _drop_margin_columns(cells, header, options.names)
     known_levels = set(map(fold, options.known_levels))
@@ -32,7 +33,11 @@ def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
         if not note:
             break
         cells = replace(cells, frame=cells.frame.iloc[:-1], notes=[*cells.notes, note])
-    return cells
+    if len(cells.frame) == rows:
+        return cells
+    # The rows that went may have been the only gaps in a column of whole numbers.
+    columns = {name: narrowed(c) if is_numeric(c) else c for name, c in cells.frame.items()}
+    return replace(cells, frame=pd.DataFrame(columns, copy=False))
 
 
 def _drop_margin_columns(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:

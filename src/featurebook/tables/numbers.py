@@ -22,7 +22,7 @@ DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf" ?(?P<unit>%|{CURRENCY}|°[CF]?|(?<= )[a-zA-Zµ/]{{1,6}})?(?P<last_sign>-?)"
 )
-BRACKETED = re.compile(r"([^0-9()]*)\(([^()]+)\)([^0-9()]*)")
+BRACKETED = re.compile(r"([^0-9()]*)\(([^()]*[^a-z()])\)([^0-9()]*)")  # but not "(30 rows)"
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
 # Thousands come in threes, or in India in twos before the last three.
@@ -117,7 +117,8 @@ class WrittenNumbers:
         self._read_dressed_cells(~is_plain & ~is_gap)
         is_readable = ~np.isnan(self._with_point) | ~np.isnan(self._with_comma)
         self._is_number = is_readable & self._has_usual_unit(is_readable)
-        self._is_stray = ~self._is_number & ~is_gap & ~is_plain  # 1e999 is plain, but a gap
+        is_gap = is_gap | (is_plain & ~is_readable)  # 1e999 is as good as infinite
+        self._is_stray = ~self._is_number & ~is_gap
 
     def _like(self, pattern: str) -> Booleans:
         return self._cells.str.fullmatch(pattern).to_numpy(dtype=bool)

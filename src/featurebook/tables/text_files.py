@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from featurebook.errors import InputError
@@ -15,6 +16,9 @@ from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row, is_value
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The library's measure of garbled text. Its default, 0.2, is made for prose and turns down a lone
+# é or − among numbers. Cyrillic, Greek and Japanese, misread as Windows-1252, score above 1.
+MOST_CHAOS = 1.0
 SEPARATORS = "\t;|, "  # of two that fit equally, the first: commas may be decimal marks
 BLOCK_BYTES = 1 << 18
 LONGEST_LINE = 1 << 22
@@ -35,15 +39,15 @@ class TextFile:
     encoding, separator : str
     head : list of Row
         The first rows that hold anything.
-    least_rows : int
-        About how many rows the file has, erring low.
+    lines : int
+        How many lines the file has, going by its line feeds.
     has_quotes, has_spaced_quotes : bool
         Whether any double quote appears, and whether any follows a space.
     """
 
     def __init__(self, file: TableFile) -> None:
         self.file = file
-        self.least_rows = -SPARE_LINES
+        self.lines = 0
         self.has_quotes = False
         self.has_spaced_quotes = False
         self.encoding = _encoding_of(self._survey())
@@ -56,17 +60,26 @@ class TextFile:
     def _survey(self) -> bytes:
         """Count lines and look for quotes. Returns the first block that is not plain ASCII."""
         telling = b""
+        last_byte = b"\n"
         with self.file.open() as stream:
             while block := stream.read(BLOCK_BYTES) + stream.readline(LONGEST_LINE):
-                self.least_rows += block.count(b"\n")
-                check_size(self.least_rows, 1)
+                # NumPy counts several times faster than bytes.count.
+                self.lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                self.check_size(1)
                 if b'"' in block:
                     self.has_quotes = True
                     self.has_spaced_quotes |= b' "' in block or b' \0"' in block
                 if not telling and not block.isascii():
                     # In UTF-16, a line's last byte comes after its newline.
                     telling = block.removesuffix(b"\n") if len(block) % 2 else block
+                last_byte = block[-1:]
+        if last_byte != b"\n":
+            self.lines += 1
         return telling
+
+    def check_size(self, columns: int) -> None:
+        """Refuse a file that is past a limit, before any of it is parsed."""
+        check_size(self.lines - SPARE_LINES, columns)
 
     def _head(self, separator: str) -> list[Row]:
         return list(islice(self._rows(separator, strict=False), HEAD_ROWS))
@@ -95,10 +108,11 @@ class TextFile:
 
 
 def _encoding_of(sample: bytes) -> str:
-    match = from_bytes(sample, cp_isolation=ENCODINGS).best()
-    if match is None:
+    """The first of the encodings that the bytes make sense in."""
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=MOST_CHAOS)
+    if not matches:
         raise InputError("this is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return match.encoding
+    return min((match.encoding for match in matches), key=ENCODINGS.index)
 
 
 def _regularity(separator: str, head: list[Row]) -> float:

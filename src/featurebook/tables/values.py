@@ -52,19 +52,19 @@ def sample_of(column: pd.Series) -> pd.Series:
 
 
 def is_whole(column: pd.Series) -> bool:
-    """Whether a column of numbers has no fractions."""
+    """Whether a column of numbers has no fractions, and is small enough to show any."""
     if column.dtype.kind != "f":
         return True
     values = column.to_numpy()
     # Most measurements show a fraction at once, which saves a pass over a large column.
     if np.any(values[:SAMPLE_SIZE] % 1 > 0):
         return False
-    return not np.any(values % 1 > 0)
+    return not np.any(values % 1 > 0) and not np.any(np.abs(values) >= LARGEST_EXACT)
 
 
 def narrowed(numbers: pd.Series) -> pd.Series:
     """Integers if a column of floats holds nothing else."""
-    if numbers.hasnans or not is_whole(numbers) or numbers.abs().max() >= LARGEST_EXACT:
+    if numbers.hasnans or not is_whole(numbers):
         return numbers
     return numbers.astype("int64")
 

@@ -1,0 +1,103 @@
+"""What surrounds a table is skipped and noted, in CSV and in a workbook alike."""
+
+import csv
+import io
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from featurebook import InputError
+
+HEADER = ["a", "b", "c", "class"]
+BODY = [[i + 0.25, -i - 0.5, i * 37 % 11, "xy"[i % 2]] for i in range(40)]
+EXPECTED = pd.DataFrame(BODY, columns=HEADER)
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def load_rows(request, load, xlsx):
+    def load_rows(rows, **parameters):
+        width = max(map(len, rows))
+        rows = [[*row, *[None] * (width - len(row))] for row in rows]
+        if request.param == "xlsx":
+            return load(xlsx(rows), "t.xlsx", **parameters)
+        csv.writer(text := io.StringIO()).writerows(rows)
+        return load(text.getvalue(), **parameters)
+
+    return load_rows
+
+
+AROUND = {
+    "title": ([["Claims export"], [], HEADER, *BODY], "The title ‘Claims export’, above"),
+    "a year as the title": ([[2024], HEADER, *BODY], "The title ‘2024’"),
+    "export details": (
+        [["Claims"], ["Exported:", "2024-03-31"], ["Rows:", 40], [], HEADER, *BODY],
+        "The title ‘Claims’ and 2 more",
+    ),
+    "groups above the names": ([["size", None, "counts"], HEADER, *BODY], "The title ‘size’"),
+    "a name in the upper header": (
+        [["size", None, None, "class"], ["a", "b", "c"], *BODY],
+        "The title ‘size’",
+    ),
+    "units": ([HEADER, ["mm", "kg", "s"], *BODY], "2 (‘mm, kg, s’) is skipped, as units"),
+    "one unit": ([HEADER, ["$"], *BODY], "2 (‘$’) is skipped"),
+    "average in the class": ([HEADER, *BODY, [20, -20, 5, "Average"]], "summary row ‘Average’"),
+    "total among numbers": ([HEADER, *BODY, [], ["Total:", -800, 200]], "summary row ‘Total:’"),
+    "two summaries and a note": (
+        [HEADER, *BODY, [1, 2, 3, "Sum"], [1, 2, 3, "MEAN"], ["Source: survey"]],
+        "summary row ‘Sum’",
+    ),
+    "header repeated": ([HEADER, *BODY[:20], HEADER, *BODY[20:]], "1 repeat of its header"),
+    "note in the margin": (
+        [HEADER, [*BODY[0], None, "check this"], *BODY[1:], [None] * 5 + ["done"]],
+        "2 stray cells beside it",
+    ),
+    "indented under a title": (
+        [["Claims"], *([None, *row] for row in [HEADER, *BODY])],
+        "The title ‘Claims’",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", AROUND)
+def test_same_as_clean_with_a_note(load_rows, form):
+    rows, note = AROUND[form]
+    dataset = load_rows(rows)
+    assert_frame_equal(dataset.inputs, EXPECTED[["a", "b", "c"]].astype(float))
+    assert dataset.labels.tolist() == EXPECTED["class"].tolist()
+    assert note in " ".join(dataset.notes) and not dataset.set_aside
+
+
+def test_a_clean_table_needs_no_note(load_rows):
+    assert load_rows([HEADER, *BODY], target="class").notes == []
+
+
+@pytest.mark.parametrize("last", [[1, 2, 3, "Average"], [1, None, None, None]])
+def test_a_last_row_of_data_is_kept(load_rows, last):
+    rated = [[*row[:3], ["Good", "Average"][i % 2]] for i, row in enumerate(BODY)]
+    assert len(load_rows([HEADER, *rated, last]).inputs) == 41
+
+
+def test_a_last_row_with_a_class_is_no_summary(load_rows):
+    rows = [["who", *HEADER], *(["Lee", *row] for row in BODY), ["Sum", 1, 2, 3, "x"]]
+    assert len(load_rows(rows).y) == 41
+
+
+def test_dressed_numbers_and_gaps(load_rows):
+    dressed = [[f"${a * 1000:,.2f}", f"({-b})", f"{c}%", label] for a, b, c, label in BODY]
+    dressed[3][:3] = ["\\N", ".", "None"]
+    expected = EXPECTED[["a", "b", "c"]] * [1000.0, 1.0, 1.0]
+    expected.loc[3] = None
+    assert_frame_equal(load_rows([HEADER, *dressed]).inputs, expected)
+
+
+def test_a_cell_on_two_lines(load_rows):
+    rows = [[f"{i} Mill Lane, Flat 2,\nTown, Shire, UK", *row] for i, row in enumerate(BODY)]
+    dataset = load_rows([["home\naddress", *HEADER], *rows])
+    assert dataset.set_aside == {"home address": "free text"} and len(dataset.y) == 40
+
+
+def test_a_slip_is_placed_where_the_user_will_find_it(load_rows):
+    rows = [["Title"], [], HEADER, *BODY[:5], [], HEADER, [1.5, "oops", 2, "x"], *BODY[5:]]
+    with pytest.raises(InputError, match=r"column 'b', (line|row) 11: 'oops'"):
+        load_rows(rows)
