@@ -63,7 +63,11 @@ def test_the_rule(losses, expected):
 def test_the_banknotes_come_out_for_the_search_clearly(on_banknotes, run_of):
     assert on_banknotes.recommended == "searched"
     comparison = on_banknotes.of("searched").against(on_banknotes.of("raw"))
-    assert comparison.change < -1.25 * comparison.margin
+    assert comparison.change < -comparison.margin
+    assert (
+        on_banknotes.of("searched").score("log_loss")
+        < on_banknotes.of("raw").score("log_loss") / 10
+    )
     text = verdict.advice(run_of(on_banknotes), on_banknotes).text
     assert text.startswith("Use the searched features, in features_searched.csv")
     assert "only just" not in text and "Gradient boosting" in text and "guessing" in text

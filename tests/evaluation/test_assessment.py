@@ -200,7 +200,7 @@ HARD = {
         BASE.assign(day=np.arange(300) // 3, **{"class": BASE["class"] * (BASE.index > 120)}),
         {"time": "day"},
     ),
-    "a group for each class": (BASE.assign(site=BASE["class"] + 70), {"group": "site"}),
+    "a group for each class": (BASE.assign(site=BASE["class"] + 70), {"group": "site", "folds": 2}),
 }
 
 

@@ -120,7 +120,7 @@ def test_the_solver_recovers_from_a_start_that_overshoots():
     assert_allclose(logistic.fit_logistic(design, y, 2, 100, start=cold - 20), cold, atol=1e-4)
 
 
-@pytest.mark.parametrize(("columns", "gap"), [(40, 0.5), (20, 2), (2, 12)])
+@pytest.mark.parametrize(("columns", "gap"), [(40, 0.5), (20, 2), (2, 6)])
 def test_the_penalty_is_the_one_that_a_grid_search_finds(columns, gap):
     X, y = blobs(240, columns, gap=gap)
     splits = make_splits(X, y, folds=3)
@@ -198,7 +198,7 @@ def test_a_tally_counts_each_row_once_however_many_repeats():
 
 @pytest.mark.parametrize("cost", [0.2, 1, 10])
 def test_no_other_threshold_costs_much_less(cost):
-    X, y = blobs(20_000, gap=2)
+    X, y = blobs(20_000, gap=0.7)
     predictions = cross_predict(LogisticRegression(), X, y, 3)
     costs = [tally(predictions, line).total_cost(cost) for line in np.linspace(0.02, 0.98, 25)]
     assert tally(predictions, threshold_for(cost)).total_cost(cost) <= 1.02 * min(costs)

@@ -6,7 +6,7 @@ from public_tables import needed_table
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -67,11 +67,14 @@ def test_the_raw_score_matches_an_independent_pipeline_on_all_columns(assessed, 
         ),
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    logistic = LogisticRegressionCV(cv=3, scoring="neg_log_loss", solver="newton-cholesky")
+    logistic = LogisticRegressionCV(
+        cv=StratifiedKFold(3, shuffle=True, random_state=0),
+        scoring="neg_log_loss",
+        solver="newton-cholesky",
+    )
     pipeline = make_pipeline(columns, StandardScaler(), logistic)
     ours = assessment.of("raw")
     scores = ["neg_log_loss", "roc_auc_ovr"]
     theirs = pd.DataFrame(cross_validate(pipeline, X, y, cv=ours.splits, scoring=scores)).mean()
-    print(name, ours.score("log_loss"), theirs.test_neg_log_loss)
     assert ours.score("log_loss") == pytest.approx(-theirs.test_neg_log_loss, rel=0.02)
     assert ours.score("auc") == pytest.approx(theirs.test_roc_auc_ovr, abs=0.01)

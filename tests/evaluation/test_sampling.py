@@ -77,3 +77,14 @@ def test_rows_that_cannot_be_split_are_refused():
     X, y = table(30, 10)
     with pytest.raises(InputError, match="one group"):
         outer_splits(rows_to_score(X, y, groups=X.x * 0), folds=5, repeats=1, seed=0)
+
+
+@pytest.mark.parametrize(("copies", "counted"), [(4, 100), (20, 120)])
+def test_a_few_copies_count_once_and_many_all_count(copies, counted):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)))
+    X = pd.concat([X, X[:copies]], ignore_index=True)
+    rows = rows_to_score(X, X[0] > 0)
+    assert rows.weights.sum() == counted
+    splits = rows.split(folds=5)
+    assert sum(len(test) for _, test in splits) == len(X)
+    assert sum(len(train) for train, _ in splits) == 4 * counted

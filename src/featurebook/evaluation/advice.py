@@ -7,6 +7,8 @@ from featurebook.evaluation.contenders import GUESSING, LOGISTIC, RAW, Contender
 from featurebook.evaluation.predictions import Predictions
 
 NONE = "none"
+# Only "better than guessing" is ever acted on, so all of the 5% risk is spent on that side.
+ONE_SIDED = 0.9
 
 
 def clearly_better(challenger: Predictions, holder: Predictions) -> bool:
@@ -15,9 +17,13 @@ def clearly_better(challenger: Predictions, holder: Predictions) -> bool:
     return comparison.verdict == "better" and matters(comparison.change, holder.score("log_loss"))
 
 
-def beats_guessing(predictions: Mapping[Contender, Predictions], contender: Contender) -> bool:
+def against_guessing(predictions: Mapping[Contender, Predictions], contender: Contender) -> str:
     guessing = predictions[Contender(RAW, GUESSING)]
-    return predictions[contender].against(guessing).verdict == "better"
+    return predictions[contender].against(guessing, ONE_SIDED).verdict
+
+
+def beats_guessing(predictions: Mapping[Contender, Predictions], contender: Contender) -> bool:
+    return against_guessing(predictions, contender) == "better"
 
 
 def earned(predictions: Mapping[Contender, Predictions], features: str) -> bool:

@@ -85,7 +85,7 @@ class Assessment:
             "change": comparison.change,
             "margin": comparison.margin,
             "verdict": "reference" if contender == reference else comparison.verdict,
-            "against_guessing": predictions.against(self.guessing).verdict,
+            "against_guessing": advice.against_guessing(self.predictions, contender),
         }
 
     def earned(self, features: str) -> bool:

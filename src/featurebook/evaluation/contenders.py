@@ -19,7 +19,7 @@ from featurebook.evaluation.scoring import Rows
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.scaling import make_scaler
 from featurebook.features.search import FeatureSearch
-from featurebook.features.table_recipe import make_recipe
+from featurebook.features.table_recipe import TableRecipe
 
 RAW = "raw"
 RECIPE_WITHOUT = "recipe_without_predictor"
@@ -127,7 +127,7 @@ class Contest:
     def _recipe_features(self, recipe: Recipe) -> tuple[Floats, Floats]:
         if not self._has_two_classes():
             return self._prepared(), self._prepared()
-        fitted = make_recipe(recipe.roles, recipe.degree, "none", drop_predictor=False)
+        fitted = TableRecipe(recipe.roles, recipe.degree, "none", drop_predictor=False)
         fitted.fit(self.training.X, self.training.codes)
         features = pd.DataFrame(fitted.transform(self.rows.X))
         is_predictor = features.columns == fitted.predictor_

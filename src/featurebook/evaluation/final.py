@@ -13,7 +13,7 @@ from featurebook.evaluation.scoring import Rows
 from featurebook.features.base import Transformer
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.search import FeatureSearch
-from featurebook.features.table_recipe import make_recipe
+from featurebook.features.table_recipe import TableRecipe
 from featurebook.parameters import TABLE_PARAMETERS, Settings
 from featurebook.sharing import shared
 from featurebook.tables.dataset import Dataset
@@ -53,7 +53,7 @@ def fit_features(features: str, dataset: Dataset, settings: Settings) -> Transfo
     if features == RAW:
         return PrepareColumns().fit(dataset.X)
     drop_predictor = features == RECIPE_WITHOUT
-    recipe = make_recipe(dataset.roles(settings), settings.degree, settings.scaler, drop_predictor)
+    recipe = TableRecipe(dataset.roles(settings), settings.degree, settings.scaler, drop_predictor)
     return recipe.fit(dataset.X, dataset.y)
 
 

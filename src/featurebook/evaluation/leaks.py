@@ -87,7 +87,7 @@ def _error_alone(
 
 
 def _bins(column: pd.Series, train: Integers) -> Integers:
-    """Number each level, or each slice of the training values. Gaps, which may be the leak, get 0."""
+    """Number each level, or each slice of the training values. Gaps, a leak too, get 0."""
     if not pd.api.types.is_numeric_dtype(column):
         return pd.factorize(column)[0] + 1
     values = column.to_numpy(dtype=float)

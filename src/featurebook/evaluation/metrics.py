@@ -70,15 +70,17 @@ def average_precision(answers: Answers) -> float:
 
 def _against_the_rest(answers: Answers, area: Callable[[Floats, Floats], float]) -> float:
     """The mean of `area` over the classes to be found. With only one class, there is none."""
-    sought = np.unique(answers.truth).tolist()
+    counted = answers.weights > 0
+    truth = answers.truth[counted]
+    sought = np.unique(truth).tolist()
     if len(sought) < 2:
         return math.nan
     if answers.probabilities.shape[1] == 2:
         sought = [answers.positive]
     areas = []
     for code in sought:
-        counts = _flagged(answers.truth == code, answers.probabilities[:, code], answers.weights)
-        areas.append(area(*counts))
+        scores = answers.probabilities[counted, code]
+        areas.append(area(*_flagged(truth == code, scores, answers.weights[counted])))
     return float(np.mean(areas))
 
 

@@ -14,8 +14,9 @@ from featurebook.features import logistic
 from featurebook.features.sampling import class_weights, sample_rows
 from featurebook.features.splits import make_splits
 
-# From weights that are all but zero, for noise, to all but free, for classes that never overlap.
-C_VALUES = (1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 100.0, 1000.0)
+# From weights that are all but zero, for noise, to all but free. Past 100, a model of classes
+# that barely overlap grows so sure of itself that one mistake costs more than all it gains.
+C_VALUES = (1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 100.0)
 FIRST_C = 1.0
 LEAST_GAIN = 1e-4  # the share of the loss that a step to the next C must save
 INNER_FOLDS = 3

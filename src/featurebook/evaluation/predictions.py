@@ -61,10 +61,10 @@ class Predictions:
             return METRICS[metric].measure(self.pooled())
         return float(self.by_split(metric).mean())
 
-    def against(self, reference: "Predictions") -> Comparison:
+    def against(self, reference: "Predictions", confidence: float = 0.95) -> Comparison:
         """Compare log losses with a model that was scored on the same splits."""
         differences = self.by_split("log_loss") - reference.by_split("log_loss")
-        return compare(differences, self.test_ratio)
+        return compare(differences, self.test_ratio, confidence)
 
     @property
     def test_ratio(self) -> float:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from featurebook.arrays import Floats, Integers, Split
 from featurebook.errors import InputError
-from featurebook.features.sampling import class_weights, encode, sample_rows
+from featurebook.features.sampling import class_weights, copy_groups, encode, sample_rows
 from featurebook.features.splits import make_splits
 
 MOST_ROWS = 50_000
+FEW_COPIES = 0.05  # as a share of the rows
 RARE_SHARE = 0.25  # of a sample: how much the classes may claim whatever their sizes, between them
 NEGLIGIBLE_WEIGHT = 0.02  # weights this near to 1 come from the luck of the draw, and slow the fits
 REPEATED_ROWS = 2_000  # above this, one deal of the folds is steadier, and repeats fall to match
@@ -28,7 +29,8 @@ class Rows:
     codes : ndarray
         Each row's class, numbered in sorted order.
     weights : ndarray
-        All 1, unless the rows are a sample that holds extra rows of a rare class.
+        How much each row counts. It is 1, except in a sample that holds extra rows of a rare
+        class, and 0 for a stray copy of an earlier row.
     positions : ndarray
         Where each row is in the table.
     groups, times : Series or None
@@ -56,7 +58,8 @@ class Rows:
         )
 
     def split(self, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
-        return make_splits(
+        """Rows that count for nothing are predicted like any other, but never trained on."""
+        splits = make_splits(
             self.X,
             self.codes,
             folds=folds,
@@ -65,6 +68,7 @@ class Rows:
             groups=self.groups,
             times=self.times,
         )
+        return [(train[self.weights[train] > 0], test) for train, test in splits]
 
     @property
     def kind_of_split(self) -> str:
@@ -86,13 +90,24 @@ def rows_to_score(
     codes, classes = encode(y)
     if len(codes) <= MOST_ROWS:
         everything = np.arange(len(codes))
-        return Rows(X, codes.astype(int), np.ones(len(codes)), everything, groups, times)
+        return _copies_once(Rows(X, codes.astype(int), np.ones(len(y)), everything, groups, times))
     rows = _enriched_sample(codes, len(classes), seed)
     weights = class_weights(codes, rows)[codes[rows]]
     if np.allclose(weights, 1, atol=NEGLIGIBLE_WEIGHT):
         weights = np.ones(len(rows))
     sampled = codes[rows].astype(int)
-    return Rows(X.take(rows), sampled, weights, rows, _take(groups, rows), _take(times, rows))
+    sample = Rows(X.take(rows), sampled, weights, rows, _take(groups, rows), _take(times, rows))
+    return _copies_once(sample)
+
+
+def _copies_once(rows: Rows) -> Rows:
+    """A few repeated rows are an accident, and count once. Many are the nature of the data."""
+    if rows.kind_of_split != "stratified":  # rows of another subject or time are no copies
+        return rows
+    is_copy = pd.DataFrame({"row": copy_groups(rows.X), "class": rows.codes}).duplicated()
+    if is_copy.mean() >= FEW_COPIES:
+        return rows
+    return replace(rows, weights=np.where(is_copy, 0, rows.weights))
 
 
 def outer_splits(rows: Rows, folds: int, repeats: int, seed: int) -> list[Split]:

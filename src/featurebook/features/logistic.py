@@ -18,7 +18,7 @@ SETTLED = 1e-4  # a Newton step that promises less summed log loss than this is 
 GRADIENT_TOLERANCE = 1e-5  # of the mean loss, for L-BFGS
 LBFGS_STEPS = 500
 # Too slight to move a fit, but it keeps the intercept of an absent class finite.
-INTERCEPT_PENALTY = 1e-4
+INTERCEPT_PENALTY = 1e-6
 
 
 def with_intercept(values: Floats) -> Floats:

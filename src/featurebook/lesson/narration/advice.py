@@ -6,6 +6,7 @@ from featurebook.evaluation import Assessment, fit_search
 from featurebook.evaluation.advice import NONE, beats_guessing, clearly_better
 from featurebook.evaluation.contenders import (
     BOOSTING,
+    LOGISTIC,
     POLYNOMIAL,
     RAW,
     RECIPE_WITHOUT,
@@ -25,6 +26,7 @@ from featurebook.wording import counted, listed, percent, quoted
 
 MAIN_FEATURES = 3  # as many as a sentence can name
 NARROW_WIN = 1.25  # margins: a gain under this may not survive another seed
+PROMISING_GAIN = 0.25  # as a share of the raw columns' log loss
 LOG_LOSS = "(Log loss scores the predicted probabilities: lower is better, and 0 is perfect.)"
 MINOR_WEIGHT = 0.1  # a column with under this share of the largest weight is not a main one
 
@@ -64,6 +66,7 @@ def _which_features(run: Run, assessment: Assessment) -> list[str]:
             f"On unseen rows, logistic regression has a log loss of {loss(raw)}, against "
             f"{loss(assessment.guessing)} for guessing.",
             LOG_LOSS,
+            *_unproven(assessment),
         ]
     if assessment.recommended == SEARCHED:
         sentences = _use_the_search(run, assessment)
@@ -72,21 +75,41 @@ def _which_features(run: Run, assessment: Assessment) -> list[str]:
     return [
         *sentences,
         f"That cuts the log loss of logistic regression on unseen rows from {loss(raw)} to "
-        f"{loss(assessment.of(assessment.recommended))}, {_how_sure(assessment)} than chance would "
-        f"explain; guessing has {loss(assessment.guessing)}.",
+        f"{loss(assessment.of(assessment.recommended))}, {_how_sure(assessment)}; "
+        f"guessing has {loss(assessment.guessing)}.",
         LOG_LOSS,
     ]
 
 
 def _how_sure(assessment: Assessment) -> str:
-    comparison = assessment.of(assessment.recommended).against(assessment.of(RAW))
-    return "only just more" if -comparison.change < NARROW_WIN * comparison.margin else "more"
+    engineered = assessment.of(assessment.recommended)
+    raw = assessment.of(RAW)
+    if (engineered.by_split("log_loss") < raw.by_split("log_loss")).all():
+        return f"with a gain in each of the {len(raw.splits)} splits"
+    comparison = engineered.against(raw)
+    if -comparison.change < NARROW_WIN * comparison.margin:
+        return "only just more than chance would explain"
+    return "more than chance would explain"
+
+
+def _unproven(assessment: Assessment) -> list[str]:
+    """A large gain that the splits could not confirm is worth a word."""
+    if Contender(SEARCHED, LOGISTIC) not in assessment.predictions:
+        return []
+    searched = assessment.of(SEARCHED)
+    comparison = searched.against(assessment.of(RAW))
+    is_large = -comparison.change > PROMISING_GAIN * assessment.of(RAW).score("log_loss")
+    if not is_large or comparison.verdict != "too close to call":
+        return []
+    return [
+        f"The searched features reach {loss(searched)}, but the splits vary too much to rule out "
+        "luck: more rows or more `repeats` might settle it."
+    ]
 
 
 def _use_the_search(run: Run, assessment: Assessment) -> list[str]:
     kept = fit_search(assessment.dataset, assessment.settings).features_
-    by_share = sorted(kept, key=lambda feature: -feature.share)
-    main = listed(quoted(feature.name) for feature in by_share[:MAIN_FEATURES])
+    main = listed(quoted(feature.name) for feature in kept[:MAIN_FEATURES])
     if len(kept) > MAIN_FEATURES:
         main = f"chiefly {main}"
     file = files.place(run, run.out / f"features_searched{run.dataset.source.suffix}")

@@ -16,6 +16,7 @@ from featurebook.findings import Finding
 from featurebook.lesson import files
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name
+from featurebook.lesson.narration.scores import copies_note
 from featurebook.lesson.run import Run
 from featurebook.wording import counted, number, percent, quoted
 
@@ -100,6 +101,7 @@ def decision(assessment: Assessment) -> Finding:
         sentences.append("Counts are averaged over the repeats, and rounded.")
     if len(assessment.rows) < len(assessment.dataset.y):
         sentences.append("They are for a sample, weighted to the table's own mix of classes.")
+    sentences += copies_note(assessment)
     numbers = {"positive": label, "cost": cost, "threshold": threshold, **asdict(counts)}
     return Finding(sentences, {"decision": numbers})
 

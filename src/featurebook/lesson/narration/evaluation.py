@@ -85,7 +85,8 @@ def comparison_table(assessment: Assessment) -> pd.DataFrame:
     ]
     table["change ± margin"] = np.where(has_reference, changes, "–")
     table["verdict"] = rows.verdict
-    table.index = pd.MultiIndex.from_arrays([rows.model.map(WORDS), rows.features.map(WORDS)])
+    names = [rows.model.map(WORDS), rows.features.map(WORDS)]
+    table.index = pd.MultiIndex.from_arrays(names, names=[None, None])
     return table
 
 
@@ -157,14 +158,14 @@ def leak_figure(errors: pd.DataFrame) -> Caption:
     title = "On these random tables, the leak gains little"
     if honest - leaky >= VISIBLE_LEAK:
         title = "The leak finds skill in pure noise"
-    hint = "Each dot is one table of random numbers and random labels. The dashed line is a coin."
+    hint = "Each box holds the middle half of the random tables. The dashed line is a coin."
     return Caption("06_leak", title, hint, leak(errors).text)
 
 
 def leak(errors: pd.DataFrame) -> Finding:
     leaky, honest = errors.mean()
     sentence = (
-        f"On these random tables the error is {percent(honest)} with the recipe fitted inside the "
-        f"fold, and {percent(leaky)} with the leak."
+        f"On these random tables the error is {percent(honest)} when the curves see only the "
+        f"training rows, and {percent(leaky)} with the leak."
     )
     return Finding([sentence], {"leak": {"error_with_leak": leaky, "error_without_leak": honest}})

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from featurebook.evaluation import Assessment, Predictions
@@ -53,8 +54,9 @@ def how_scored(assessment: Assessment) -> list[str]:
     sentences = [f"The scores come from {counted(len(splits), 'split')} of {which}."]
     if len(rows) < total:
         sentences.append(f"Those are a stratified sample of all {total:,}.")
-    if (rows.weights != 1).any():
+    if not np.isin(rows.weights, [0, 1]).all():
         sentences.append("It keeps extra rows of rare classes, which are weighted back.")
+    sentences += copies_note(assessment)
     if rows.times is not None:
         sentences.append(
             f"Each period of {quoted(rows.times.name)} is predicted from earlier ones only, so "
@@ -63,6 +65,13 @@ def how_scored(assessment: Assessment) -> list[str]:
     if rows.groups is not None:
         sentences.append(f"Rows that share a {quoted(rows.groups.name)} stay on one side.")
     return sentences
+
+
+def copies_note(assessment: Assessment) -> list[str]:
+    copies = np.count_nonzero(assessment.rows.weights == 0)
+    if not copies:
+        return []
+    return [f"A row and its exact copies count once, which discounts {counted(copies, 'row')}."]
 
 
 def scoring_numbers(assessment: Assessment) -> dict[str, object]:

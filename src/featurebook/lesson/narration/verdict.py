@@ -85,8 +85,7 @@ def score_table(assessment: Assessment) -> pd.DataFrame:
     rows = summary[summary.model.isin([LOGISTIC, BOOSTING])]
     rows.index = pd.Index(map(contender_name, rows.features, rows.model))
     guessing = {name: assessment.guessing.score(name) for name in METRICS}
-    guessing_verdict = assessment.guessing.against(assessment.of(RAW)).verdict
-    last = pd.DataFrame([{**guessing, "verdict": guessing_verdict}], index=[WORDS[GUESSING]])
+    last = pd.DataFrame([{**guessing, "verdict": "–"}], index=[WORDS[GUESSING]])
     rows = pd.concat([rows, last])
     return scores_in_words(rows, list(METRICS)).assign(verdict=rows.verdict)
 
@@ -137,6 +136,8 @@ def held_out_table(assessment: Assessment) -> pd.DataFrame:
     predicted = assessment.of(assessment.chosen).by_row()
     among_usable = assessment.rows.positions[predicted.index]
     in_table = np.flatnonzero(dataset.usable)[among_usable]
+    if (assessment.rows.weights != 1).any():
+        predicted["weight"] = assessment.rows.weights[predicted.index]
     predicted = predicted.reset_index(drop=True)
 
     identifiers = dataset.identifiers.iloc[in_table].reset_index(drop=True)
