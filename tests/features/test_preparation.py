@@ -57,6 +57,7 @@ def test_held_out_rows_are_filled_and_encoded_as_scikit_learn_would(mixed):
         *["smoker=yes", "paid"],
     ]
     assert preparation.sources_["colour=red"] == "colour"
+    assert preparation.numbers_ == ["m0", "m1", "m2", "m3", "paid"]
 
 
 def test_rare_and_unseen_levels_share_a_column():

@@ -37,6 +37,8 @@ class PrepareColumns(Transformer):
         What was learned of each input column.
     sources_ : dict
         The input column behind each output column.
+    numbers_ : list of str
+        The output columns that hold an input's numbers, as opposed to levels and flags.
 
     Examples
     --------
@@ -61,6 +63,7 @@ class PrepareColumns(Transformer):
     def _adopt(self, rules: list[Rule]) -> None:
         self.rules_ = rules
         self.sources_ = self._sources(self.inputs_)
+        self.numbers_ = [name for name, source in self.sources_.items() if name == source]
 
     def _sources(self, inputs: list[str]) -> dict[str, str]:
         sources: dict[str, str] = {}
