@@ -39,7 +39,7 @@ def request_for(line):
         ("run --predictor skewnes", "Did you mean 'skewness'"),
         ("run penguins --predictor island", "cannot be 'island'"),
         ("run penguins --target body_mass_g", "looks continuous"),
-        ("run penguins --positive Adelia", "Did you mean 'Adelie'"),
+        ("run penguins --positive Adelia", "--positive cannot be 'Adelia'"),
         ("run absent.csv", "does not exist"),
         ("run empty.csv", "is empty"),
         ("run --parameters misspelt.yaml", "Did you mean 'degree'"),

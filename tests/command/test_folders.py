@@ -216,10 +216,10 @@ def test_the_table_is_unmapped_before_its_folder_is_removed(
     ("limit", "cell", "status", "place"),
     [
         (20_000, "1", 2, "temporary/featurebook-scratch-"),
-        (500_000, "print('a line of output\\n' * 50_000)", 2, "earlier/report.html"),
+        (500_000, "print('a line of output\\n' * 50_000)", 2, "earlier/notebooks/01_own.ipynb"),
         (500_000, "open('big', 'w').write('x' * 10**6)", 1, "earlier or "),
     ],
-    ids=["the table", "the report", "a notebook's file"],
+    ids=["the table", "a document", "a notebook's file"],
 )
 def test_a_failed_write_names_its_place(tmp_path, temporary, earlier, limit, cell, status, place):
     import resource

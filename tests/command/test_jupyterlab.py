@@ -69,7 +69,8 @@ class Lab:
 
     def choose(self, *labels):
         for label in labels:
-            self.page.get_by_role("menuitem", name=re.compile(f"^{label}")).last.click()
+            items = self.page.locator(".lm-MenuBar-itemLabel, .lm-Menu-itemLabel")
+            items.filter(has_text=re.compile(f"^{label}$")).last.click()
 
     def type_into_cell(self, position, source):
         self.page.evaluate(
@@ -95,7 +96,6 @@ class Lab:
         return self.page.locator(".jp-Cell.jp-mod-active .jp-OutputArea-output")
 
     def run_all(self):
-        self.choose("Edit", "Clear Outputs of All Cells")
         self.choose("Run", "Run All Cells")
 
     def wait_for_cell(self, position):
@@ -176,14 +176,16 @@ def test_saved_work_that_fails_does_not_break_the_command(lab, tmp_path):
 
 
 def test_a_bad_parameter_gives_one_visible_sentence(lab):
+    from playwright.sync_api import expect
+
+    sentence = "`degree` must be a whole number from 1 to 10, not 11."
     cells = lab.save().cells
     position = next(n for n, c in enumerate(cells) if "parameters" in c.metadata.get("tags", []))
     lab.type_into_cell(position, cells[position].source.replace("degree = 2", "degree = 11"))
     lab.run_all()
+    lab.wait_for_cell(position + 1)
     error = lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
-    assert error.inner_text().strip() == "`degree` must be a whole number from 1 to 10, not 11."
-    from playwright.sync_api import expect
-
+    expect(error).to_have_text(sentence, timeout=PATIENCE)
     expect(error).to_be_in_viewport(timeout=PATIENCE)
 
 
@@ -191,7 +193,7 @@ def test_the_terminal_finds_the_command(lab):
     received = []
     lab.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
     with lab.page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
-        lab.choose("File", "New$", "Terminal")
+        lab.choose("File", "New", "Terminal")
 
     def wait_for(pattern):
         def screen():
