@@ -178,7 +178,14 @@ def test_placeholders_become_gaps_with_a_caution(prepare, values, inserted):
 
 @pytest.mark.parametrize(
     ("values", "real"),
-    [(AGES, 99), (INCOMES, 999), (INCOMES - 50_000, -999), (TABLE.m0, 1e6), (INCOMES * 1e24, 1e30)],
+    [
+        (AGES, 99),
+        (INCOMES, 999),
+        (INCOMES - 50_000, -999),
+        (TABLE.m0, 1e6),
+        ([4.99, 9.99, 19.99] * 100, 99.99),
+        (INCOMES * 1e24, 1e30),
+    ],
 )
 def test_a_real_value_is_no_placeholder(prepare, values, real):
     dataset = prepare(TABLE.assign(v=[real, *values[1:]]))
@@ -193,6 +200,7 @@ def test_a_real_value_is_no_placeholder(prepare, values, real):
         ("modeldata/attrition", "Attrition"),
         ("modeldata/mlc_churn", "churn"),
         ("carData/TitanicSurvival", "survived"),
+        ("keel/german", "class"),
         ("islp/Default", "default"),
         ("islp/Caravan", "Purchase"),
         ("islp/Bikeshare", "workingday"),

@@ -47,6 +47,10 @@ AROUND = {
         [HEADER, *BODY, [1, 2, 3, "Sum"], [1, 2, 3, "MEAN"], ["Source: survey"]],
         "summary row ‘Sum’",
     ),
+    "subtotals": (
+        [HEADER, *BODY[:20], ["Subtotal", 1, 2], *BODY[20:], [1, 2, 3, "Subtotal"]],
+        "2 rows of subtotals",
+    ),
     "header repeated": ([HEADER, *BODY[:20], HEADER, *BODY[20:]], "1 repeat of its header"),
     "note in the margin": (
         [HEADER, [*BODY[0], None, "check this"], *BODY[1:], [None] * 5 + ["done"]],
@@ -81,6 +85,16 @@ def test_a_last_row_of_data_is_kept(load_rows, last):
 def test_a_last_row_with_a_class_is_no_summary(load_rows):
     rows = [["who", *HEADER], *(["Lee", *row] for row in BODY), ["Sum", 1, 2, 3, "x"]]
     assert len(load_rows(rows).y) == 41
+
+
+def test_a_subtotal_beside_a_class_is_data(load_rows):
+    rows = [["Subtotal" if i % 10 == 3 else "Total", *row] for i, row in enumerate(BODY)]
+    assert len(load_rows([["operation", *HEADER], *rows]).y) == 40
+
+
+def test_a_first_row_with_a_code_is_no_second_header(load_rows):
+    rows = [[f"r{i}", i * 7 if i % 4 else f"PC {i}", "aab"[i % 3], "xy"[i % 2]] for i in range(40)]
+    assert len(load_rows([[None, "ticket", "deck", "class"], *rows]).y) == 40
 
 
 def test_dressed_numbers_and_gaps(load_rows):

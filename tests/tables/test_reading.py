@@ -143,6 +143,17 @@ def test_one_number_among_the_names(read):
     assert list(table) == ["2023", "kind"]
 
 
+@pytest.mark.parametrize("header", [",,,kind", ",,c,kind", "7,-3.5,5,class"])
+def test_a_header_with_few_words(read, header):
+    table = read("\n".join([header, *LINES[1:]]))
+    assert len(table) == 30 and table.columns[-1] == header.split(",")[-1]
+
+
+@pytest.mark.parametrize("first", [",,,x", "NA,NA,NA,x", "NA,NA,NA,NA"])
+def test_a_first_row_of_gaps_is_no_header(read, first):
+    assert len(read("\n".join([first, *LINES[1:]]))) == 31
+
+
 def test_the_numbered_header_of_pandas_above_small_counts(read):
     frame = pd.DataFrame(np.random.default_rng(0).integers(16, size=(300, 5)))
     assert_frame_equal(read(frame.to_csv(index=False)), frame.rename(columns=str))

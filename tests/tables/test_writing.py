@@ -26,6 +26,12 @@ def test_blocks_come_back_as_one_table_at_full_precision(tmp_path, name):
     assert_frame_equal(written, frame, check_exact=True)
 
 
+def test_a_long_block_keeps_its_order(tmp_path):
+    frame = pd.DataFrame({"n": range(300_001), "half": 0.5})
+    write_table([frame], tmp_path / "t.csv")
+    assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), frame)
+
+
 def test_only_what_needs_quotes_has_them(tmp_path):
     frame = pd.DataFrame({"id": ["007", "008"], "max(0, x)": [0.5, None], "class": ["a", None]})
     write_table([frame], tmp_path / "t.csv")

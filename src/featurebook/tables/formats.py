@@ -42,4 +42,4 @@ FORMATS = [
 def format_of(name: str) -> Format:
     """The format that a file's name points to. Text goes by any suffix, so it is the default."""
     suffix = PurePath(name).suffix.lower()
-    return next((format for format in FORMATS if suffix in format.suffixes), TEXT)
+    return next((known for known in FORMATS if suffix in known.suffixes), TEXT)

@@ -69,6 +69,9 @@ class Profile:
         return reaches and not any(row.cells[self.width :])
 
     def is_sparse(self, row: Row) -> bool:
+        """Whether a row is as empty as a title. A word above the last column is more a name."""
+        if self.used and self.fits(row) and is_word(row.cells[self.used[-1]]):
+            return False
         return 2 * len(set(row.filled)) <= len(self.used) and len(row.filled) < len(self.used)
 
     def above_numbers(self, row: Row) -> list[str]:
@@ -82,11 +85,13 @@ class Profile:
 
     def holds_names(self, row: Row) -> bool:
         """Whether a row has words where the table has numbers, or new words among its text."""
-        if not self.numeric:
-            known = self.known_levels(row)
-            return sum(known) <= len(known) / 2
         cells = self.above_numbers(row)
-        return sum(map(is_word, cells)) >= max(sum(map(is_value, cells)), 1)
+        if any(cell not in NUMBER_GAPS for cell in cells):
+            return sum(map(is_word, cells)) >= sum(map(is_value, cells))
+        if self.numeric and not any(map(is_word, row.cells)):
+            return False
+        known = self.known_levels(row)
+        return sum(known) <= len(known) / 2
 
 
 def _is_used(cells: Sequence[str]) -> bool:

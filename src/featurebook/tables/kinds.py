@@ -113,7 +113,7 @@ def decide(cells: Cells, name: str, classes: Integers, decimal: Mark | None) -> 
         if evidence:
             return Decision(ColumnSchema(name, "identifier", evidence), typed)
         if is_text(values) or (has_code_name(name) and distinct > 2):
-            return _category(name, values, distinct)
+            return _category(name, typed, distinct)
     return _number(name, converted)
 
 

@@ -80,9 +80,9 @@ def _find_header(
         is_whole_row = profile.fits(row) or _lacks_name_for_row_names(row, profile)
         if not is_whole_row or profile.is_sparse(row):
             continue
-        if not profile.holds_names(row):
-            if candidates:
-                break
+        if candidates and (any(profile.known_levels(row)) or not profile.holds_names(row)):
+            break
+        if not profile.holds_names(row) and not _has_asked_name(row, profile, options.as_typed):
             below = profile if index == 0 else Profile(head[index:])
             is_series = below.fits(row) and names_a_series(row, below, bool(options.names), unit)
             return index if is_series else None
@@ -90,6 +90,13 @@ def _find_header(
         if not profile.numeric:  # among text alone, a second row of new words is data
             break
     return max(candidates, key=lambda index: len(set(head[index].filled)), default=None)
+
+
+def _has_asked_name(row: Row, profile: Profile, asked: Sequence[str]) -> bool:
+    """A row with the word "class", or the target's name, is the header whatever else it holds."""
+    names = set(map(fold, asked))
+    has_name = any(fold(cell) in names and is_word(cell) for cell in row.cells)
+    return has_name and not any(profile.known_levels(row))
 
 
 def _lacks_name_for_row_names(row: Row, profile: Profile) -> bool:
@@ -103,7 +110,7 @@ def _lacks_name_for_row_names(row: Row, profile: Profile) -> bool:
 
 
 def _is_lone_title(row: Row, profile: Profile) -> bool:
-    return len(profile.used) > 2 and len(row.filled) == 1 and is_word(row.filled[0])
+    return profile.is_sparse(row) and len(row.filled) == 1 and is_word(row.filled[0])
 
 
 def _is_upper_header(above: Row, header: Row, profile: Profile) -> bool:

@@ -18,6 +18,8 @@ SUMMARY = re.compile(
     r"(totals?|totaal|totale|gesamt|summe|sum|average|avg|mean|median|minimum|maximum|"
     r"count|std|sd|std\.? ?dev)( ?\(.*\))? ?:?"
 )
+SUBTOTALS = ["Subtotal", "subtotal", "SUBTOTAL", "Subtotal:", "Sub-total", "Sub Total"]
+MOST_SUBTOTAL_SHARE = 0.2  # each sums several rows, so a commoner word is a level
 MOST_MARGIN_CELLS = 3  # an unnamed column with no more cells than this is a note in the margin
 MOST_FOOTER_ROWS = 20
 
@@ -26,6 +28,7 @@ def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
     """The table alone. `header` is empty if there was none."""
     rows = len(cells.frame)
     cells = _drop_repeated_headers(cells, header)
+    cells = _drop_subtotals(cells)
     cells = _drop_margin_columns(cells, header, options.names)
     known_levels = set(map(fold, options.known_levels))
     for _ in range(MOST_FOOTER_ROWS):
@@ -77,6 +80,25 @@ def _drop_repeated_headers(cells: Cells, header: Sequence[str]) -> Cells:
             return cells
     note = f"The table is read without {counted(len(repeats), 'repeat')} of its header."
     return replace(cells, frame=frame.drop(index=repeats.index), notes=[*cells.notes, note])
+
+
+def _drop_subtotals(cells: Cells) -> Cells:
+    """Rows whose only word is "Subtotal". Beside a class, it may be the name of an operation."""
+    frame = cells.frame
+    text = frame[[name for name, column in frame.items() if is_text(column)]]
+    subtotals = []
+    for _, column in text.items():
+        marked = column.isin(SUBTOTALS)
+        if marked.any() and marked.mean() <= MOST_SUBTOTAL_SHARE:
+            subtotals += [row for row, typed in text[marked].iterrows() if _word_count(typed) == 1]
+    if not subtotals:
+        return cells
+    note = f"The table is read without {counted(len(subtotals), 'row')} of subtotals."
+    return replace(cells, frame=frame.drop(index=subtotals), notes=[*cells.notes, note])
+
+
+def _word_count(row: pd.Series) -> int:
+    return sum(map(is_word, row.dropna()))
 
 
 def _footer_note(frame: pd.DataFrame, known_levels: set[str]) -> str:

@@ -1,5 +1,6 @@
 """Tell a header that is made of numbers from a first row of data."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -22,7 +23,7 @@ def names_a_series(row: Row, profile: Profile, named: bool, unit: str) -> bool:
     if _counts_columns(row, profile):
         return True
     words = [cell for cell in profile.above_numbers(row) if is_word(cell)]
-    plain = {i: float(row.cells[i]) for i in profile.numeric if re.fullmatch(PLAIN, row.cells[i])}
+    plain = {i: float(row.cells[i]) for i in profile.numeric if _is_plain(row.cells[i])}
     in_order = _runs_in_order(list(plain.values()))
     odd = sum(_stands_out(value, profile.columns[i]) for i, value in plain.items())
     stands_out = odd >= max(len(plain) / 2, 1)
@@ -42,6 +43,10 @@ def names_a_series(row: Row, profile: Profile, named: bool, unit: str) -> bool:
     return False
 
 
+def _is_plain(cell: str) -> bool:
+    return bool(re.fullmatch(PLAIN, cell)) and math.isfinite(float(cell))
+
+
 def _counts_columns(row: Row, profile: Profile) -> bool:
     """pandas names columns 0, 1, 2 and so on. A row of small counts would turn up again."""
     names = row.cells[1:] if row.cells[0] == "" else row.cells
@@ -57,7 +62,7 @@ def _runs_in_order(values: Sequence[float]) -> bool:
 
 def _stands_out(value: float, cells: Sequence[str]) -> bool:
     """Whether a number is far outside its column's range, or whole above nothing but fractions."""
-    below = np.array([float(cell) for cell in cells if re.fullmatch(PLAIN, cell)])
+    below = np.array([float(cell) for cell in cells if _is_plain(cell)])
     if len(below) < 2:
         return False
     is_far = abs(value - np.median(below)) > FAR * np.ptp(below) > 0

@@ -5,6 +5,7 @@ import pandas as pd
 
 from featurebook.arrays import Booleans, Floats
 from featurebook.findings import Caution
+from featurebook.tables.values import SAMPLE_SIZE, cell_text
 from featurebook.wording import counted, listed, quoted
 
 WHOLE_NINES = [10**digits - 1 for digits in range(2, 11)]
@@ -27,7 +28,7 @@ def find_placeholders(column: pd.Series) -> tuple[float, ...]:
     distinct = np.unique(values[~np.isnan(values)])
     is_suspect = _is_suspect(distinct)
     others = distinct[~is_suspect]
-    if len(others) < 2:
+    if len(others) < 2 or _are_prices(others):
         return ()
     suspects = distinct[is_suspect].tolist()
     return tuple(value for value in suspects if _lies_apart(value, others[0], others[-1]))
@@ -36,6 +37,12 @@ def find_placeholders(column: pd.Series) -> tuple[float, ...]:
 def _is_suspect(values: Floats) -> Booleans:
     size = np.abs(values)
     return (size >= SMALLEST_FILL) | np.isin(size, NINES) | np.isin(values, INTEGER_LIMITS)
+
+
+def _are_prices(values: Floats) -> bool:
+    """Beside 9.99 and 19.99, or 199 and 299, a row of nines is one more price."""
+    some = values[:SAMPLE_SIZE].tolist()
+    return sum(cell_text(value).endswith("99") for value in some) > len(some) / 2
 
 
 def _lies_apart(value: float, low: float, high: float) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from featurebook import checks
@@ -84,7 +85,8 @@ def _numbers_if_lossless(labels: pd.Series) -> pd.Series:
     distinct = labels.dropna().drop_duplicates()
     if not distinct.str.fullmatch(PLAIN).all() or distinct.str.match("0[0-9]").any():
         return labels
-    if not distinct.astype(float).is_unique:
+    numbers = distinct.astype(float)
+    if not numbers.is_unique or np.isinf(numbers).any():
         return labels
     return narrowed(labels.astype(float))
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from featurebook.tables.numbers import PLAIN
 PARQUET_SUFFIXES = (".parquet", ".pq")
 FORMULA_START = r"^[-=+@\t\r]"
 NEEDS_QUOTES = r'[,"\r\n]'
+# Small enough to share a block among the cores, and large enough to be worth a thread's while.
+CELLS_A_PIECE = 200_000
+FEWEST_ROWS_A_PIECE = 500
 
 
 def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
@@ -54,14 +58,22 @@ def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> Non
     header = io.StringIO()
     names = unique_names(_neutralise(pa.array(schema.names)).to_pylist())
     csv.writer(header, lineterminator="\n").writerow(names)
-    with path.open("wb") as file:
+    rows = max(CELLS_A_PIECE // len(names), FEWEST_ROWS_A_PIECE)
+    # Turning numbers into text is the slow step, and Arrow does it on one core at a time.
+    with path.open("wb") as file, ThreadPoolExecutor() as pool:
         file.write(header.getvalue().encode())
         for table in tables:
-            columns = [_neutralise(cells) if _is_text(cells) else cells for cells in table.columns]
-            # Arrow quotes all text or none.
-            quoting = "needed" if any(map(_needs_quotes, columns)) else "none"
-            options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
-            arrow_csv.write_csv(pa.table(columns, names=names), file, options)
+            pieces = (table.slice(start, rows) for start in range(0, table.num_rows, rows))
+            file.writelines(pool.map(_csv_lines, pieces))
+
+
+def _csv_lines(table: pa.Table) -> pa.Buffer:
+    columns = [_neutralise(cells) if _is_text(cells) else cells for cells in table.columns]
+    quoting = "needed" if any(map(_needs_quotes, columns)) else "none"  # for all text, or for none
+    options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
+    lines = pa.BufferOutputStream()
+    arrow_csv.write_csv(pa.table(columns, names=table.column_names), lines, options)
+    return lines.getvalue()
 
 
 def _is_text(cells: pa.ChunkedArray) -> bool:
