@@ -32,34 +32,21 @@ def shared(key: object, compute: Callable[[], Result], folder: Path | str | None
     return joblib.load(path, mmap_mode="c")
 
 
-def shared_pieces(
-    key: object,
-    pieces: Sequence[Callable[[], Result]],
-    on_progress: Callable[[], object] = lambda: None,
-) -> list[Result]:
-    """What each of `pieces` returns. Processes that ask with the same `key` divide the work.
-
-    `on_progress` is called once for each piece, when it is known to be done.
-    """
+def shared_pieces(key: object, pieces: Sequence[Callable[[], Result]]) -> list[Result]:
+    """What each of `pieces` returns. Processes that ask with the same `key` divide the work."""
     folder = os.environ.get(FOLDER_VARIABLE)
     if not folder:
-        results = []
-        for compute in pieces:
-            results.append(compute())
-            on_progress()
-        return results
+        return [compute() for compute in pieces]
     stem = joblib.hash(key)
     paths = [Path(folder, f"{stem}-{number}") for number in range(len(pieces))]
     claimed_by_others = []
     for path, compute in zip(paths, pieces, strict=True):
         try:
             _provide(path, compute, wait=False)
-            on_progress()
         except Timeout:
             claimed_by_others.append((path, compute))
     for path, compute in claimed_by_others:
         _provide(path, compute, wait=True)
-        on_progress()
     # Pieces are small and many, and each mapped array would hold a file open.
     return [joblib.load(path) for path in paths]
 

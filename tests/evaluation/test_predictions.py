@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn import metrics, model_selection
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -16,8 +16,9 @@ from sklearn.tree import DecisionTreeClassifier
 from featurebook import InputError
 from featurebook.evaluation import compare, cross_predict, make_splits
 from featurebook.evaluation.comparison import matters
+from featurebook.evaluation.lesson_models import NaiveBayes, Neighbours
 from featurebook.evaluation.metrics import METRICS, score_all
-from featurebook.evaluation.models import C_VALUES, Boosting, Neighbours, TunedLogistic
+from featurebook.evaluation.models import C_VALUES, Boosting, TunedLogistic
 from featurebook.evaluation.thresholds import tally, threshold_for
 from featurebook.features import logistic
 
@@ -136,6 +137,17 @@ def test_the_neighbours_are_scikit_learn_s_with_a_sixth_vote():
     votes = 5 * KNeighborsClassifier().fit(X[:200], y[:200]).predict_proba(X[200:])
     expected = (votes + np.bincount(y[:200]) / 200) / 6
     assert_allclose(Neighbours().fit(X[:200], y[:200]).predict_proba(X[200:]), expected)
+
+
+def test_naive_bayes_multiplies_the_evidence_of_numbers_and_of_flags():
+    X, y = blobs(classes=3)
+    flag = (y == 2).astype(float)[:, np.newaxis]
+    from_numbers = GaussianNB().fit(X, y).predict_proba(X)
+    from_flag = BernoulliNB().fit(flag, y).predict_proba(flag)
+    both = from_numbers * from_flag / np.bincount(y)
+    mixed = np.column_stack([X, 3 * flag - 7])
+    found = NaiveBayes().fit(mixed, y).predict_proba(mixed)
+    assert_allclose(found, both / both.sum(axis=1, keepdims=True))
 
 
 def test_a_neighbour_counts_by_its_weight():

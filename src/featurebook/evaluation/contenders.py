@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from featurebook.arrays import Floats, Integers, Split
-from featurebook.evaluation.models import INNER_FOLDS, Boosting, Neighbours, TunedLogistic
+from featurebook.evaluation.lesson_models import NaiveBayes, Neighbours
+from featurebook.evaluation.models import INNER_FOLDS, Boosting, TunedLogistic
 from featurebook.evaluation.predictions import fit_weighted, for_every_class
 from featurebook.evaluation.scoring import Rows
 from featurebook.features.preparation import PrepareColumns
@@ -156,7 +156,7 @@ class Contest:
         scaled = self._scaled(values - values[self.train].mean(axis=0), make_scaler(self.scaler))
         return {
             Contender(features, LOGISTIC): self._logistic(values),
-            Contender(features, NAIVE_BAYES): self._predict(GaussianNB(), scaled),
+            Contender(features, NAIVE_BAYES): self._predict(NaiveBayes(), scaled),
             Contender(features, KNN): self._predict(Neighbours(), scaled),
         }
 

@@ -7,11 +7,9 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.neighbors import NearestNeighbors
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix, Split
 from featurebook.features import logistic
-from featurebook.features.sampling import class_weights, sample_rows
 from featurebook.features.splits import make_splits
 
 # From weights that are all but zero, for noise, to all but free. Past 100, a model of classes
@@ -21,8 +19,6 @@ FIRST_C = 1.0
 LEAST_GAIN = 1e-4  # the share of the loss that a step to the next C must save
 INNER_FOLDS = 3
 TUNING_ROWS = 3_000  # held-out rows enough to choose one number; further splits are skipped
-NEIGHBOURS = 5
-NEIGHBOUR_ROWS = 2_000  # every prediction searches them all
 # Twice the default rate, with a penalty to steady it: as accurate, in half the time.
 BOOSTING = {
     "max_iter": 300,
@@ -141,36 +137,6 @@ def _choose_penalty(trials: Sequence[_Trial]) -> float:
         if best != FIRST_C:
             break
     return best
-
-
-class Neighbours(Classifier):
-    """A vote among the five nearest training rows, each counting by its weight.
-
-    A sixth vote is shared out by the sizes of the classes. Without it, one unanimous mistake
-    would have a probability of zero, and would decide the log loss. Of many training rows, only
-    a stratified sample is kept.
-
-    Examples
-    --------
-    >>> X, y = np.arange(10.0).reshape(10, 1), [0] * 5 + [1] * 5
-    >>> Neighbours().fit(X, y).predict_proba(X[:1]).round(3).tolist()
-    [[0.917, 0.083]]
-    """
-
-    def fit(self, X: Matrix, y: Labels, sample_weight: Floats | None = None) -> Self:
-        values, codes, weights = self._read(X, y, sample_weight)
-        self.shares_ = np.bincount(codes, weights) / weights.sum()
-        kept = sample_rows(codes, NEIGHBOUR_ROWS, seed=0)
-        kept_weights = weights[kept] * class_weights(codes, kept)[codes[kept]]
-        self.ballots_ = np.eye(len(self.classes_))[codes[kept]] * kept_weights[:, np.newaxis]
-        self.finder_ = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(kept))).fit(values[kept])
-        return self
-
-    def predict_proba(self, X: Matrix) -> Floats:
-        nearest = self.finder_.kneighbors(np.asarray(X, dtype=float), return_distance=False)
-        votes = self.ballots_[nearest].sum(axis=1)
-        vote_shares = votes / votes.sum(axis=1, keepdims=True)
-        return (NEIGHBOURS * vote_shares + self.shares_) / (NEIGHBOURS + 1)
 
 
 class Boosting(Classifier):

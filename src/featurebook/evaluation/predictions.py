@@ -83,7 +83,7 @@ class Predictions:
         answers = self.pooled()
         counts = np.zeros((len(self.classes), len(self.classes)))
         np.add.at(counts, (answers.truth, answers.guesses), answers.weights)
-        labels = pd.Index(self.classes)
+        labels = pd.Index(list(self.classes))
         whole = counts.round().astype(int)
         return pd.DataFrame(
             whole, index=labels.rename("true class"), columns=labels.rename("guess")

@@ -11,7 +11,9 @@ from scipy import optimize
 
 from featurebook.arrays import Floats, Integers
 
-NEWTON_COEFFICIENTS = 160  # with more, the Hessian costs more time than it saves
+# With more columns or coefficients than these, the Hessian costs more time than it saves.
+NEWTON_TERMS = 64
+NEWTON_COEFFICIENTS = 160
 NEWTON_STEPS = 100
 HALVINGS = 30  # of a step that overshoots
 SETTLED = 1e-4  # a Newton step that promises less summed log loss than this is the last
@@ -61,7 +63,7 @@ def fit_logistic(
     weights = np.ones(len(codes)) if weights is None else weights
     loss = _Loss(design, targets * weights, weights, penalties)
     start = np.zeros((terms, outputs)) if start is None else start
-    if start.size <= NEWTON_COEFFICIENTS:
+    if terms <= NEWTON_TERMS and start.size <= NEWTON_COEFFICIENTS:
         return _newton(loss, start)
     return _lbfgs(loss, start)
 

@@ -21,7 +21,9 @@ from featurebook.lesson.run import Run
 from featurebook.wording import counted, number, percent, quoted
 
 OTHER_COSTS = (1.0, 3.0, 10.0, 30.0)
-CLOSE_CALIBRATION = 0.05  # the mean gap between promise and outcome that still counts as close
+# The mean gap between promise and outcome is close if it is under both of these.
+CLOSE_GAP = 0.05
+CLOSE_SHARE = 0.25  # of the positives' share: where they are rare, every gap is small
 
 
 def practice_model(assessment: Assessment, practice: Practice) -> Finding:
@@ -58,7 +60,8 @@ def curves(practice: Practice, auc: float, average_precision: float) -> Caption:
 def calibration(practice: Practice, bands: pd.DataFrame) -> Caption:
     """`bands` has the mean `predicted` probability, the `observed` share, and their `rows`."""
     gap = float(np.average((bands.predicted - bands.observed).abs(), weights=bands.rows))
-    standing = "stay close to" if gap <= CLOSE_CALIBRATION else "stray from"
+    share = float(np.average(bands.observed, weights=bands.rows))
+    standing = "stay close to" if gap <= min(CLOSE_GAP, CLOSE_SHARE * share) else "stray from"
     title = f"{_model_name(practice)}'s probabilities {standing} what happens"
     hint = "Each point is a band of held-out rows. A calibrated model follows the dashed line."
     message = f"On average they are {number(100 * gap, 2)} percentage points apart."
@@ -88,7 +91,7 @@ def decision(assessment: Assessment) -> Finding:
     counts = tally(predictions, threshold)
     sentences = []
     if assessment.recommended == NONE:
-        sentences.append("This model does not clearly beat guessing, so no threshold is advised.")
+        sentences.append("This model does not clearly beat guessing, so do not act on it.")
     sentences += [
         f"If one miss is worth {_false_alarms(cost)} (set with `cost`), the rule is to flag a row "
         f"as {class_name(label)} when its probability is {percent(threshold)} or more.",

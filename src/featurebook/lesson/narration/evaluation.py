@@ -57,11 +57,14 @@ def scoring(assessment: Assessment) -> Finding:
 def by_model(assessment: Assessment) -> Caption:
     summary = _recipe_rows(assessment)
     helped = summary.model[summary.verdict == "better"].unique()
-    title = "The recipe clearly helps none of the three models"
+    title = "No model gains clearly from the recipe"
     if len(helped) == summary.model.nunique():
         title = "The recipe helps all three models"
     elif len(helped):
         title = f"The recipe helps {listed(WORDS[model] for model in helped)}"
+    hurt = summary.model[summary.verdict == "worse"].unique()
+    if len(helped) and len(hurt):
+        title += f", but can hurt {listed(WORDS[model] for model in hurt)}"
     hint = "Each dot is one split, and the bar is their mean. The dashed line is guessing."
     return Caption("06_folds", title, hint, finding(assessment).text)
 

@@ -68,7 +68,7 @@ def how_scored(assessment: Assessment) -> list[str]:
 
 
 def copies_note(assessment: Assessment) -> list[str]:
-    copies = np.count_nonzero(assessment.rows.weights == 0)
+    copies = int(np.count_nonzero(assessment.rows.weights == 0))
     if not copies:
         return []
     return [f"A row and its exact copies count once, which discounts {counted(copies, 'row')}."]

@@ -56,7 +56,7 @@ def log_losses_by_model(assessment: Assessment) -> Figure:
     """The raw columns and the recipe, in one panel for each of the three models."""
     models = [LOGISTIC, NAIVE_BAYES, KNN]
     figure, axes = plt.subplots(len(models), sharex=True, figsize=(WIDTH, 4.4))
-    drawn = []
+    drawn: list[Floats] = []
     for ax, shown in zip(axes, models, strict=True):
         losses = {
             WORDS[features]: predictions.by_split("log_loss")
