@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
@@ -95,6 +96,15 @@ def test_a_run_waits_for_one_that_is_publishing_and_then_replaces_it_whole(tmp_p
         (out / MANIFEST).write_text("report.html\nfigures/a.png")
     later.join()
     assert visible(out) == {"report.html": "later"}
+
+
+def test_a_run_that_is_publishing_is_no_stranger_to_one_that_is_starting(tmp_path):
+    out = stage(tmp_path / "out", "earlier", "report.html")
+    with ThreadPoolExecutor() as threads, FileLock(out / LOCK):
+        check = threads.submit(Destination(out).check, [Path("report.html")])
+        wait([check], timeout=0.2)
+        (out / MANIFEST).write_text("report.html")
+    assert check.exception() is None
 
 
 @pytest.mark.parametrize("failing_move", range(8))

@@ -15,6 +15,8 @@ def test_wheel_and_git_url(tmp_path, penguins_run):
     programs = tmp_path / "clean" / ("Scripts" if os.name == "nt" else "bin")
     install = [programs / "python", "-m", "pip", "install", "-c", ROOT / "requirements.txt"]
     execute([*install, *tmp_path.glob("*.whl")])
+    extensions = execute([programs / "jupyter", "server", "extension", "list"])
+    assert "featurebook.command.export" in extensions.stdout + extensions.stderr
     execute([programs / "featurebook", "run", "penguins"], cwd=tmp_path)
     assert results_of(tmp_path / "reports/penguins")["advice"] == results_of(penguins_run)["advice"]
 

@@ -77,15 +77,14 @@ def built_in_paths() -> list[Path]:
             paths.append(FOLDER / name)
         else:
             warn(f"{FOLDER / name} is missing, so that chapter is left out.")
+    if not paths:
+        raise InputError(f"{FOLDER} holds none of the chapters. Install featurebook again.")
     return paths
 
 
 def built_in_chapters() -> list[Chapter]:
     """The built-in chapters, without any cell that a learner has saved in them."""
-    paths = built_in_paths()
-    if not paths:
-        raise InputError(f"{FOLDER} holds none of the chapters. Install featurebook again.")
-    return [Chapter(path, _own_cells_only(_read(path)), edited=False) for path in paths]
+    return [Chapter(path, _own_cells_only(_read(path)), edited=False) for path in built_in_paths()]
 
 
 def chapters_in(folder: Path) -> list[Chapter]:

@@ -42,6 +42,33 @@ class Destination:
 
     def check(self, names: Collection[Path]) -> None:
         """Refuse to write files of these names if that would harm anything."""
+        try:
+            self._check(names)
+        except InputError:
+            if not (self.folder / LOCK).exists():
+                raise
+            # Another run may have been half-way through publishing, so look again after it.
+            with FileLock(self.folder / LOCK):
+                self._check(names)
+
+    def receive(self, staged: Path) -> None:
+        """Replace the earlier result with the files in `staged`, which is on the same disk."""
+        write_manifest(staged)
+        new = files_in(staged)
+        # Two runs take turns, so that each sees the other's result whole.
+        with FileLock(self.folder / LOCK):
+            self._check(new)
+            old = [name for name in self._written_before(new) if not self._is_input(name)]
+            # Manifests leave last and arrive first, so that even a crash leaves no file unlisted.
+            old.sort(key=_is_manifest)
+            new.sort(key=_is_manifest, reverse=True)
+            retired = Path(mkdtemp(dir=staged.parent))
+            moves = [(self.folder / name, retired / name) for name in old]
+            moves += [(staged / name, self.folder / name) for name in new]
+            _move_all_or_none(moves)
+            self._remove_emptied_folders(old)
+
+    def _check(self, names: Collection[Path]) -> None:
         written = self._written_before(names)
         for name in names:
             path = self.folder / name
@@ -52,23 +79,6 @@ class Destination:
                     raise InputError(f"{parent} is a file, not a folder. {REMEDY}")
             if path.exists() and name not in written:
                 raise InputError(f"{path} was not written by featurebook. {REMEDY}")
-
-    def receive(self, staged: Path) -> None:
-        """Replace the earlier result with the files in `staged`, which is on the same disk."""
-        write_manifest(staged)
-        new = files_in(staged)
-        # Two runs take turns, so that each sees the other's result whole.
-        with FileLock(self.folder / LOCK):
-            self.check(new)
-            old = [name for name in self._written_before(new) if not self._is_input(name)]
-            # Manifests leave last and arrive first, so that even a crash leaves no file unlisted.
-            old.sort(key=_is_manifest)
-            new.sort(key=_is_manifest, reverse=True)
-            retired = Path(mkdtemp(dir=staged.parent))
-            moves = [(self.folder / name, retired / name) for name in old]
-            moves += [(staged / name, self.folder / name) for name in new]
-            _move_all_or_none(moves)
-            self._remove_emptied_folders(old)
 
     def _written_before(self, names: Collection[Path]) -> set[Path]:
         """The files that are listed by this folder's manifest, or by one among `names`."""
