@@ -23,7 +23,7 @@ FREEDOM = 4  # of Student's t: the usual choice where outliers are expected
 # A curve bends towards its own rows, which flatters them. With this many rows a term, hardly so.
 ROWS_PER_TERM = 10
 LEAST_SPREAD = 0.05  # of the response's own, so that an exact fit does not divide by zero
-DIGITS = 4
+WIDTH_DIGITS = 4
 
 
 class ContrastValues(TypedDict):
@@ -80,7 +80,7 @@ class Contrast:
         least = LEAST_SPREAD * float(response.std()) or 1.0
         spreads = [max(curve.residual_spread, least) for curve in curves]
         # At this width, Student's t has the same standard deviation as the residuals.
-        widths = [significant(spread * math.sqrt(FREEDOM - 2), DIGITS) for spread in spreads]
+        widths = [significant(spread * math.sqrt(FREEDOM - 2), WIDTH_DIGITS) for spread in spreads]
         return cls(plan, curves, widths)
 
     @property
@@ -89,20 +89,7 @@ class Contrast:
 
     def values(self, table: Columns) -> Floats:
         """One line for each of its columns."""
-        return self._score(distances(self.curves, self.plan.x(table), table[self.plan.response]))
-
-    def left_out_values(self, table: Columns, codes: Integers) -> Floats:
-        """The values of its own training rows, each as if the curves had not seen it."""
-        x = self.plan.x(table)
-        response = table[self.plan.response]
-        gaps = distances(self.curves, x, response)
-        for code in self.plan.supported(np.bincount(codes)):
-            own = np.flatnonzero(codes == code)
-            own_x = [column[own] for column in x]
-            gaps[code, own] = self.curves[code].left_out_residual(own_x, response[own])
-        return self._score(gaps)
-
-    def _score(self, gaps: Floats) -> Floats:
+        gaps = distances(self.curves, self.plan.x(table), table[self.plan.response])
         widths = np.array(self.widths)[:, np.newaxis]
         scores = -np.log(widths) - self.power * np.log(1 + (gaps / widths) ** 2)
         return scores[1:] - scores[:1] if len(scores) == 2 else scores

@@ -62,7 +62,7 @@ ShapeName: TypeAlias = Literal[
 
 # Saved models name these shapes, so add new ones rather than change what one computes.
 SHAPES: dict[ShapeName, Shape] = {
-    "line": Shape("line", lambda x, at, width: x - at, "({x_minus_at})"),
+    "line": Shape("line", lambda x, at, width: x - at, "{centred}"),
     "bend_up": Shape("bend", lambda x, at, width: np.maximum(0, x - at), "max(0, {x_minus_at})"),
     "bend_down": Shape("bend", lambda x, at, width: np.maximum(0, at - x), "max(0, {at} - {x})"),
     "ramp_up": Shape(
@@ -74,7 +74,7 @@ SHAPES: dict[ShapeName, Shape] = {
     "bump": Shape(
         "bump",
         lambda x, at, width: np.exp(-(((x - at) / width) ** 2)),
-        "exp(-(({x_minus_at}) / {width})**2)",
+        "exp(-({centred} / {width})**2)",
     ),
     "log": Shape(
         "logarithm",
@@ -102,6 +102,11 @@ class Factor(NamedTuple):
 
     def text(self, names: Sequence[str]) -> str:
         x = self.quantity.text(names)
+        x_minus_at = minus(x, self.at)
         return SHAPES[self.shape].template.format(
-            x=x, x_minus_at=minus(x, self.at), at=literal(self.at), width=literal(self.width)
+            x=x,
+            x_minus_at=x_minus_at,
+            centred=x if self.at == 0 else f"({x_minus_at})",
+            at=literal(self.at),
+            width=literal(self.width),
         )

@@ -1,6 +1,6 @@
 """The logistic regression that the search tries to improve, and what it still gets wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from featurebook.arrays import Floats, Integers
 from featurebook.features.logistic import fit_logistic, log_probabilities
-from featurebook.features.search.pool import Candidate, Pool, Singles
-from featurebook.features.search.rows import Rows
+from featurebook.features.search.pool import Candidate
+from featurebook.features.search.rows import Rows, Singles
 
 # Firmer than is usual, so that a feature must help many rows, not fit a few exactly.
-PENALTY = 8.0
+PENALTY = 12.0
 # A row's weight is p(1 - p), mixed with this much of its squared residual. Otherwise a feature
 # that singles out one confidently wrong row would seem to gain without limit.
 RESIDUAL_SHARE = 0.15
@@ -37,6 +37,28 @@ class Doubt(NamedTuple):
     weights: Singles
 
 
+class Scale(NamedTuple):
+    """How the training rows were standardised, and the range that other rows are held to."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, lines: Floats) -> "Scale":
+        low = lines.min(axis=1)
+        high = lines.max(axis=1)
+        spread = np.where(high > low, lines.std(axis=1), 1)
+        return cls(low, high, lines.mean(axis=1), spread)
+
+    def design(self, lines: Floats) -> Floats:
+        """A row for each row: a 1 for the intercept, then the standardised columns."""
+        design = np.ones((len(lines) + 1, lines.shape[1])).T
+        design[:, 1:] = (lines.T.clip(self.low, self.high) - self.mean) / self.spread
+        return design
+
+
 @dataclass(frozen=True, eq=False)
 class Judge:
     """A logistic regression on the standardised inputs and some features.
@@ -49,32 +71,32 @@ class Judge:
         The prepared columns that it sees.
     features : dict
         Each feature, with the places of its columns in the design.
-    lines : ndarray
-        The design before standardising, less its intercept, with a line for each column.
+    design : ndarray
+        The training rows as it sees them: the intercept, the inputs, then the features.
     """
 
     rows: Rows
     inputs: list[int]
     features: dict[Candidate, range]
     design: Floats
-    scale: "Scale"
+    scale: Scale
     coefficients: Floats
+    penalty: float = PENALTY
 
     @classmethod
     def fit(
-        cls, pool: Pool, inputs: list[int], features: list[Candidate], start: "Judge | None" = None
+        cls, rows: Rows, inputs: list[int], features: list[Candidate], start: "Judge | None" = None
     ) -> "Judge":
         """Fit it, starting from the coefficients of an earlier judge of the same inputs."""
-        rows = pool.rows
         parts = [rows.lines(inputs)]
         places = {}
         width = 1 + len(inputs)
         for feature in features:
-            parts.append(pool.values(feature))
+            parts.append(feature.values(rows.table))
             places[feature] = range(width, width + len(parts[-1]))
             width += len(parts[-1])
         lines = np.vstack(parts)
-        scale = Scale.of(lines, len(inputs))
+        scale = Scale.of(lines)
         design = scale.design(lines)
         guess = None if start is None else start._coefficients_for(places, width)
         coefficients = fit_logistic(design, rows.codes, rows.classes, 1 / PENALTY, start=guess)
@@ -92,7 +114,7 @@ class Judge:
         coefficients = fit_logistic(
             self.design, self.rows.codes, self.rows.classes, 1 / penalty, start=self.coefficients
         )
-        return Judge(self.rows, self.inputs, self.features, self.design, self.scale, coefficients)
+        return replace(self, coefficients=coefficients, penalty=penalty)
 
     def losses(self, held_out: Rows) -> Floats:
         """The log loss of each of some other rows."""
@@ -116,25 +138,3 @@ class Judge:
             singles = (line[rows].astype(np.float32) for line in (score, residuals, weights))
             doubts.append(Doubt(rows, *singles))
         return doubts
-
-
-class Scale(NamedTuple):
-    """How the training rows were standardised, and the range that features are held to."""
-
-    low: Floats
-    high: Floats
-    mean: Floats
-    spread: Floats
-
-    @classmethod
-    def of(cls, lines: Floats, inputs: int) -> "Scale":
-        low = lines.min(axis=1)
-        high = lines.max(axis=1)
-        spread = np.where(high > low, lines.std(axis=1), 1)
-        return cls(low, high, lines.mean(axis=1), spread)
-
-    def design(self, lines: Floats) -> Floats:
-        """A row for each row: a 1 for the intercept, then the standardised columns."""
-        design = np.ones((len(lines) + 1, lines.shape[1])).T
-        design[:, 1:] = (lines.T.clip(self.low, self.high) - self.mean) / self.spread
-        return design

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from featurebook.arrays import Floats
+from featurebook.features.curves import ROUNDING
 from featurebook.features.search.contrasts import Plan
 from featurebook.features.search.factors import Factor, Quantity, ShapeName
 from featurebook.features.search.rows import Rows, z_scores
@@ -43,14 +44,14 @@ def column_factors(column: int, rows: Rows) -> list[Factor]:
             _rounded(quantity, "ramp_down", at + width / 2, width),
             _rounded(quantity, "bump", at, width),
         ]
-    return factors
+    return [_on_whole_numbers(factor, rows) for factor in factors]
 
 
 def pair_factors(columns: list[int], rows: Rows) -> Iterator[Factor]:
     """Ratios, and bends in ratios, sums and differences: boundaries that run at a slant."""
     for quantity in _pair_quantities(columns, rows):
         x = quantity.values(rows.table)
-        if x.std() == 0:
+        if x.std() <= ROUNDING * np.abs(x).max():  # one column is a multiple of the other
             continue
         if quantity.kind == "ratio":
             yield _rounded(quantity, "line", 0, x.std())
@@ -59,7 +60,7 @@ def pair_factors(columns: list[int], rows: Rows) -> Iterator[Factor]:
             yield _rounded(quantity, side, at, width)
 
 
-def moved(factor: Factor, random: np.random.Generator) -> Factor:
+def moved(factor: Factor, rows: Rows, random: np.random.Generator) -> Factor:
     """The same shape, a little to one side and a little wider or narrower."""
     if factor.shape in ("yes", "no"):
         return factor
@@ -67,12 +68,12 @@ def moved(factor: Factor, random: np.random.Generator) -> Factor:
         return _rounded(factor.quantity, "log", 0, factor.width * math.exp(random.normal()))
     at = factor.at + factor.width * random.normal(scale=SHIFT)
     width = factor.width * math.exp(random.normal(scale=STRETCH))
-    return _rounded(factor.quantity, factor.shape, at, width)
+    return _on_whole_numbers(_rounded(factor.quantity, factor.shape, at, width), rows)
 
 
 def contrast_plans(columns: list[int], rows: Rows) -> list[Plan]:
     """Each leading column on its own, and on the columns that predict it best within a class."""
-    columns = [c for c in columns if len(np.unique(rows.table[c])) >= LEAST_DISTINCT]
+    columns = [column for column in columns if len(np.unique(rows.table[column])) >= LEAST_DISTINCT]
     if not columns:
         return []
     closeness = _closeness_within_classes(rows.lines(columns), rows)
@@ -81,12 +82,15 @@ def contrast_plans(columns: list[int], rows: Rows) -> list[Plan]:
         plans.append(Plan(response, (), 0))
         closest_first = np.argsort(-closeness[place], kind="stable")
         others = [columns[other] for other in closest_first if other != place]
+        if not others:
+            continue
         for count in PREDICTOR_COUNTS:
-            if others:
-                plans += [Plan(response, tuple(sorted(others[:count])), d) for d in (1, 2)]
+            predictors = tuple(sorted(others[:count]))
+            plans += [Plan(response, predictors, degree) for degree in (1, 2)]
     class_sizes = np.bincount(rows.codes)
     most_classes = rows.classes // 2 + 1
-    return [p for p in dict.fromkeys(plans) if len(p.supported(class_sizes)) >= most_classes]
+    distinct = dict.fromkeys(plans)
+    return [plan for plan in distinct if len(plan.supported(class_sizes)) >= most_classes]
 
 
 def _closeness_within_classes(lines: Floats, rows: Rows) -> Floats:
@@ -131,6 +135,14 @@ def _knots(x: Floats, quantiles: tuple[float, ...]) -> list[tuple[float, float]]
     if len(marks) < 3:  # most of the values are the same
         return [(float(x.mean()), float(x.std()))]
     return [(marks[i], (marks[i + 1] - marks[i - 1]) / 2) for i in range(1, len(marks) - 1)]
+
+
+def _on_whole_numbers(factor: Factor, rows: Rows) -> Factor:
+    """A count bends at a whole number. A ramp that is one wide is then a step."""
+    quantity = factor.quantity
+    if quantity.kind != "column" or quantity.columns[0] not in rows.counts:
+        return factor
+    return factor._replace(at=round(factor.at, 0), width=max(1.0, round(factor.width, 0)))
 
 
 def _rounded(quantity: Quantity, shape: ShapeName, at: float, width: float) -> Factor:

@@ -8,7 +8,7 @@ from scipy.special import chdtri
 from featurebook.arrays import Floats
 from featurebook.features.search.contrasts import Contrast
 from featurebook.features.search.judge import Judge
-from featurebook.features.search.pool import Candidate, Pool
+from featurebook.features.search.pool import Candidate
 from featurebook.features.search.products import Product
 from featurebook.features.search.rows import z_scores
 from featurebook.features.search.screening import Screen
@@ -17,7 +17,7 @@ from featurebook.features.search.stepwise import Quadratic, choose
 NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's fit
 CHANCE = 0.004  # how often a useless candidate may gain the basic price by luck
 PRICE_PER_COLUMN = 1.5  # each further column multiplies the candidates, and so the lucky ones
-CONTRAST_PRICE = 1.0
+CONTRAST_PRICE = 1.0  # a contrast has used the labels already, to fit its curves
 MOST_CONTRAST_COLUMNS = 150  # with many classes, more would slow every later fit
 
 
@@ -27,7 +27,7 @@ def improve(judge: Judge, screen: Screen, most: int) -> Iterator[Judge]:
         features = _next_features(judge, screen, min(most, len(judge.features) + NEW_PER_ROUND))
         if set(features) == set(judge.features):
             return
-        judge = Judge.fit(screen.pool, judge.inputs, features, start=judge)
+        judge = Judge.fit(judge.rows, judge.inputs, features, start=judge)
         yield judge
 
 
@@ -46,7 +46,7 @@ def _next_features(judge: Judge, screen: Screen, most: int) -> list[Candidate]:
         judge.doubts,
         inputs,
         z_scores(pool.product_lines(products)),
-        [pool.contrast_lines(contrast) for contrast in contrasts],
+        [pool.contrast_lines[contrast] for contrast in contrasts],
     )
 
     def may_join(place: int, chosen: list[int]) -> bool:
@@ -74,11 +74,14 @@ def _surcharge(candidate: Candidate) -> float:
     return PRICE_PER_COLUMN * (columns - 1)
 
 
-def shares_of_gain(judge: Judge) -> dict[Candidate, float]:
-    """Credit each feature with what it adds to those before it, taking the strongest first."""
+def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:
+    """Credit each feature with what it adds to those before it, taking the strongest first.
+
+    `raw` is a judge of the same rows with no features. The gains are estimated from its fit.
+    """
     first = 1 + len(judge.inputs)
     lines = judge.design.T.astype(np.float32)
-    loss = Quadratic.around(judge.doubts, lines[:first], lines[first:], [])
+    loss = Quadratic.around(raw.doubts, lines[:first], lines[first:], [])
     waiting = {
         feature: [place - first for place in places] for feature, places in judge.features.items()
     }

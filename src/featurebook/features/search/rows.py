@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from featurebook.arrays import Floats, Integers
 from featurebook.features.columns import Columns
@@ -12,6 +14,11 @@ OUTLYING = 4  # standard deviations: a further value is brought in before column
 # Outside these sizes, the product of three columns could overflow, or vanish.
 SMALLEST_SPREAD = 1e-30
 LARGEST_SPREAD = 1e30
+
+Singles: TypeAlias = NDArray[np.float32]
+"""Half the memory and twice the speed, and precise enough to rank candidates."""
+
+Lines = TypeVar("Lines", Floats, Singles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +49,17 @@ class Rows:
             if ((column == 0) | (column == 1)).all()
         }
 
+    @cached_property
+    def counts(self) -> set[int]:
+        """The columns that hold nothing but whole numbers."""
+        return {
+            position
+            for position, column in enumerate(self.table)
+            if (column == column.round()).all()
+        }
 
-def z_scores(lines: Floats) -> Floats:
+
+def z_scores(lines: Lines) -> Lines:
     """Standardise each line. A constant one becomes 0."""
     centred = lines - lines.mean(axis=-1, keepdims=True)
     squares = np.einsum("...i,...i->...", centred, centred)[..., np.newaxis]

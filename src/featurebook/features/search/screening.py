@@ -12,17 +12,19 @@ import numpy as np
 from featurebook.arrays import Floats
 from featurebook.features.search.factors import Factor
 from featurebook.features.search.judge import Doubt
-from featurebook.features.search.pool import Pool, Singles
+from featurebook.features.search.pool import Pool
 from featurebook.features.search.products import Product
 from featurebook.features.search.proposals import moved
+from featurebook.features.search.rows import Singles
 
 MOST_FACTORS = 3  # a longer product is hard to read
 SEED_COLUMNS = 10  # the leading columns, which may start a product before any feature uses them
 PARTNER_COLUMNS = 24  # those that may join one, as may any column that a feature uses
+# The places on a shortlist. Judging it closely costs the square of their sum.
 SINGLES = 40
 PRODUCTS = 100
 VARIATIONS = 120
-TRIES_PER_FACTOR = 4
+TRIES_PER_FACTOR = 12
 RIDGE = 2.0  # added to a product's variance, against those that touch only a few rows
 
 
@@ -35,7 +37,7 @@ class Screen:
         self.random = random
         self.singles = [Product.of(factor) for factor in pool.factors]
         # A row for each row, since each class reads only some of them.
-        self.values = np.ascontiguousarray(pool.product_lines(self.singles).T)
+        self.values = np.ascontiguousarray(pool.factor_lines.T)
         self.places_of_column: dict[int, list[int]] = {}
         for place, factor in enumerate(pool.factors):
             if factor.quantity.kind == "column":
@@ -49,7 +51,7 @@ class Screen:
             *self._best_products(kept, doubts),
             *self._variations(kept),
         ]
-        return list(dict.fromkeys(listed))
+        return [product for product in dict.fromkeys(listed) if not _is_an_input(product)]
 
     def _best_singles(self, doubts: list[Doubt]) -> list[Product]:
         ones = np.ones((1, len(self.values)), dtype=np.float32)
@@ -97,8 +99,15 @@ class Screen:
         tries = parts * TRIES_PER_FACTOR
         chosen = [tries[place] for place in self.random.permutation(len(tries))[:VARIATIONS]]
         return shorter + [
-            Product.of(*rest.factors, moved(factor, self.random)) for rest, factor in chosen
+            Product.of(*rest.factors, moved(factor, self.pool.rows, self.random))
+            for rest, factor in chosen
         ]
+
+
+def _is_an_input(product: Product) -> bool:
+    """A column's line, or a flag, is of use only as part of a longer product."""
+    first, *others = product.factors
+    return not others and first.quantity.kind == "column" and first.shape in ("line", "yes", "no")
 
 
 def _may_join(parent: Product, factor: Factor) -> bool:

@@ -7,10 +7,12 @@ import numpy as np
 
 from featurebook.arrays import Floats, Integers, Split
 from featurebook.features.search.contrasts import Contrast
+from featurebook.features.search.factors import Factor
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import Candidate, Pool
+from featurebook.features.search.products import Product
 from featurebook.features.search.proposals import column_factors, contrast_plans, pair_factors
-from featurebook.features.search.rounds import improve, shares_of_gain
+from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
 from featurebook.features.search.rows import Rows, rank_columns
 from featurebook.features.search.screening import PARTNER_COLUMNS, Screen
 
@@ -19,12 +21,14 @@ JUDGE_COLUMNS = 150
 SHAPED_COLUMNS = 60
 PAIRED_COLUMNS = 7
 
-TRIAL_ROUNDS = 10
-PATIENCE = 2  # rounds without a new best on the held-out rows
+SPARE_ROUNDS = 5  # for exchanges, beyond the rounds that it takes to reach the most features
+PATIENCE = 3  # rounds without a new best on the held-out rows
 FINAL_ROUNDS = 3
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
 WEAKER_PENALTIES = (1.0, 0.1, 0.01)
-GATE = 1.0
+# Falls in summed log loss, which are logarithms of likelihood ratios.
+LEAST_HELD_OUT_GAIN = 2.0  # the held-out classes must be about seven times as likely
+LEAST_TUNED_GAIN = 9.0  # about the most that the search gains by luck on linear data
 
 
 class Step(NamedTuple):
@@ -41,47 +45,61 @@ class Selection(NamedTuple):
     steps: list[Step]
 
 
+class Trial(NamedTuple):
+    """A search of the training rows alone: its first and best judges, and what it could use."""
+
+    raw: Judge
+    best: Judge
+    steps: list[Step]
+    factors: list[Factor]
+
+
 def select(rows: Rows, split: Split, group_of_row: Integers, most: int, seed: int) -> Selection:
     """Search the training side of `split`. If the other side approves, finish on all the rows."""
-    training = rows.take(split[0])
-    held_out = rows.take(split[1])
+    train, test = split
+    training = rows.take(train)
+    held_out = rows.take(test)
     ranked = rank_columns(training)
     if not ranked:
         return Selection({}, [])
-    inputs = ranked[:JUDGE_COLUMNS]
+
     random = np.random.default_rng(seed)
+    trial = _try_out(training, held_out, ranked, most, random)
+    gains = trial.raw.losses(held_out) - trial.best.losses(held_out)
+    if not _beyond_noise(gains, group_of_row[test]):
+        return Selection({}, trial.steps)
+    if not _beats_tuned_inputs(trial.best, trial.raw, held_out):
+        return Selection({}, trial.steps)
 
+    most = min(most, int(FINAL_GROWTH * len(trial.best.features)))
+    final = _finish(trial, rows, ranked, most, random)
+    raw = Judge.fit(rows, final.inputs, [], start=trial.raw)
+    return Selection(shares_of_gain(final, raw), trial.steps)
+
+
+def _try_out(
+    training: Rows, held_out: Rows, ranked: list[int], most: int, random: np.random.Generator
+) -> Trial:
+    """Improve the judge round by round, until the held-out rows see no more progress."""
     pool = _first_pool(training, ranked)
-    screen = Screen(pool, ranked, random)
-    judges = [Judge.fit(pool, inputs, [])]
-    losses = [judges[0].losses(held_out)]
-    best = 0
-    for judge in islice(improve(judges[0], screen, most), TRIAL_ROUNDS):
-        judges.append(judge)
-        losses.append(judge.losses(held_out))
-        best = int(np.argmin(np.mean(losses, axis=1)))
-        if len(judges) - 1 - best >= PATIENCE:
+    raw = Judge.fit(training, ranked[:JUDGE_COLUMNS], [])
+    best = raw
+    steps = [Step(0, float(raw.losses(held_out).mean()))]
+    rounds = most // NEW_PER_ROUND + SPARE_ROUNDS
+    for judge in islice(improve(raw, Screen(pool, ranked, random), most), rounds):
+        steps.append(Step(len(judge.features), float(judge.losses(held_out).mean())))
+        rounds_since_best = len(steps) - 1 - np.argmin([step.loss for step in steps])
+        if rounds_since_best == 0:
+            best = judge
+        elif rounds_since_best == PATIENCE:
             break
-    steps = [
-        Step(len(judge.features), float(loss.mean()))
-        for judge, loss in zip(judges, losses, strict=True)
-    ]
-
-    if not _beyond_noise(losses[0] - losses[best], group_of_row[split[1]]):
-        return Selection({}, steps)
-    if not _beats_any_penalty(judges[best], judges[0], held_out):
-        return Selection({}, steps)
-
-    most = min(most, int(FINAL_GROWTH * len(judges[best].features)))
-    final = _finish(judges[best], pool, rows, ranked, most, random)
-    return Selection(shares_of_gain(final), steps)
+    return Trial(raw, best, steps, pool.factors)
 
 
 def _first_pool(rows: Rows, ranked: list[int]) -> Pool:
-    factors = [
-        factor for column in ranked[:SHAPED_COLUMNS] for factor in column_factors(column, rows)
-    ]
-    numbers = [column for column in ranked[:SHAPED_COLUMNS] if column not in rows.flags]
+    shaped = ranked[:SHAPED_COLUMNS]
+    numbers = [column for column in shaped if column not in rows.flags]
+    factors = [factor for column in shaped for factor in column_factors(column, rows)]
     factors += pair_factors(numbers[:PAIRED_COLUMNS], rows)
     return Pool(rows, factors, contrast_plans(numbers[:PARTNER_COLUMNS], rows))
 
@@ -89,44 +107,36 @@ def _first_pool(rows: Rows, ranked: list[int]) -> Pool:
 def _beyond_noise(gains: Floats, group_of_row: Integers) -> bool:
     """Whether the rows' gain exceeds its standard error. A group's rows rise and fall together."""
     surprise_of_group = np.bincount(group_of_row, weights=gains - gains.mean())
-    return bool(gains.sum() > GATE * np.linalg.norm(surprise_of_group))
+    standard_error = float(np.linalg.norm(surprise_of_group))
+    return bool(gains.sum() > max(standard_error, LEAST_HELD_OUT_GAIN))
 
 
-def _beats_any_penalty(searched: Judge, raw: Judge, held_out: Rows) -> bool:
-    """Features that merely repeat the inputs seem to help, by spreading the penalty thinner."""
-    raw_loss = _tuned_loss(raw, held_out, enough=0)
-    return _tuned_loss(searched, held_out, enough=raw_loss) < raw_loss
+def _beats_tuned_inputs(searched: Judge, raw: Judge, held_out: Rows) -> bool:
+    """Whether the gain survives at the penalty that suits the inputs best.
 
-
-def _tuned_loss(judge: Judge, held_out: Rows, enough: float) -> float:
-    """The held-out loss, with the penalty eased until that stops helping or the loss is enough."""
-    best = judge.losses(held_out).mean()
+    Under a firm penalty, a feature that only repeats the inputs seems to help, because it spreads
+    their weight over more columns. Where the inputs nearly part the classes, few held-out rows
+    have any loss left, so the training rows are counted too.
+    """
     for penalty in WEAKER_PENALTIES:
-        if best < enough:
+        eased = raw.with_penalty(penalty)
+        if eased.losses(held_out).sum() >= raw.losses(held_out).sum():
             break
-        judge = judge.with_penalty(penalty)
-        loss = judge.losses(held_out).mean()
-        if loss >= best:
-            break
-        best = loss
-    return float(best)
+        raw = eased
+    searched = searched.with_penalty(raw.penalty)
+    gains = [raw.losses(rows) - searched.losses(rows) for rows in (raw.rows, held_out)]
+    return bool(np.concatenate(gains).sum() > LEAST_TUNED_GAIN)
 
 
 def _finish(
-    trial: Judge,
-    first_pool: Pool,
-    rows: Rows,
-    ranked: list[int],
-    most: int,
-    random: np.random.Generator,
+    trial: Trial, rows: Rows, ranked: list[int], most: int, random: np.random.Generator
 ) -> Judge:
     """Refit the trial's features on all the rows, and let a few more rounds adjust them."""
-    plans = [feature.plan for feature in trial.features if isinstance(feature, Contrast)]
-    pool = Pool(rows, first_pool.factors, plans)
-    features = [
-        pool.contrasts[feature.plan] if isinstance(feature, Contrast) else feature
-        for feature in trial.features
-    ]
-    refitted = Judge.fit(pool, trial.inputs, features, start=trial)
+    found = trial.best.features
+    plans = [feature.plan for feature in found if isinstance(feature, Contrast)]
+    pool = Pool(rows, trial.factors, plans)
+    features: list[Candidate] = [feature for feature in found if isinstance(feature, Product)]
+    features += pool.contrasts.values()
+    refitted = Judge.fit(rows, trial.best.inputs, features, start=trial.best)
     later = islice(improve(refitted, Screen(pool, ranked, random), most), FINAL_ROUNDS)
     return [refitted, *later][-1]

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from featurebook.arrays import Floats
+from featurebook.features.logistic import INTERCEPT_PENALTY
 from featurebook.features.search.judge import PENALTY, Doubt
-from featurebook.features.search.pool import Singles
+from featurebook.features.search.rows import Singles
 
 TRIALS = 20  # candidates let in during one round, including those that only replace a feature
 LEAST_GAIN = 1.0  # in summed log loss: a candidate that adds less is not worth even an exchange
@@ -38,30 +39,21 @@ class Quadratic:
     def around(
         cls, doubts: list[Doubt], inputs: Singles, shared: Singles, by_class: list[Singles]
     ) -> "Quadratic":
-        """The candidates are the lines of `shared`, then any that have a line for each class."""
-        fixed = len(inputs)
+        """The approximation near the fit that left these doubts.
+
+        The first line of `inputs` is the intercept. The candidates are the lines of `shared`,
+        then those of `by_class`, which have a different line for each class.
+        """
         common = np.vstack([inputs, shared])
-        products = []
-        targets = []
+        tables = []
         for place, doubt in enumerate(doubts):
             own = [lines[place, doubt.rows] for lines in by_class]
-            root_weights = np.sqrt(doubt.weights)
             # The scores that one Newton step would aim for, as in iteratively reweighted fitting.
             aim = doubt.scores + doubt.residuals / doubt.weights
             lines = np.vstack([common.take(doubt.rows, axis=1), *own, aim])
-            lines *= root_weights
-            table = (lines @ lines.T).astype(float)
-            penalised = np.arange(1, len(table) - 1)
-            table[penalised, penalised] += PENALTY
-            table[0, 0] += 1e-3
-            root = np.linalg.cholesky(table[:fixed, :fixed])
-            explained = solve_triangular(
-                root, table[:fixed, fixed:], lower=True, check_finite=False
-            )
-            left = table[fixed:, fixed:] - explained.T @ explained
-            products.append(left[:-1, :-1])
-            targets.append(left[-1, :-1])
-        return cls(np.array(products), np.array(targets))
+            tables.append(_cross_products(lines, doubt.weights, len(inputs)))
+        stacked = np.array(tables)
+        return cls(products=stacked[:, :-1, :-1], targets=stacked[:, -1, :-1])
 
     def gains(self, chosen: list[int]) -> Floats:
         """How much lower the loss is with each candidate than without, given the chosen others."""
@@ -69,7 +61,9 @@ class Quadratic:
         inverse = np.linalg.inv(crossed[:, :, chosen])
         coefficients = np.einsum("kij,kj->ki", inverse, self.targets[:, chosen])
         agreement = self.targets - np.einsum("ki,kij->kj", coefficients, crossed)
-        variance = np.einsum("kii->ki", self.products) - np.sum(crossed * (inverse @ crossed), 1)
+        explained = np.einsum("kij,kij->kj", crossed, inverse @ crossed)
+        variance = np.einsum("kii->ki", self.products) - explained
+        # For one that is already chosen, the score test gives way to Wald's.
         agreement[:, chosen] = coefficients
         variance[:, chosen] = np.einsum("kii->ki", inverse)
         return np.sum(agreement**2 / variance, axis=0) / 2
@@ -79,6 +73,17 @@ class Quadratic:
         targets = self.targets[:, chosen, np.newaxis]
         coefficients = np.linalg.solve(self.products[:, chosen][:, :, chosen], targets)
         return float(np.vdot(targets, coefficients)) / 2
+
+
+def _cross_products(lines: Singles, weights: Singles, inputs: int) -> Floats:
+    """The weighted cross products of what the first `inputs` lines leave of the others."""
+    weighted = lines * np.sqrt(weights)
+    penalties = np.full(len(lines), PENALTY)
+    penalties[0] = INTERCEPT_PENALTY
+    table = weighted @ weighted.T + np.diag(penalties)
+    root = np.linalg.cholesky(table[:inputs, :inputs])
+    explained = solve_triangular(root, table[:inputs, inputs:], lower=True, check_finite=False)
+    return table[inputs:, inputs:] - explained.T @ explained
 
 
 def choose(
