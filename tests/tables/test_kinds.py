@@ -58,6 +58,7 @@ KINDS = [
     ("k", np.nan, "empty"),
     ("code", TABLE["class"] * 2.5, "a copy of the class"),
     ("word", TABLE["class"].map({0: "a", 1: "b"}), "a copy of the class"),
+    ("zip", [f"{i % 200:05}" for i in ROWS], "codes that seldom repeat"),
     ("address", [f"{i} Mill Lane" for i in ROWS], "free text"),
     ("comment", [f"{SENTENCE} {i % 100}" for i in ROWS], "free text"),
     ("huge", 10 ** np.linspace(90, 200, 300), "too large to square"),

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -94,6 +95,21 @@ def test_stored_values_keep_their_meaning(read, xlsx):
     table = read(xlsx([["when", "flag", "code", "size"], *rows]), "t.xlsx", decimal="comma")
     assert table.iloc[1].tolist() == [pd.Timestamp("2024-02-02 09:30"), "False", "001", 1.234]
     assert table["size"][0] == 2.5
+
+
+def test_an_opendocument_sheet(read):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}">'
+
+    rows = ("".join(f"{cell(value)}</table:table-cell>" for value in row) for row in ROWS)
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{body}</table:table>')
+    assert_frame_equal(read(content.getvalue(), "t.ods"), TABLE)
 
 
 def parquet_with(**columns):

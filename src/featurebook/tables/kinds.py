@@ -163,9 +163,8 @@ def _is_copy(codes: Integers, classes: Integers) -> bool:
 
 def _category(name: str, values: pd.Series, distinct: int) -> Decision:
     if distinct >= FEWEST_FREE_TEXTS and distinct > values.count() / 2:
-        return _ignored(
-            name, values, "free text" if is_text(values) else "codes that seldom repeat"
-        )
+        are_codes = not is_text(values) or has_code_name(name)
+        return _ignored(name, values, "codes that seldom repeat" if are_codes else "free text")
     if is_text(values) and distinct > MOST_LONG_LEVELS:
         typical_length = sample_of(values).str.len().median()
         if typical_length > LONGEST_LEVEL:
