@@ -3,7 +3,7 @@
 import ast
 import os
 import warnings
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from numpy.exceptions import RankWarning
 
 from featurebook import checks
 from featurebook.errors import InputError
-from featurebook.lesson.display import show_text, use_table_format
+from featurebook.lesson.display import scroll_into_view, show_text, use_table_format
 from featurebook.lesson.run import Run
 from featurebook.lesson.style import use_style
 from featurebook.names import fold, match_name
@@ -45,16 +45,15 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
     >>> run.settings.degree
     3
     """
-    injected = _injected_names(namespace)
-    given = {name: namespace[name] for name in (*TABLE_PARAMETERS, *names) if name in namespace}
-    settings = Settings.from_values(_without_stand_ins(given, injected))
-    dataset = open_dataset(settings)
-    settings = _free_absent_roles(settings, dataset, injected)
-    dataset.roles(settings)  # refuses a role that no column can take
+    try:
+        settings, dataset = _open(namespace, names)
+        out = Path(checks.text("out", namespace.get("out", DEFAULT_OUT)))
+    except InputError:
+        scroll_into_view()
+        raise
 
     checked = settings.as_values()
-    namespace.update({name: checked[name] for name in names if name in given})
-    out = Path(checks.text("out", namespace.get("out", DEFAULT_OUT)))
+    namespace.update({name: checked[name] for name in names if name in namespace})
     use_table_format()
     use_style(_words_of(dataset))
     # The chapters overfit on purpose, and say in words where rows cannot support a curve.
@@ -65,7 +64,19 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
     return run
 
 
-def _injected_names(namespace: MutableMapping[str, object]) -> list[str]:
+def _open(namespace: Mapping[str, object], names: Sequence[str]) -> tuple[Settings, Dataset]:
+    injected = _injected_names(namespace)
+    given = {name: namespace[name] for name in (*TABLE_PARAMETERS, *names) if name in namespace}
+    settings = Settings.from_values(_without_stand_ins(given, injected))
+    dataset = open_dataset(settings)
+    settings = _free_absent_roles(settings, dataset, injected)
+    # Each of these refuses a name that the table lacks.
+    dataset.roles(settings)
+    dataset.positive(settings)
+    return settings, dataset
+
+
+def _injected_names(namespace: Mapping[str, object]) -> list[str]:
     """The names that papermill set. It only warns of a misspelt one, so that is refused here."""
     cells = namespace.get("In")  # IPython's list of the cells that have run
     known = {*PARAMETERS, "out"}

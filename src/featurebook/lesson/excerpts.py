@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from featurebook.arrays import Integers
+from featurebook.features.columns import some_rows
 from featurebook.features.encodings import NumberRule
 from featurebook.features.sampling import encode, sample_rows
 from featurebook.tables.dataset import Dataset
@@ -27,7 +28,7 @@ INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 def fair_sample(dataset: Dataset, most: int) -> pd.DataFrame:
     """The columns and the class. Every row is equally likely, so statistics need no weights."""
-    rows = _fair_rows(len(dataset.y), min(most, STATISTICS_CELLS // dataset.X.shape[1]))
+    rows = some_rows(len(dataset.y), min(most, STATISTICS_CELLS // dataset.X.shape[1]))
     labels = dataset.y.iloc[rows].cat.rename_categories(_safe_in_a_legend)
     return pd.concat([dataset.X.iloc[rows], labels], axis=1)
 
@@ -36,16 +37,10 @@ def complete_sample(dataset: Dataset, columns: Sequence[str], most: int) -> pd.D
     """Some number columns and the class, without gaps or wild values."""
     names = list(dict.fromkeys(columns))  # one column may have two roles
     table = fair_sample(dataset, STATISTICS_ROWS)[[*names, dataset.y.name]].dropna()
-    table = table.iloc[_fair_rows(len(table), most)]
+    table = table.iloc[some_rows(len(table), most)]
     for name in names:
         table[name] = NumberRule.fit(table[name]).tame(table[name].to_numpy())
     return table
-
-
-def _fair_rows(rows: int, most: int) -> Integers:
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
 def origin(x: pd.Series) -> float:
