@@ -2,6 +2,7 @@
 
 import re
 
+import nbformat
 import pandas as pd
 import pytest
 from nbformat import v4
@@ -19,7 +20,7 @@ from report.samples import (
     text,
     words,
 )
-from support import page_of, text_of
+from support import NOTEBOOKS, page_of
 
 from featurebook.command.report import SweepLink
 from featurebook.parameters import Settings
@@ -181,9 +182,10 @@ def test_the_parameters_say_what_auto_led_to(penguins_run):
 
 
 def test_the_story_is_told_only_of_the_default_run(default_run, penguins_run):
-    story = "On the banknotes, with the default parameters."
-    assert text_of(default_run).count(story) == page_of(default_run).count('class="story"') > 5
-    assert story not in text_of(penguins_run)
+    cells = [cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells]
+    stories = sum("default-run" in cell.metadata.get("tags", []) for cell in cells)
+    assert page_of(default_run).count('class="story"') == stories > 5
+    assert 'class="story"' not in page_of(penguins_run)
 
 
 def test_a_report_in_a_sweep_names_its_setting_and_links_back():
