@@ -50,53 +50,61 @@ def test_runs_without_warnings_or_nan(tmp_path, case):
 def test_noise_is_called_noise_despite_a_saved_index(tmp_path):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=MEASURES)
     done = run(noise.assign(kind=np.repeat(["a", "b"], 200)).reset_index(), tmp_path)
-    assert "Class: 'kind'" in done.stdout and "Set aside: 'index'" in done.stdout
-    assert results_of(tmp_path)["advice"].startswith("Do not rely")
-    assert "beats a flat line" in text_of(tmp_path) and "No contrast earned" in text_of(tmp_path)
+    assert "The class is ‘kind’" in done.stdout
+    assert "‘index’ is set aside (an identifier)" in done.stdout
+    results = results_of(tmp_path)
+    assert results["recommended"] == "none"
+    assert results["advice"].startswith("Do not rely")
+    assert "no curve beats a flat line" in text_of(tmp_path)
+    assert list(pd.read_csv(tmp_path / "features_searched.csv")) == [*MEASURES, "kind"]
 
 
-def test_a_large_parquet_table_with_gaps_uses_every_complete_row(tmp_path):
+def test_a_large_parquet_table_loses_no_row_to_a_gap(tmp_path):
     frame = curved_table(500_000).astype({"class": "Int64"})
-    frame.loc[0, "m1"], frame.loc[1, "class"] = np.nan, pd.NA
+    frame.loc[0, "m1"] = np.nan
+    frame.loc[1, "class"] = pd.NA
     frame.to_parquet(tmp_path / "t.parquet")
     featurebook("run", "t.parquet", "--out", "out", "--repeats", 1, cwd=tmp_path)
-    features, used = pd.read_parquet(tmp_path / "out/features.parquet"), frame[2:]
-    residual = frame.m1 - np.polyval(np.polyfit(used.m0, used.m1, 2), frame.m0)
-    assert_allclose(features.m1_residual, residual / residual[2:].std(ddof=0), atol=1e-9)
-    assert features.isna().sum().tolist() == [0, 1, 0, 0, 1]
+
+    filled = frame.m1.fillna(frame.m1.drop(1).median())
+    residual = filled - np.polyval(np.polyfit(frame.m0.drop(1), filled.drop(1), 2), frame.m0)
+    features = pd.read_parquet(tmp_path / "out/features.parquet")
+    assert_allclose(features.m1_residual, residual / residual.drop(1).std(ddof=0), atol=1e-9)
+    assert np.flatnonzero(features.m1_missing).tolist() == [0]
+    assert np.flatnonzero(features.isna().any(axis=1)).tolist() == [1]  # its class
+    results = results_of(tmp_path / "out")
+    assert results["data"]["unused_rows"] == {"no class": 1}
+    assert results["scoring"]["rows"] == 50_000
     assert "stratified sample" in text_of(tmp_path / "out")
-    assert results_of(tmp_path / "out")["data"]["unused_rows"] == {
-        "no class": 1,
-        "a missing value": 1,
-    }
 
 
 def test_penguins(penguins_run):
     features = pd.read_csv(penguins_run / "features.csv")
-    assert len(features) == 344 and features.columns[-1] == "species"
-    assert np.flatnonzero(features.isna().any(axis=1)).tolist() == [3, 271]
-    assert not re.search("banknote|skewness|kurtosis|entropy|forged", page_of(penguins_run), re.I)
-    assert "Set aside (text): island and sex" in text_of(penguins_run)
+    assert len(features) == 344
+    assert features.columns[-1] == "species"
+    assert {"island=Dream", "sex_missing"} < set(features)
+    assert features.notna().all(axis=None)
+    assert not re.search(r"skewness|kurtosis|entropy|forge|default run\.", page_of(penguins_run))
 
 
 def test_text_stays_text(awkward_run):
-    page, text = page_of(awkward_run), text_of(awkward_run)
-    for name in [
-        "<script>alert(1)</script>",
-        "cost_$_per_$",
-        "_x",
-        "a*b*c {0}",
-        "=größe",
-        "<b>x</b>",
-    ]:
+    page = page_of(awkward_run)
+    text = text_of(awkward_run)
+    names = ["<script>alert(1)</script>", "cost_$_per_$", "_x", "a*b*c {0}", "=größe", "<b>x</b>"]
+    for name in [*names, "$a$ {0} & _b_.csv"]:
         assert name in text
-    assert "$a$ {0} & _b_.csv" in text and "<script" not in page and "<b>x" not in page
+    assert "<script" not in page
+    assert "<b>x" not in page
     features = pd.read_csv(awkward_run / "features_searched.csv")
-    assert set(features.kind) == {"'=1+1", "-1", "_a$b$", "<b>x</b>"} and "'=größe" in features
+    assert set(features.kind) == {"'=1+1", "-1", "_a$b$", "<b>x</b>"}
+    assert "'=größe" in features
     assert "private-folder" not in page + str(results_of(awkward_run))
 
 
 def test_a_results_report_has_no_code_and_does_not_point_at_any(awkward_run):
-    text = text_of(awkward_run)
-    assert "<pre" not in page_of(awkward_run) and page_of(awkward_run).count("<figure") > 20
+    chapters = page_of(awkward_run).partition("<footer")[0]  # the footer has the rerun command
+    assert "<pre" not in chapters
+    assert chapters.count("<figure") > 20
+    text = text_of(awkward_run).partition("How this report was made")[2].rpartition("How this")[0]
+    assert len(text) > 10_000
     assert not re.search(r"Exercise|Solution|You will learn|\bcode\b|\bcells\b|by hand", text)

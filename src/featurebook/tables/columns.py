@@ -35,13 +35,12 @@ class Columns:
     cautions: list[Caution]
 
 
-def choose_target(cells: Cells, settings: Settings, in_notebook: bool) -> tuple[str, str]:
+def choose_target(cells: Cells, settings: Settings) -> tuple[str, str]:
     """The class column, and why it was chosen if the user did not name it."""
     names = list(cells.frame.columns)
     asked = asked_kinds(settings, names)
     target = settings.target
-    left_at_default = in_notebook and target == Settings.target and target not in map(fold, names)
-    if left_at_default or fold(target) == AUTO:
+    if fold(target) == AUTO:
         target = BUILT_IN.get(settings.data, AUTO)
     if target == AUTO:
         taken = {name for name, kind in asked.items() if kind != "category"}

@@ -160,11 +160,10 @@ def open_dataset(settings: Settings, scratch: Path | None = None) -> Dataset:
     ----------
     settings : Settings
     scratch : pathlib.Path, optional
-        The command's scratch folder. Without it, as in a notebook, a `target` that is left at its
-        default and that the table lacks means "auto".
+        The command's scratch folder. Its kernels find that for themselves.
     """
     key = repr([getattr(settings, name) for name in TABLE_PARAMETERS])
-    return shared(key, lambda: _build(settings, in_notebook=scratch is None), scratch)
+    return shared(key, lambda: _build(settings), scratch)
 
 
 def _read(settings: Settings) -> tuple[Source, Cells]:
@@ -189,9 +188,9 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _build(settings: Settings, in_notebook: bool) -> Dataset:
+def _build(settings: Settings) -> Dataset:
     source, cells = _read(settings)
-    target, target_reason = choose_target(cells, settings, in_notebook)
+    target, target_reason = choose_target(cells, settings)
     labels, merge_notes = read_labels(cells.frame[target], target_reason)
     too_small = small_classes(labels)
     scored = labels.cat.remove_categories(too_small) if too_small else labels
