@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
@@ -219,6 +220,16 @@ def test_the_table_is_unmapped_before_its_folder_is_removed(
     own = write_notebook(tmp_path / "own", "1")
     command("run", "--notebooks", own, "--predictor", predictor, status=status)
     assert mapped and not any(mapped.values())
+
+
+def test_garbage_is_collected_before_the_scratch_folder_is_removed(temporary):
+    folder_was_there = []
+    with scratch_folder() as folder:
+        garbage = Destination(folder)
+        garbage.itself = garbage
+        weakref.finalize(garbage, lambda: folder_was_there.append(folder.exists()))
+        del garbage
+    assert folder_was_there == [True]
 
 
 @posix_only

@@ -21,12 +21,11 @@ def reset(working_folder: str, notebook_folder: str) -> None:
     shell = InteractiveShell.instance()
     shell.reset()
     shell.execution_count = 1
-    plt.close("all")
     _earlier_settings.close()
+    plt.figure()  # the first one sets up the inline backend, which must outlast every notebook
+    plt.close("all")
     gc.collect()
 
-    # The first figure sets up the inline backend, and that must outlast every notebook.
-    plt.close(plt.figure())
     _earlier_settings.enter_context(plt.rc_context())
     _earlier_settings.enter_context(np.printoptions())
     _earlier_settings.enter_context(sklearn.config_context())
