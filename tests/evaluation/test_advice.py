@@ -88,6 +88,9 @@ def test_the_banknotes_errors(on_banknotes, features, percentages):
 
 def test_the_searched_banknotes_are_all_but_perfect(on_banknotes):
     assert on_banknotes.of("searched").score("error") <= 0.0005
+    # The references, for contrasts alone, are 0.71% and 0.07%.
+    assert on_banknotes.of("searched", "naive_bayes").score("error") <= 0.0071 * 1.25
+    assert on_banknotes.of("searched", "knn").score("error") <= 0.0007 + 1 / 1372
 
 
 def test_linear_data_keeps_the_raw_columns(assessed, run_of):
@@ -157,6 +160,12 @@ def test_the_advice_says_where_the_recipe_is(assessed, run_of):
         run_of(assessment), settings=replace(assessment.settings, drop_predictor=True)
     )
     assert "--keep-predictor" in verdict.advice(dropping, assessment).text
+
+
+def test_a_large_gain_that_two_splits_cannot_confirm_is_mentioned(assessed, run_of):
+    assessment = assessed(linear_table(0, rows=40), search=False, folds=2, repeats=1)
+    text = verdict.advice(run_of(assessment), assessment).text
+    assert assessment.recommended == "none" and "2 splits cannot rule out luck" in text
 
 
 def test_outcomes():

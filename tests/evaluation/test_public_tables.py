@@ -1,5 +1,6 @@
 """Real tables on which simpler advice goes wrong."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from public_tables import needed_table
@@ -68,6 +69,7 @@ def test_the_raw_score_matches_an_independent_pipeline_on_all_columns(assessed, 
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
     logistic = LogisticRegressionCV(
+        Cs=np.logspace(-4, 2, 13),
         cv=StratifiedKFold(3, shuffle=True, random_state=0),
         scoring="neg_log_loss",
         solver="newton-cholesky",

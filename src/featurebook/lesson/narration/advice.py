@@ -2,7 +2,7 @@
 
 import math
 
-from featurebook.evaluation import Assessment, fit_search
+from featurebook.evaluation import Assessment, Predictions, fit_search
 from featurebook.evaluation.advice import NONE, beats_guessing, clearly_better
 from featurebook.evaluation.contenders import (
     BOOSTING,
@@ -26,7 +26,7 @@ from featurebook.wording import counted, listed, percent, quoted
 
 MAIN_FEATURES = 3  # as many as a sentence can name
 NARROW_WIN = 1.25  # margins: a gain under this may not survive another seed
-PROMISING_GAIN = 0.25  # as a share of the raw columns' log loss
+PROMISING_GAIN = 0.1  # as a share of the log loss
 LOG_LOSS = "(Log loss scores the predicted probabilities: lower is better, and 0 is perfect.)"
 MINOR_WEIGHT = 0.1  # a column with under this share of the largest weight is not a main one
 
@@ -53,6 +53,7 @@ def _nothing_works(assessment: Assessment) -> list[str]:
         f"clearly below the {loss(assessment.guessing)} of guessing, and neither the recipe nor "
         "the search earns a place.",
         LOG_LOSS,
+        *_unproven(assessment, assessment.guessing),
     ]
 
 
@@ -66,7 +67,7 @@ def _which_features(run: Run, assessment: Assessment) -> list[str]:
             f"On unseen rows, logistic regression has a log loss of {loss(raw)}, against "
             f"{loss(assessment.guessing)} for guessing.",
             LOG_LOSS,
-            *_unproven(assessment),
+            *_unproven(assessment, raw),
         ]
     if assessment.recommended == SEARCHED:
         sentences = _use_the_search(run, assessment)
@@ -92,18 +93,23 @@ def _how_sure(assessment: Assessment) -> str:
     return "more than chance would explain"
 
 
-def _unproven(assessment: Assessment) -> list[str]:
-    """A large gain that the splits could not confirm is worth a word."""
-    if Contender(SEARCHED, LOGISTIC) not in assessment.predictions:
-        return []
-    searched = assessment.of(SEARCHED)
-    comparison = searched.against(assessment.of(RAW))
-    is_large = -comparison.change > PROMISING_GAIN * assessment.of(RAW).score("log_loss")
+def _unproven(assessment: Assessment, holder: Predictions) -> list[str]:
+    """A large gain on `holder` that the splits could not confirm is worth a word."""
+    losses = {
+        features: predictions.score("log_loss")
+        for (features, model), predictions in assessment.predictions.items()
+        if model == LOGISTIC and features != POLYNOMIAL
+    }
+    features = min(losses, key=losses.__getitem__)
+    best = assessment.of(features)
+    comparison = best.against(holder)
+    is_large = -comparison.change > PROMISING_GAIN * holder.score("log_loss")
     if not is_large or comparison.verdict != "too close to call":
         return []
     return [
-        f"The searched features reach {loss(searched)}, but the splits vary too much to rule out "
-        "luck: more rows or more `repeats` might settle it."
+        f"The lowest loss is {loss(best)}, with the {WORDS[features]}, but "
+        f"{counted(len(best.splits), 'split')} cannot rule out luck: more rows, `folds` or "
+        "`repeats` might settle it."
     ]
 
 
