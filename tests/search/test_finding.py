@@ -6,7 +6,7 @@ import pytest
 from public_tables import needed_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import cross_val_predict, train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -98,10 +98,11 @@ def test_a_contrast_sees_classes_that_differ_only_in_their_scatter():
 
 
 def test_the_banknotes_are_classified_without_error():
-    X = read_table("banknotes")
+    # Without the repeated rows, the raw columns leave even less to gain.
+    X = read_table("banknotes").drop_duplicates()
     y = X.pop("class")
     model = make_pipeline(FeatureSearch(), logistic())
-    assert (cross_val_predict(model, X, y, cv=make_splits(X, y, folds=5)) == y).all()
+    assert cross_val_score(model, X, y, cv=make_splits(X, y, folds=5, repeats=4)).min() == 1
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri
 
-from featurebook.arrays import Floats
 from featurebook.features.search.contrasts import Contrast
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import Candidate
@@ -55,16 +54,15 @@ def _next_features(judge: Judge, screen: Screen, most: int) -> list[Candidate]:
         return has_room and pool.is_steady(candidates[place])
 
     kept = [place for place, candidate in enumerate(candidates) if candidate in judge.features]
-    prices = _prices(candidates, pool.rows.classes)
+    prices = basic_price(pool.rows.classes) + np.array(list(map(_surcharge, candidates)))
     chosen = choose(loss, kept, prices, most - len(fixed), may_join)
     return fixed + [candidates[place] for place in chosen]
 
 
-def _prices(candidates: list[Candidate], classes: int) -> Floats:
-    """The fall in summed log loss that each candidate must bring."""
+def basic_price(classes: int) -> float:
+    """The fall in summed log loss that the simplest feature must bring."""
     # Twice the gain of a useless candidate follows a chi-squared distribution.
-    basic = chdtri(classes - 1, CHANCE) / 2
-    return basic + np.array([_surcharge(candidate) for candidate in candidates])
+    return float(chdtri(classes - 1, CHANCE)) / 2
 
 
 def _surcharge(candidate: Candidate) -> float:

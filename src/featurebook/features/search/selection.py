@@ -12,7 +12,7 @@ from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import Candidate, Pool
 from featurebook.features.search.products import Product
 from featurebook.features.search.proposals import column_factors, contrast_plans, pair_factors
-from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
+from featurebook.features.search.rounds import NEW_PER_ROUND, basic_price, improve, shares_of_gain
 from featurebook.features.search.rows import Rows, rank_columns
 from featurebook.features.search.screening import PARTNER_COLUMNS, Screen
 
@@ -23,12 +23,13 @@ PAIRED_COLUMNS = 7
 
 SPARE_ROUNDS = 5  # for exchanges, beyond the rounds that it takes to reach the most features
 PATIENCE = 3  # rounds without a new best on the held-out rows
-FINAL_ROUNDS = 3
+FINAL_ROUNDS = 3  # on all the rows
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
+
 WEAKER_PENALTIES = (1.0, 0.1, 0.01)
-# Falls in summed log loss, which are logarithms of likelihood ratios.
-LEAST_HELD_OUT_GAIN = 2.0  # the held-out classes must be about seven times as likely
-LEAST_TUNED_GAIN = 9.0  # about the most that the search gains by luck on linear data
+LEAST_HELD_OUT_GAIN = 2.0  # in summed log loss: the held-out classes become seven times as likely
+LUCKY_PRICES = 3  # on linear data, the whole search seldom gains more than this many basic prices
+NEARLY_ALL = 0.85  # of the loss, which luck does not remove even where there is little of it
 
 
 class Step(NamedTuple):
@@ -124,8 +125,12 @@ def _beats_tuned_inputs(searched: Judge, raw: Judge, held_out: Rows) -> bool:
             break
         raw = eased
     searched = searched.with_penalty(raw.penalty)
-    gains = [raw.losses(rows) - searched.losses(rows) for rows in (raw.rows, held_out)]
-    return bool(np.concatenate(gains).sum() > LEAST_TUNED_GAIN)
+    raw_loss = raw.losses(raw.rows).sum() + raw.losses(held_out).sum()
+    gain = raw_loss - searched.losses(raw.rows).sum() - searched.losses(held_out).sum()
+    prices = gain / basic_price(held_out.classes)
+    if gain > NEARLY_ALL * raw_loss:
+        return bool(prices > 1)
+    return bool(prices > LUCKY_PRICES)
 
 
 def _finish(
