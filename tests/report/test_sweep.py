@@ -9,11 +9,10 @@ from report.samples import losses, sweep, words
 from support import featurebook, page_of, results_of, write_notebook
 
 from featurebook import InputError
-from featurebook.command import sweep_chart
 from featurebook.command.jobs import Outcome
-from featurebook.command.sweep import combinations
-from featurebook.command.sweep_groups import describe
-from featurebook.command.sweep_page import render_index
+from featurebook.command.sweep import chart, combinations
+from featurebook.command.sweep.groups import describe
+from featurebook.command.sweep.page import render_index
 
 NINE = ["degree=1,2,3", "scaler=variance,minmax,none"]
 TWO_HUNDRED = [
@@ -168,8 +167,8 @@ def test_no_two_labels_collide_among_200_settings(vary, monkeypatch):
         }
 
     drawings = []
-    draw = sweep_chart.draw
-    monkeypatch.setattr(sweep_chart, "draw", lambda *a: drawings.append(draw(*a)) or drawings[0])
+    draw = chart.draw
+    monkeypatch.setattr(chart, "draw", lambda *a: drawings.append(draw(*a)) or drawings[0])
     index = render_index(sweep(vary, log_loss))
     assert len(set(re.findall(r'href="([^"]*/report.html)"', index))) == 200
 
@@ -189,9 +188,9 @@ def test_no_two_labels_collide_among_200_settings(vary, monkeypatch):
 
 @pytest.mark.parametrize(("worst", "scale"), [(0.5, "linear"), (500, "symlog")])
 def test_one_dreadful_setting_does_not_squash_the_others(worst, scale):
-    good = sweep_chart.Point(1, ["good"], change=-0.5, margin=0.1, verdict="better")
-    bad = sweep_chart.Point(2, ["bad"], change=worst, margin=0.1, verdict="worse")
-    (ax,) = sweep_chart.draw([good, bad], "rank").axes
+    good = chart.Point(1, ["good"], change=-0.5, margin=0.1, verdict="better")
+    bad = chart.Point(2, ["bad"], change=worst, margin=0.1, verdict="worse")
+    (ax,) = chart.draw([good, bad], "rank").axes
     assert ax.get_xscale() == scale
     assert ax.xaxis.get_major_formatter().format_ticks([-0.5, 0, 30]) == ["-50%", "0%", "+3000%"]
 

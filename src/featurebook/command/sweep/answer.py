@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from featurebook.command.sweep_groups import Group
+from featurebook.command.sweep.groups import Group
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
 from featurebook.wording import listed, number

@@ -12,7 +12,7 @@ from matplotlib.scale import ScaleBase, SymmetricalLogScale
 from matplotlib.ticker import FuncFormatter, MaxNLocator, SymmetricalLogLocator
 
 from featurebook.command.report.figures import Figure, data_address
-from featurebook.command.sweep_groups import Group, split_terms
+from featurebook.command.sweep.groups import Group, split_terms
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
 from featurebook.lesson.captions import Caption

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from featurebook.command.jobs import Outcome
 from featurebook.command.report.page import Results
-from featurebook.command.sweep import BETWEEN_TERMS
+from featurebook.command.sweep.settings import BETWEEN_TERMS
 from featurebook.evaluation.contenders import RAW, RECIPE_WITH, RECIPE_WITHOUT, SEARCHED
 from featurebook.evaluation.ranking import Entry, Ranking
 

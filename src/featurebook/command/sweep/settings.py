@@ -1,4 +1,4 @@
-"""List the settings of a sweep, and write the page that compares them. Imports nothing slow."""
+"""List the settings of a sweep, and name them and their folders."""
 
 import math
 import re
@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from featurebook.command.jobs import Outcome
 from featurebook.errors import InputError
 from featurebook.names import match_name, unique_names
 from featurebook.parameters import PARAMETERS, Settings
@@ -52,10 +51,3 @@ def _values_by_term(name: str, typed: str) -> dict[str, object]:
 
 def folder_name(name: str) -> str:
     return re.sub(r"[^\w.]+", "-", name)[:LONGEST_FOLDER_NAME].strip("-.")
-
-
-def write_index(outcomes: Sequence[Outcome], out: Path) -> None:
-    """Write `index.html`, which ranks the settings and links to their reports."""
-    from featurebook.command.sweep_page import render_index  # slow: it draws a chart
-
-    (out / "index.html").write_text(render_index(outcomes), encoding="utf-8")

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from featurebook.command.jobs import Outcome
 from featurebook.command.report.page import Results
 from featurebook.command.report.templating import fill
-from featurebook.command.sweep_answer import answer, answer_across, loss
-from featurebook.command.sweep_chart import chart
-from featurebook.command.sweep_groups import Group, make_groups, own_recipe
+from featurebook.command.sweep.answer import answer, answer_across, loss
+from featurebook.command.sweep.chart import chart
+from featurebook.command.sweep.groups import Group, make_groups, own_recipe
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
 from featurebook.wording import listed, number, percent
