@@ -244,6 +244,17 @@ def test_the_files_hold_held_out_rows_and_no_feature_that_failed(assessed, run_o
     assert_allclose(losses, assessment.of("raw").by_split("log_loss"))
 
 
+def test_what_the_search_finds_is_written_only_if_it_earned_its_place(assessed, run_of):
+    assessment = assessed(curved_table(), repeats=1)
+    run = run_of(assessment)
+    verdict.write_files(run, assessment)
+    assert pd.read_csv(run.out / "features_searched.csv").shape[1] > 5
+
+    no_gain = {Contender("searched", "logistic"): assessment.of("raw")}
+    verdict.write_files(run, replace(assessment, predictions=assessment.predictions | no_gain))
+    assert list(pd.read_csv(run.out / "features_searched.csv")) == list(curved_table())
+
+
 def test_a_dearer_miss_catches_more_and_the_model_keeps_the_threshold(assessed, run_of):
     table = linear_table(0, strength=1)
     even = decisions.decision(assessed(table, search=False, repeats=1, positive=0))
