@@ -10,6 +10,7 @@ from support import NOTEBOOKS, ROOT, featurebook, page_of, results_of, text_of
 
 from featurebook.parameters import Settings, read_parameters
 
+STORY = "Banknotes, default run."
 SAME_ON_REPLAY = ["report.html", "results.json", "parameters.yaml", "model.json"]
 SAME_ON_REPLAY += ["features.csv", "features_searched.csv", "predictions.csv"]
 
@@ -21,12 +22,15 @@ def test_what_a_run_writes(default_run):
         executed = nbformat.read(default_run / "notebooks" / notebook.name, 4)
         nbformat.validate(executed)
         assert next(c for c in executed.cells if c.cell_type == "code").execution_count == 1
-    assert sorted(os.listdir(default_run / "figures")) == sorted(os.listdir(ROOT / "figures"))
     text, results = text_of(default_run), results_of(default_run)
     order = [results["advice"], "Findings", "Parameters", "Contents", "A classifier learns"]
     assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
     assert results["source"]["sha256"] in text and results["versions"]["pandas"] in text
-    assert "On the banknotes" in text and str(default_run.parent) not in page_of(default_run)
+    assert STORY in text and str(default_run.parent) not in page_of(default_run)
+
+
+def test_a_run_draws_the_figures_that_the_repository_holds(default_run):
+    assert sorted(os.listdir(default_run / "figures")) == sorted(os.listdir(ROOT / "figures"))
 
 
 def test_other_parameters_get_their_own_folder_and_can_be_repeated(tmp_path):
@@ -36,8 +40,8 @@ def test_other_parameters_get_their_own_folder_and_can_be_repeated(tmp_path):
     (first,) = (tmp_path / "reports").iterdir()
     assert first.name.startswith("notes-degree-3-scaler-minmax-repeats-1-")
     assert results_of(first)["advice"] in printed
-    assert "On the banknotes, with the default" not in text_of(first)
-    assert (first / "features.csv").read_text().startswith("variance,skewness,")
+    assert STORY not in text_of(first)
+    assert (first / "features.csv").read_text().startswith("variance,skewness,kurtosis_residual")
 
     again = tmp_path / "again"
     replay = featurebook("run", "--parameters", first / "parameters.yaml", "--out", again)
