@@ -7,7 +7,8 @@ import yaml
 from support import ROOT
 
 from featurebook import InputError
-from featurebook.parameters import PARAMETERS, Settings, read_parameters, with_flags
+from featurebook.features import scaling
+from featurebook.parameters import PARAMETERS, SCALERS, Settings, read_parameters, with_flags
 from featurebook.wording import counted, listed, percent
 
 
@@ -92,3 +93,8 @@ def test_counts_and_lists():
     assert counted(2, "class", "classes") == "2 classes"
     assert [listed("a"), listed("abc")] == ["a", "a, b and c"]
     assert listed("abcde", most=3) == "a, b and 3 more"
+
+
+def test_every_scaler_that_can_be_named_can_be_made():
+    # The names stand twice, so that the command can check one without importing scikit-learn.
+    assert list(SCALERS) == list(scaling.SCALERS)

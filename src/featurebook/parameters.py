@@ -59,7 +59,7 @@ PARAMETERS = {
     "degree": Parameter(
         checks.whole_number(1, MAX_DEGREE), f"the degree of the curves, 1 to {MAX_DEGREE}"
     ),
-    "scaler": Parameter(checks.one_of(*SCALERS), "variance, minmax, standard, robust or none"),
+    "scaler": Parameter(checks.one_of(*SCALERS), f"one of {', '.join(SCALERS)}"),
     "drop_predictor": Parameter(checks.yes_or_no, "leave the predictor out of the recipe"),
     "seed": Parameter(checks.whole_number(0, 2**32 - 1), "the seed for samples, splits and noise"),
     "folds": Parameter(checks.whole_number(2, 20), "cross-validation folds, 2 to 20"),

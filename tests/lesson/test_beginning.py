@@ -114,3 +114,15 @@ def test_figures_show_the_roles_and_the_columns_that_part_the_classes(run_on):
     shown = run_on(table).shown
     assert len(shown) == 5
     assert {"m0", "m1", "m11", "m7"} < set(shown)
+
+
+def test_no_experiment_trains_on_one_class(run_on):
+    table = curved_table().assign(day=pd.date_range("2020", periods=300))
+    table.loc[:120, "class"] = 0
+    run = run_on(table)
+    rows = run.table(run.shown)
+    splits = run.splits(rows)
+    assert 0 < len(splits) < 5
+    for train, test in splits:
+        assert rows["class"].iloc[train].nunique() == 2
+        assert train.max() < test.min()

@@ -47,11 +47,10 @@ def test_a_command_reads_the_table_once(save, tmp_path):
     assert len(open_dataset(Settings(str(path), ignore=("m0",)), tmp_path).X) == 150
 
 
-def test_only_a_notebook_takes_an_absent_default_target_as_auto(save, tmp_path):
+def test_a_target_that_was_named_must_exist(save):
     settings = Settings(str(save(TABLE.rename(columns={"class": "kind"}).to_csv(index=False))))
-    assert open_dataset(settings).y.name == "kind"
     with pytest.raises(InputError, match="no column 'class'"):
-        open_dataset(settings, tmp_path)
+        open_dataset(settings)
 
 
 def test_choosing_the_target(prepare):

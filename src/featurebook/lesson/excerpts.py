@@ -13,6 +13,8 @@ from featurebook.features.sampling import encode, sample_rows
 from featurebook.tables.dataset import Dataset
 
 DRAWN_ROWS = 3_000  # more points would only hide each other
+EXPERIMENT_ROWS = 2_000
+FEWEST_TO_TRAIN = 5  # the neighbours need five voters
 STATISTICS_ROWS = 100_000  # enough to get a correlation right to two decimals
 STATISTICS_CELLS = 10_000_000  # a wide table gets fewer rows
 SHOWN_COLUMNS = 5
@@ -72,6 +74,10 @@ def enough_for_curves(complete_rows: pd.DataFrame, target: str) -> bool:
         and values[target] >= 2
         and values.min() >= 2
     )
+
+
+def can_train(y: pd.Series) -> bool:
+    return len(y) >= FEWEST_TO_TRAIN and y.nunique() >= 2
 
 
 def columns_to_show(table: pd.DataFrame, target: str, roles: Sequence[str]) -> list[str]:

@@ -96,7 +96,7 @@ class Run:
         """Training and held-out positions in `table`, which respect any groups or time order."""
         groups = self.dataset.groups
         times = self.dataset.times
-        return make_splits(
+        splits = make_splits(
             table.drop(columns=self.target),
             table[self.target],
             folds=EXPERIMENT_FOLDS,
@@ -104,6 +104,8 @@ class Run:
             groups=None if groups is None else groups[table.index],
             times=None if times is None else times[table.index],
         )
+        # The earliest rows of a history may all be of one class, and teach a model nothing.
+        return [split for split in splits if excerpts.can_train(table[self.target].iloc[split[0]])]
 
     def thin(self, table: pd.DataFrame) -> pd.DataFrame:
         """Few enough rows to draw. A rare class keeps more than its share, to stay visible."""
@@ -141,8 +143,8 @@ class Run:
         if self._has_curves():
             return self
         sentence = (
-            "Plotting one column against another needs two number columns that vary, in rows of "
-            "two classes. This table has no such pair, so those steps are left out of its report, "
+            "Plotting one column against another needs two number columns that vary, in enough "
+            "rows of two classes. This table has no such pair, so those steps are left out of its report, "
             "and the notebook shows them on the banknotes."
         )
         return self.borrow("banknotes", sentence, in_report="sentence")
@@ -150,7 +152,9 @@ class Run:
     def _has_curves(self) -> bool:
         if self._ranking.empty:
             return False
-        return excerpts.enough_for_curves(self.table(self.roles), self.target)
+        if not excerpts.enough_for_curves(self.table(self.roles), self.target):
+            return False
+        return bool(self.splits(self.table(self.shown, most=excerpts.EXPERIMENT_ROWS)))
 
     def say(self, finding: Finding | str) -> None:
         """Show a finding's sentences, and save its numbers."""
