@@ -27,6 +27,7 @@ from featurebook.wording import counted, listed, percent, quoted
 MAIN_FEATURES = 3  # as many as a sentence can name
 NARROW_WIN = 1.25  # margins: a gain under this may not survive another seed
 PROMISING_GAIN = 0.1  # as a share of the log loss
+LOPSIDED_ERROR = 0.1  # if guessing errs this little, a useful model may err hardly less
 LOG_LOSS = "(Log loss scores the predicted probabilities: lower is better, and 0 is perfect.)"
 MINOR_WEIGHT = 0.1  # a column with under this share of the largest weight is not a main one
 
@@ -36,6 +37,8 @@ def advice_sentences(run: Run, assessment: Assessment) -> list[str]:
         sentences = _nothing_works(assessment)
     else:
         sentences = [*_which_features(run, assessment), *_how_good(assessment)]
+    if assessment.recommended == RAW:
+        sentences += _unproven(assessment, assessment.of(RAW))
     sentences += _rivals(assessment)
     if assessment.leaks:
         suspects = listed(quoted(leak.column) for leak in assessment.leaks)
@@ -67,7 +70,6 @@ def _which_features(run: Run, assessment: Assessment) -> list[str]:
             f"On unseen rows, logistic regression has a log loss of {loss(raw)}, against "
             f"{loss(assessment.guessing)} for guessing.",
             LOG_LOSS,
-            *_unproven(assessment, raw),
         ]
     if assessment.recommended == SEARCHED:
         sentences = _use_the_search(run, assessment)
@@ -161,6 +163,8 @@ def _how_good(assessment: Assessment) -> list[str]:
         f"This model's likeliest class is wrong for {percent(model.score('error'))} of unseen "
         f"rows, where guessing is wrong for {percent(assessment.guessing.score('error'))}."
     ]
+    if assessment.guessing.score("error") <= LOPSIDED_ERROR:
+        sentences.append("With one class so common, the threshold matters more than that.")
     auc = model.score("auc")
     if math.isfinite(auc):
         sentences.append(

@@ -8,13 +8,15 @@ import pandas as pd
 from featurebook.evaluation import Assessment, Predictions
 from featurebook.evaluation.contenders import BOOSTING, WORDS
 from featurebook.evaluation.metrics import METRICS
-from featurebook.wording import counted, number, percent, quoted
+from featurebook.wording import ROUNDING, counted, number, percent, quoted
 
 SHARES = ("error", "balanced_error")
+LEAST_LOSS = 0.0001  # below this, three digits would need an exponent
+NEARLY_ONE = 0.9995  # from here, three decimals would round a score up to perfect
 
 
 def loss(predictions: Predictions) -> str:
-    return number(predictions.score("log_loss"), 3)
+    return score_in_words("log_loss", predictions.score("log_loss"))
 
 
 def score_in_words(metric: str, value: float) -> str:
@@ -23,8 +25,8 @@ def score_in_words(metric: str, value: float) -> str:
     if metric in SHARES:
         return percent(value)
     if metric == "log_loss":
-        return number(value, 3)
-    if 0.9995 <= value < 1 - 1e-12:
+        return number(value, 3) if value >= LEAST_LOSS else f"{value:.6f}"
+    if NEARLY_ONE <= value < 1 - ROUNDING:
         return "over 0.999"
     return f"{value:.3f}"
 

@@ -24,8 +24,8 @@ from featurebook.evaluation.contenders import (
     RAW,
     WORDS,
 )
+from featurebook.lesson.narration.scores import score_in_words
 from featurebook.lesson.style import GREY, INK, PALE, WIDTH, colour
-from featurebook.wording import number
 
 WIDE_RANGE = 20  # losses that differ by this factor need a logarithmic axis
 LINE_HEIGHT = 0.36  # inches
@@ -81,7 +81,7 @@ def _dot_lines(ax: Axes, losses: Mapping[str, Floats], highlighted: str | None) 
         ax.text(
             1.01,
             line,
-            number(values.mean(), 3),
+            score_in_words("log_loss", values.mean()),
             transform=ax.get_yaxis_transform(),
             va="center",
             weight="bold" if stands_out else "normal",
