@@ -136,6 +136,14 @@ def test_users_text_stays_text(tmp_path):
     assert chapters(markup).count(name) == 5
 
 
+def test_a_column_of_long_texts_is_aligned_as_prose():
+    frame = pd.DataFrame({"feature": ["max(0, day_minutes - 220)", "x"], "share": [0.7, 0.3]})
+    aligned = re.findall(
+        'class="words">(.*?)</t[dh]>', page([cell(table(frame))]).split("<main")[1]
+    )
+    assert list(map(words, aligned)) == ["feature", "max(0, day_minutes - 220)", "x"]
+
+
 def test_sentences_name_flags_where_a_notebook_names_parameters():
     markup = page([cell(said("Change `residual_of`, not `other`."))])
     assert "Change --residual-of, not `other`." in chapters(markup)

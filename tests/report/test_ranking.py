@@ -8,6 +8,7 @@ from report.samples import losses
 from scipy import stats
 
 from featurebook.evaluation import ranking
+from featurebook.evaluation.comparison import compare
 from featurebook.evaluation.ranking import Entry, Ranking
 
 
@@ -50,7 +51,15 @@ def test_settings_that_score_alike_count_once():
         ["a", "b", "c"],
         ["c"],
     ]
-    assert ranked.confidence == pytest.approx(0.975)
+
+
+def test_features_that_no_setting_changes_keep_the_verdict_of_their_report():
+    raw = Entry("raw", losses(0.5, 0))
+    searched = [Entry("searched", losses(0.49, 99), [str(degree)]) for degree in range(1, 11)]
+    recipes = [Entry("recipe", losses(0.6, degree), [str(degree)]) for degree in range(1, 11)]
+    ranked = Ranking([raw, *searched, *recipes], test_ratio=0.25)
+    alone = compare(np.subtract(searched[0].losses, raw.losses), test_ratio=0.25)
+    assert ranked.against_raw(ranked.entries[0]) == alone
 
 
 def test_features_that_add_nothing_rank_behind_the_raw_columns():

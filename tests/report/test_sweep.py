@@ -43,7 +43,7 @@ def answer_in(index):
 def ranking_in(index):
     table = re.search('<table class="ranking">.*?</table>', index, re.DOTALL)[0]
     rows = re.findall("<tr.*?</tr>", table, re.DOTALL)[1:]
-    return [[words(cell) for cell in re.findall("<t[dh]>.*?</t[dh]>", row)] for row in rows]
+    return [[words(cell) for cell in re.findall("<t[dh].*?</t[dh]>", row)] for row in rows]
 
 
 def test_every_combination_is_named():
@@ -120,6 +120,15 @@ def test_the_raw_columns_may_win():
     answer = answer_in(render_index(sweep(NINE, scores({1: 0.7, 2: 0.499, 3: 0.6}))))
     assert answer.startswith("No setting clearly beats the raw columns")
     assert "(degree=2): within the noise" in answer
+
+
+def test_beating_the_raw_columns_is_not_enough_if_guessing_does_as_well():
+    outcomes = sweep(["degree=1,2", "seed=1,2"], scores({1: 0.7, 2: 0.4}))
+    for outcome in outcomes[::2]:
+        outcome.results["recommended"] = "none"
+    index = render_index(outcomes)
+    assert "in 1 of 2 groups" in answer_in(index)
+    assert "Group 1: seed=1 No setting clearly beats guessing" in words(index)
 
 
 def test_what_a_report_recommends_is_ranked_too():

@@ -1,5 +1,6 @@
 """Rank sets of features that were scored on the same splits, and say which differences are real."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -8,7 +9,7 @@ import numpy as np
 from featurebook.evaluation.comparison import Comparison, compare, matters
 from featurebook.evaluation.contenders import RAW
 
-CHANCE_OF_A_FALSE_DIFFERENCE = 0.05  # over all of one entry's comparisons with the others
+CHANCE_OF_A_FALSE_DIFFERENCE = 0.05  # over all the settings tried for one set of features
 ROUNDING = 1e-6  # losses that agree this closely, relative to their size, come from one model
 
 
@@ -41,8 +42,9 @@ class Entry:
 class Ranking:
     """Sets of features in order of log loss, with paired comparisons between them.
 
-    Among many entries, some would differ by luck alone. So every interval is widened for the
-    number of entries, by Bonferroni's rule, and settings that scored alike count once.
+    Among many settings, some would differ by luck alone. So each interval is widened, by
+    Bonferroni's rule, for the number of versions of its features that were tried. Settings that
+    scored alike count once, so features that no setting changes keep the verdict of their report.
 
     Parameters
     ----------
@@ -57,8 +59,6 @@ class Ranking:
         The distinct entries, best first.
     baseline : Entry
         The best entry for the raw columns.
-    confidence : float
-        The level of each interval.
 
     Examples
     --------
@@ -73,8 +73,7 @@ class Ranking:
         raw = [entry for entry in distinct if entry.features == RAW]
         self.baseline = min(raw, key=lambda entry: entry.log_loss)
         self.entries = sorted(distinct, key=self._place)
-        comparisons = max(len(distinct) - 1, 1)
-        self.confidence = 1 - CHANCE_OF_A_FALSE_DIFFERENCE / comparisons
+        self._versions = Counter(entry.features for entry in distinct)
         self._test_ratio = test_ratio
 
     def _place(self, entry: Entry) -> tuple[float, bool]:
@@ -88,7 +87,9 @@ class Ranking:
         differences = np.subtract(entry.losses, reference.losses)
         if entry.scores_like(reference):
             differences = np.zeros_like(differences)
-        return compare(differences, self._test_ratio, self.confidence)
+        tried = max(self._versions[entry.features], self._versions[reference.features])
+        confidence = 1 - CHANCE_OF_A_FALSE_DIFFERENCE / tried
+        return compare(differences, self._test_ratio, confidence)
 
     def against_raw(self, entry: Entry) -> Comparison:
         return self.compare(entry, self.baseline)

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from html import unescape
 
 TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
-CELL_START = re.compile(r"<t[dh]\b[^>]*>")
+CELL = re.compile(r"<(?P<tag>t[dh])\b.*?</(?P=tag)>", re.DOTALL)
 TAG = re.compile(r"<[^>]*>")
 TAG_OR_ENTITY = re.compile(r"(<[^>]*>|&#?\w+;)")
 PANDAS_STYLES = re.compile(r'<style.*?</style>| style="text-align: right;"', re.DOTALL)
@@ -17,6 +17,7 @@ NUMBER = re.compile(r"(?<![\w.])[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?%?(?!\w)")
 # A name of over 20 characters may break: after an underscore or a stop, or else every 12.
 LONG_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]{20,}")
 PIECE_OF_NAME = re.compile(r"[^_.]{1,12}[_.]*")
+LONGEST_LABEL = 20  # characters; a cell with more reads as prose
 CELL_PADDING = 2  # in characters, as printed
 
 
@@ -33,7 +34,7 @@ def keep_numbers_whole(markup: str) -> str:
 
 def _framed(table: str) -> str:
     table = table.replace("<th></th>", "<td></td>")  # screen readers stumble on an empty header
-    table = _edit_text(table, _let_long_names_break)
+    table = _edit_text(_align_prose(table), _let_long_names_break)
     classes = "scroll pinned" if VERDICT_COMES_LAST.search(table) else "scroll"
     frame = f'<div class="{classes}" tabindex="0" style="--characters: {_least_width(table)}">'
     return f"{frame}{keep_numbers_whole(table)}</div>"
@@ -50,17 +51,42 @@ def _let_long_names_break(text: str) -> str:
     return LONG_NAME.sub(lambda name: PIECE_OF_NAME.sub(r"\g<0><wbr>", name[0]), text)
 
 
+def _cells(table: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each cell with its column, counted from the right: a tall header skips cells on the left."""
+    for row in ROW.finditer(table):
+        cells = list(CELL.finditer(table, row.start(), row.end()))
+        yield from enumerate(reversed(cells))
+
+
+def _words(cell: re.Match[str]) -> list[str]:
+    return unescape(TAG.sub(" ", cell[0])).split()
+
+
+def _align_prose(table: str) -> str:
+    """Numbers and single words line up on the right, but a column of long texts on the left."""
+    cells = list(_cells(table))
+    prose_columns = {
+        column
+        for column, cell in cells
+        if cell["tag"] == "td" and len(" ".join(_words(cell))) > LONGEST_LABEL
+    }
+    starts = {cell.start() for column, cell in cells if column in prose_columns}
+
+    def aligned(cell: re.Match[str]) -> str:
+        if cell.start() not in starts:
+            return cell[0]
+        return cell[0].replace(f"<{cell['tag']}>", f'<{cell["tag"]} class="words">', 1)
+
+    return CELL.sub(aligned, table)
+
+
 def _least_width(table: str) -> int:
     """How many characters wide the table is, with every cell wrapped as far as it can be.
 
     Paper does not scroll, so the style sheet shrinks a table until that many fit across it.
     """
-    widths: defaultdict[int, int] = defaultdict(int)
-    for row in ROW.findall(table):
-        cells = CELL_START.split(row)[1:]
-        # Counted from the right, as a header that spans rows leaves out cells on the left.
-        for column, cell in enumerate(reversed(cells)):
-            words = unescape(TAG.sub(" ", cell)).split()
-            longest = max(map(len, words), default=0)
-            widths[column] = max(widths[column], longest + CELL_PADDING)
+    widths = defaultdict[int, int](int)
+    for column, cell in _cells(table):
+        longest = max(map(len, _words(cell)), default=0)
+        widths[column] = max(widths[column], longest + CELL_PADDING)
     return sum(widths.values())

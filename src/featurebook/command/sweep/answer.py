@@ -24,9 +24,10 @@ def answer(group: Group) -> list[str]:
     """A few short paragraphs on settings that share their splits."""
     if not group.engineered:
         return ["Only the raw columns were scored, so there is nothing to rank."]
-    winners = list(filter(group.ranking.beats_raw, group.engineered))
-    if winners:
-        leader = winners[0]
+    if group.useless.issuperset(group.settings):
+        return ["No setting clearly beats guessing, so do not rely on any of these features."]
+    if group.winners:
+        leader = group.winners[0]
         lead = _lead(group, leader, group.engineered, "engineered set")
         paragraphs = [f"{_beats_raw(group, leader)} {lead}"]
     else:
@@ -46,7 +47,7 @@ def answer(group: Group) -> list[str]:
 
 def answer_across(groups: Sequence[Group]) -> list[str]:
     """What can be said of settings that do not share their splits."""
-    won = sum(any(map(group.ranking.beats_raw, group.engineered)) for group in groups)
+    won = sum(bool(group.winners) for group in groups)
     return [
         f"Engineered features clearly beat the raw columns in {won} of {len(groups)} groups.",
         "The groups were scored on different tables, rows or splits, so their scores cannot be "

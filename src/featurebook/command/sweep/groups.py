@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from featurebook.command.jobs import Outcome
 from featurebook.command.report.page import Results
 from featurebook.command.sweep.settings import BETWEEN_TERMS
+from featurebook.evaluation.advice import NONE
 from featurebook.evaluation.contenders import RAW, RECIPE_WITH, RECIPE_WITHOUT, SEARCHED
 from featurebook.evaluation.ranking import Entry, Ranking
 
@@ -23,15 +24,24 @@ class Group:
         Their names.
     ranking : Ranking
         Their features, best first.
+    useless : set of str
+        The settings whose reports found nothing that beats guessing.
     """
 
     name: str
     settings: list[str]
     ranking: Ranking
+    useless: set[str]
 
     @property
     def engineered(self) -> list[Entry]:
         return [entry for entry in self.ranking.entries if entry.features != RAW]
+
+    @property
+    def winners(self) -> list[Entry]:
+        """The entries that beat the raw columns, and guessing too."""
+        better = filter(self.ranking.beats_raw, self.engineered)
+        return [entry for entry in better if not self.useless.issuperset(entry.settings)]
 
     @property
     def recipes(self) -> list[Entry]:
@@ -85,7 +95,8 @@ def make_groups(outcomes: Sequence[Outcome]) -> list[Group]:
         entries = [entry for member in members for entry in _entries(member)]
         first: Results = members[0].results
         ranking = Ranking(entries, first["split_losses"]["test_ratio"])
-        groups.append(Group(describe(settings, among=every_setting), settings, ranking))
+        useless = {m.request.name for m in members if m.results.get("recommended") == NONE}
+        groups.append(Group(describe(settings, among=every_setting), settings, ranking, useless))
     return groups
 
 

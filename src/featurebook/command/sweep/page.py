@@ -11,6 +11,7 @@ from featurebook.command.report.templating import fill
 from featurebook.command.sweep.answer import answer, answer_across, loss
 from featurebook.command.sweep.chart import chart
 from featurebook.command.sweep.groups import Group, make_groups, own_recipe
+from featurebook.evaluation.advice import NONE
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
 from featurebook.wording import listed, number, percent
@@ -109,7 +110,7 @@ def _measures(outcome: Outcome) -> dict[str, str]:
     measures = {}
     if "recommended" in results:
         recommended = results["recommended"]
-        measures["recommends"] = "none" if recommended == "none" else WORDS[recommended]
+        measures["recommends"] = "none" if recommended == NONE else WORDS[recommended]
     fit = results.get("regression", {})
     for key, heading in {"r2": "curve: R²", "class_r2": "class curves: R²"}.items():
         if fit.get(key) is not None:
