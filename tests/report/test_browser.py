@@ -65,6 +65,7 @@ def sample(tmp_path_factory):
     first = [
         text("# 1. First\n\nSee [the exercises](02_x.ipynb#Exercises)."),
         cell(said("The verdict."), "verdict"),
+        cell(said("A column gives the class away."), "caution"),
         cell(figure("The headline"), "headline"),
         cell(table(wide), "scores"),
         cell(table(pd.DataFrame({"a": [1], "verdict": ["better"]})), "scores"),
