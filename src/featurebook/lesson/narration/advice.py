@@ -42,7 +42,7 @@ def advice_sentences(run: Run, assessment: Assessment) -> list[str]:
     sentences += _rivals(assessment)
     if assessment.leaks:
         suspects = listed(quoted(leak.column) for leak in assessment.leaks)
-        sentences.append(f"First read the caution on {suspects}: these scores may be too good.")
+        sentences.insert(0, f"First read the caution on {suspects}: these scores may be too good.")
     return sentences
 
 
