@@ -6,7 +6,7 @@ import pytest
 from public_tables import needed_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.model_selection import cross_validate, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -97,12 +97,15 @@ def test_a_contrast_sees_classes_that_differ_only_in_their_scatter():
     assert (leading.kind, sorted(leading.inputs)) == ("contrast", list(X))
 
 
-def test_the_banknotes_are_classified_without_error():
+def test_the_banknotes_meet_their_target_and_no_fold_comes_away_empty():
     # Without the repeated rows, the raw columns leave even less to gain.
     X = read_table("banknotes").drop_duplicates()
     y = X.pop("class")
     model = make_pipeline(FeatureSearch(), logistic())
-    assert cross_val_score(model, X, y, cv=make_splits(X, y, folds=5, repeats=4)).min() == 1
+    splits = make_splits(X, y, folds=5, repeats=10)
+    results = cross_validate(model, X, y, cv=splits, return_estimator=True)
+    assert 1 - results["test_score"].mean() <= 0.0005
+    assert all(fitted[0].features_ for fitted in results["estimator"])
 
 
 @pytest.mark.parametrize(

@@ -148,19 +148,19 @@ def test_contrasts_do_not_flatter_their_training_rows():
     flattery = []
     for seed in range(10):
         random = np.random.default_rng(seed)
-        y = np.arange(4080) % 2
+        y = pd.Series(np.arange(80) % 2)
         X = pd.DataFrame(random.normal(size=(len(y), 6))).add_prefix("x")
         X["x0"] += 1.2 * np.where(y, X.x1, -X.x1)
-        search = FeatureSearch().fit(X[:80], y[:80])
-        output = search.transform(X)
-        for feature in search.features_:
-            if feature.kind == "contrast":
-                values = output[feature.name]
-                seen = roc_auc_score(y[:80], values[:80])
-                flattery.append(seen - roc_auc_score(y[80:], values[80:]))
-                assert len(feature.inputs) == 2  # thirty rows a class support no more
+        search = FeatureSearch().fit(X, y)
+        seen = search.transform(X)
+        unseen = pd.concat(
+            search.refitted(X.drop(rows), y.drop(rows)).transform(X.loc[rows])
+            for rows in np.split(X.index, 20)
+        )
+        for name in seen.filter(like="contrast("):
+            flattery.append(roc_auc_score(y, seen[name]) - roc_auc_score(y, unseen[name]))
     assert len(flattery) >= 5
-    assert np.mean(flattery) < 0.04
+    assert max(flattery) < 0.025
 
 
 def test_a_tiny_class_gets_no_curve_of_its_own(cases):

@@ -25,7 +25,8 @@ SHIFT = 0.4  # a typical move of a position, in widths
 STRETCH = 0.4  # and a typical change in the logarithm of a width
 
 RESPONSES = 10
-PREDICTOR_COUNTS = (1, 3)  # a quadratic in more predictors would be too long to read
+# How many predictors, and the degree. More than ten terms would be too long to read.
+CURVES = ((1, 2), (3, 1), (3, 2), (8, 1))
 LEAST_DISTINCT = 6  # a column with fewer values cannot scatter about a curve
 
 
@@ -84,9 +85,8 @@ def contrast_plans(columns: list[int], rows: Rows) -> list[Plan]:
         others = [columns[other] for other in closest_first if other != place]
         if not others:
             continue
-        for count in PREDICTOR_COUNTS:
-            predictors = tuple(sorted(others[:count]))
-            plans += [Plan(response, predictors, degree) for degree in (1, 2)]
+        for count, degree in CURVES:
+            plans.append(Plan(response, tuple(sorted(others[:count])), degree))
     class_sizes = np.bincount(rows.codes)
     most_classes = rows.classes // 2 + 1
     distinct = dict.fromkeys(plans)

@@ -17,15 +17,17 @@ NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's
 CHANCE = 0.004  # how often a useless candidate may gain the basic price by luck
 PRICE_PER_COLUMN = 1.5  # each further column multiplies the candidates, and so the lucky ones
 CONTRAST_PRICE = 1.0  # a contrast has used the labels already, to fit its curves
-MOST_CONTRAST_COLUMNS = 150  # with many classes, more would slow every later fit
+MOST_CONTRAST_COLUMNS = 210  # with many classes, more would slow every later fit
 
 
 def improve(judge: Judge, screen: Screen, most: int) -> Iterator[Judge]:
-    """Yield a better judge after each round, until a round changes nothing."""
+    """Yield a better judge after each round, until a round finds no new set of features."""
+    seen = [set(judge.features)]
     while True:
         features = _next_features(judge, screen, min(most, len(judge.features) + NEW_PER_ROUND))
-        if set(features) == set(judge.features):
+        if set(features) in seen:
             return
+        seen.append(set(features))
         judge = Judge.fit(judge.rows, judge.inputs, features, start=judge)
         yield judge
 

@@ -3,12 +3,14 @@
 from featurebook.lesson.plots.curves import class_curves, one_row, shade_beyond
 from featurebook.lesson.plots.gaps import gap_patterns
 from featurebook.lesson.plots.scores import boundary, confusion, log_losses, log_losses_by_model
+from featurebook.lesson.plots.search import leading_features
 
 __all__ = [
     "boundary",
     "class_curves",
     "confusion",
     "gap_patterns",
+    "leading_features",
     "log_losses",
     "log_losses_by_model",
     "one_row",
