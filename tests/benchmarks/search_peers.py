@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 TOP_FEATURES = 30
-EBM_BAGS = 2  # its default of 14 takes seven times as long, which few tables would have time for
+EBM_BAGS = 2  # with its default of 14, few tables would finish within the time limit
 
 
 def run_openfe(train, test, labels):

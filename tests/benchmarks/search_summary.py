@@ -110,6 +110,7 @@ def draw(results, path):
     ax.axvline(1, color=GREY, ls=":")
     ax.grid(axis="y", color=PALE, alpha=0.3)
     ax.set(xlim=(0, FIGURE_LIMIT + 0.03), xlabel="held-out log loss, over that of the raw columns")
+    ax.set_ylim(-0.7, len(tables) - 0.3)
     ax.legend()
 
     closed = gap_closed(losses).FeatureSearch

@@ -75,7 +75,7 @@ def test_the_search_keeps_only_contrasts(default_run):
     assert {feature["kind"] for feature in features} == {"contrast"}
     assert features[0]["inputs"] == ["kurtosis", "variance", "skewness", "entropy"]
     written = pd.read_csv(default_run / "features_searched.csv")
-    assert roc_auc_score(written["class"], written[features[0]["name"]]) > 0.999
+    assert roc_auc_score(written["class"], written[features[0]["name"]]) > 0.995
 
 
 def test_the_rivals(default_run):

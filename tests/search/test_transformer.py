@@ -159,3 +159,8 @@ def test_groups_and_times_must_cover_the_rows(cases, name):
 def test_a_bad_parameter_is_named(given):
     with pytest.raises(InputError, match=next(iter(given))):
         FeatureSearch(**given).fit(np.eye(2), [0, 1])
+
+
+def test_a_lone_flag_leaves_nothing_to_try():
+    flag = np.arange(200) % 2
+    assert not FeatureSearch().fit(flag[:, np.newaxis], flag).features_

@@ -1,5 +1,6 @@
 """The computed sentences and captions of chapter 7."""
 
+import math
 from collections import Counter
 from dataclasses import asdict
 
@@ -16,7 +17,7 @@ from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, number, percent, quoted
 
 CLEAR_STRAY = 3.5  # standard errors: among dozens of slices, luck seldom reaches this
-LEAST_ERROR = 0.015  # a slice of one class has next to none, which would make any miss seem clear
+LEAST_ERROR = 0.015  # so a clear miss is at least about five points of probability
 NOISE = 2  # standard errors of a held-out gain
 LISTED_FEATURES = 10  # in the report's opening
 
@@ -46,7 +47,9 @@ def residuals(slices: dict[str, pd.DataFrame]) -> Caption:
 
 def _furthest_stray(slices: pd.DataFrame) -> float:
     sizes = slices["residual"].abs()
-    strays = sizes / slices["error"].clip(lower=LEAST_ERROR)
+    # A slice of one class has next to no scatter, which would make any miss seem clear.
+    least_error = (0.5 / slices["rows"]).clip(lower=LEAST_ERROR)
+    strays = sizes / slices["error"].clip(lower=least_error)
     return float(strays.fillna(0).max())
 
 
@@ -54,7 +57,7 @@ def candidates(scores: pd.DataFrame, best: pd.Series) -> Caption:
     return Caption(
         "07_candidates",
         f"The most promising bend is in {quoted(best['column'])}, at {number(best['knot'])}",
-        "Each point is one candidate, drawn at its knot. Higher means more of the residuals explained.",
+        "Each point is one candidate, drawn at its knot. Higher explains more of the residuals.",
         f"The best of {len(scores)} candidates explains {percent(best['score'])}.",
     )
 
@@ -77,7 +80,7 @@ def bend(column: str, before: pd.DataFrame, after: pd.DataFrame) -> Caption:
 def held_out(before: pd.Series, after: pd.Series) -> Finding:
     """`before` and `after` hold each held-out row's log loss."""
     gains = before - after
-    margin = NOISE * gains.sem()
+    margin = NOISE * gains.std() / math.sqrt(len(gains))
     if gains.mean() > margin:
         verdict = "The bend earns its place."
     elif gains.mean() < -margin:
