@@ -94,9 +94,9 @@ class FeatureSearch(Transformer):
     --------
     >>> random = np.random.default_rng(0)
     >>> X = pd.DataFrame(random.normal(size=(2000, 3)), columns=["a", "b", "c"])
-    >>> y = X.a * X.b + random.logistic(scale=0.3, size=2000) > 0
+    >>> y = 2 * X.a.abs() + X.b + random.logistic(size=2000) > 1.5
     >>> FeatureSearch(max_features=1).fit(X, y).features_[0].inputs
-    ['a', 'b']
+    ['a']
     """
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {
