@@ -35,7 +35,14 @@ TABLE_PARAMETERS = (
 
 @dataclass(frozen=True)
 class Parameter:
-    """How to check a parameter, and its line in `--help` and in the report."""
+    """How to check a parameter, and its line in `--help` and in the report.
+
+    Attributes
+    ----------
+    check : callable
+        From the parameter's name and a value to the value in its declared type.
+    meaning : str
+    """
 
     check: checks.Check[object]
     meaning: str
@@ -78,6 +85,12 @@ class Settings:
     """The checked parameters of a run. The defaults are those for the banknotes.
 
     `PARAMETERS` says what each one means. Build it with `Settings.from_values`.
+
+    Examples
+    --------
+    >>> settings = Settings.from_values({"data": "penguins", "degree": "3"})
+    >>> settings.target, settings.degree
+    ('species', 3)
     """
 
     data: str = "banknotes"
@@ -132,6 +145,11 @@ class Settings:
     @property
     def roles(self) -> tuple[str, str, str]:
         return self.predictor, self.residual_of, self.contrast_of
+
+    @property
+    def table_key(self) -> str:
+        """Equal for any two settings that read the same table in the same way."""
+        return repr([getattr(self, name) for name in TABLE_PARAMETERS])
 
     def as_values(self) -> dict[str, object]:
         """The parameters in the plain types that JSON, YAML and papermill keep."""

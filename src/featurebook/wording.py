@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 ROUNDING = 1e-12  # a share this close to 0 or 1 differs from it only by rounding error
 SMALLEST_SHOWN = 0.00005  # the least share that two decimals of a percentage can show
+NEAR_EDGE = 0.01  # a share this close to 0 or 1 gets a second decimal
+LARGEST_IN_FULL = 1e9  # from here, an exponent is easier to read than the digits
 
 
 def quoted(name: object) -> str:
@@ -13,7 +15,7 @@ def quoted(name: object) -> str:
 
 def number(value: float, digits: int = 4) -> str:
     """Round to significant digits, without an exponent for everyday sizes."""
-    if 10**digits - 1 <= abs(value) < 1e9:
+    if 10**digits - 1 <= abs(value) < LARGEST_IN_FULL:
         return f"{value:z,.0f}"
     return f"{value:z.{digits}g}"
 
@@ -27,7 +29,7 @@ def percent(share: float) -> str:
         return "under 0.01%"
     if 0 < 1 - share < SMALLEST_SHOWN:
         return "over 99.99%"
-    if distance_from_edge < 0.01:
+    if distance_from_edge < NEAR_EDGE:
         return f"{share:z.2%}"
     return f"{share:z.1%}"
 

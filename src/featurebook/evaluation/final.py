@@ -14,14 +14,23 @@ from featurebook.features.base import Transformer
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.search import FeatureSearch
 from featurebook.features.table_recipe import TableRecipe
-from featurebook.parameters import TABLE_PARAMETERS, Settings
+from featurebook.parameters import Settings
 from featurebook.sharing import shared
 from featurebook.tables.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class FinalModel:
-    """Fitted features, their scaler, and the logistic regression that follows."""
+    """Fitted features, their scaler, and the logistic regression that follows.
+
+    Attributes
+    ----------
+    transformer : Transformer
+        Fitted on every usable row.
+    scaler : StandardScaler
+    classifier : TunedLogistic
+        Like the scaler, fitted on the rows that were scored.
+    """
 
     transformer: Transformer
     scaler: StandardScaler
@@ -36,7 +45,7 @@ class FinalModel:
 
 def table_key(dataset: Dataset, settings: Settings) -> tuple[object, ...]:
     """What tells this table from any other in a command, for work that is shared."""
-    return dataset.source.checksum, repr([getattr(settings, name) for name in TABLE_PARAMETERS])
+    return dataset.source.checksum, settings.table_key
 
 
 def fit_search(dataset: Dataset, settings: Settings) -> FeatureSearch:

@@ -13,6 +13,7 @@ from featurebook.tables.values import composed
 from featurebook.wording import quoted
 
 LONGEST_EXCERPT = 60
+NO_ROWS = "there is a header with no rows below it."
 
 
 @dataclass(frozen=True)

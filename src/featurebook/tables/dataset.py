@@ -12,7 +12,7 @@ from featurebook.errors import InputError
 from featurebook.findings import Caution
 from featurebook.locations import BUILT_IN, locate
 from featurebook.names import fold, match_name
-from featurebook.parameters import AUTO, ROLES, TABLE_PARAMETERS, Settings
+from featurebook.parameters import AUTO, ROLES, Settings
 from featurebook.sharing import shared
 from featurebook.tables import notes
 from featurebook.tables.cells import Cells, ReadOptions
@@ -162,8 +162,7 @@ def open_dataset(settings: Settings, scratch: Path | None = None) -> Dataset:
     scratch : pathlib.Path, optional
         The command's scratch folder. Its kernels find that for themselves.
     """
-    key = repr([getattr(settings, name) for name in TABLE_PARAMETERS])
-    return shared(key, lambda: _build(settings), scratch)
+    return shared(settings.table_key, lambda: _build(settings), scratch)
 
 
 def _read(settings: Settings) -> tuple[Source, Cells]:
@@ -203,17 +202,17 @@ def _build(settings: Settings) -> Dataset:
     with naming_the_file(source.path):
         columns = survey_columns(cells, scored, settings)
 
-    X, y = columns.inputs, labels
+    X = columns.inputs
+    y = labels
     if not usable.all():
         X = X[usable].reset_index(drop=True)
         y = _usable_rows(scored, usable)
-    groups = times = None
+    groups = None
     group_notes = []
     if columns.group is not None:
         groups = group_codes(_usable_rows(columns.group, usable))
         group_notes.append(group_note(groups))
-    if columns.time is not None:
-        times = _usable_rows(columns.time, usable)
+    times = None if columns.time is None else _usable_rows(columns.time, usable)
     unused_rows = notes.count_unused_rows(labels, too_small)
     return Dataset(
         source=source,

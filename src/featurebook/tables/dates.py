@@ -39,6 +39,7 @@ STRPTIME_DAY = pd.Timestamp("1900-01-01")  # the day of a time that was written 
 LEAST_DATE_SHARE = 0.9  # a few slips do not stop a column from being dates
 # Seconds from 1973 to 2100 are the numbers that pass for Unix time.
 UNIX_SECONDS = (1e8, 4.1e9)
+UNIX_TICKS = (1, 1000)  # in a second: Unix time is counted in seconds or in milliseconds
 SPREADSHEET_DAYS = (20_000, 60_000)  # from 1954 to 2064
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
@@ -82,7 +83,7 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> WrittenDates
     """Read text as dates. `day_first` settles a column whose own cells do not."""
     cells = pa.array(column)
     with suppress(pa.ArrowInvalid):  # Arrow reads the international form far more quickly
-        cells[:1].cast("timestamp[us]")
+        cells[:1].cast("timestamp[us]")  # a cast is slow to fail, so try one cell first
         return WrittenDates(cells.cast("timestamp[us]").to_pandas().set_axis(column.index))
     pieces = pc.extract_regex(cells, DATE.pattern)
     days = pc.struct_field(pieces, "day").to_pandas().set_axis(column.index)
@@ -114,9 +115,8 @@ def _parse(text: pd.Series, formats: tuple[str, ...]) -> pd.Series:
     for form in formats:
         unread = dates.isna().to_numpy()
         if unread.any():
-            dates[unread] = pd.to_datetime(distinct[unread], format=form, errors="coerce").as_unit(
-                "us"
-            )
+            parsed = pd.to_datetime(distinct[unread], format=form, errors="coerce")
+            dates[unread] = parsed.as_unit("us")
     return dates.reindex(codes).set_axis(text.index)
 
 
@@ -128,7 +128,7 @@ def dates_from_numbers(column: pd.Series) -> pd.Series | None:
         return dates if dates.count() == column.count() else None
     if SPREADSHEET_DAYS[0] <= low and high <= SPREADSHEET_DAYS[1]:
         return pd.to_datetime(column, unit="D", origin=SPREADSHEET_ORIGIN).dt.round("s")
-    for per_second in (1, 1000):
+    for per_second in UNIX_TICKS:
         if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
             return pd.to_datetime(column / per_second, unit="s")
     return None

@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import Cells, ReadOptions, column_names
+from featurebook.tables.cells import NO_ROWS, Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
 from featurebook.tables.head import Row, is_word
 from featurebook.tables.layout import Layout, find_layout, padded
@@ -48,7 +48,7 @@ def read_delimited(file: TableFile, options: ReadOptions) -> Cells:
     text.check_size(layout.width)
     body = text.head[layout.start :]
     if not body:
-        raise InputError("there is a header with no rows below it.")
+        raise InputError(NO_ROWS)
     plan = _plan(text, layout, options)
     table = _read_directly(text, plan, skip=body[0].number - 1)
     if table is None:

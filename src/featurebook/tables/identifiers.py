@@ -36,6 +36,7 @@ FEWEST_SUBJECTS = 20  # a store_id with fewer values than this is a category
 NEARLY_ALL = 0.95  # an identifier may repeat now and then, as when a row was pasted twice
 # Measurements this closely packed would have repeated so often by chance.
 TELLING_REPEATS = 8
+TIMES_FEWER_REPEATS = 10  # an identifier repeats this many times less often than chance would
 SHORTEST_LONG_CODE = 10**15  # sixteen digits, as on a card, are more than anything is counted to
 
 
@@ -106,4 +107,5 @@ def _too_packed_to_be_distinct(column: pd.Series, distinct: int) -> bool:
         return True
     # Even spread evenly, which makes repeats rarest, measurements would repeat this often.
     expected_repeats = rows + possible * math.expm1(-rows / possible)
-    return expected_repeats >= TELLING_REPEATS and rows - distinct < expected_repeats / 10
+    repeats = rows - distinct
+    return expected_repeats >= TELLING_REPEATS and repeats < expected_repeats / TIMES_FEWER_REPEATS

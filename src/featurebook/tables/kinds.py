@@ -50,7 +50,16 @@ MOST_LONG_LEVELS = 50  # a questionnaire's answers may be sentences, but there a
 
 @dataclass(frozen=True)
 class Decision:
-    """A column's kind, its values in that kind, and how many of its cells could not be read."""
+    """A column's kind, its values in that kind, and how many of its cells could not be read.
+
+    Attributes
+    ----------
+    column : ColumnSchema
+    values : pandas.Series
+        Numbers or dates where the kind is such, and otherwise the cells as typed.
+    unread : int
+        The cells that became gaps because they held something else.
+    """
 
     column: ColumnSchema
     values: pd.Series
@@ -153,7 +162,8 @@ def _fault(values: pd.Series, classes: Integers) -> str:
 def _is_copy(codes: Integers, classes: Integers) -> bool:
     """Whether each class has one value, and no two have the same."""
     labelled = classes >= 0
-    codes, classes = codes[labelled], classes[labelled]
+    codes = codes[labelled]
+    classes = classes[labelled]
     value_of_class = np.full(classes.max() + 1, -1)
     value_of_class[classes] = codes
     if value_of_class.min() < 0 or len(set(value_of_class)) < len(value_of_class):

@@ -29,6 +29,7 @@ BY_PLACE = "because it is the last column"
 WHOLE_LABEL = re.compile(r"(0|-?[1-9][0-9]*)(\.0+)?")
 MOST_FRACTIONAL_CLASSES = 10  # grades such as 1.5 can be classes, but not many of them
 MOST_GUESSED_CLASSES = 20  # a last column with more numbers than this is more likely a count
+MOST_SPELLINGS = 4 * MAX_CLASSES  # more labels than this are too many for any merging to rescue
 FEWEST_CLASS_ROWS = 5  # one for each of the usual five folds
 
 
@@ -46,7 +47,7 @@ def guess_target(columns: Sequence[str]) -> tuple[str, str]:
 def read_labels(column: pd.Series, reason: str) -> tuple[pd.Series, list[str]]:
     """The labels as categories, and a note for each set of spellings that was merged."""
     sample = sample_of(column)
-    if sample.nunique() > 4 * MAX_CLASSES:  # too many for any merging to rescue
+    if sample.nunique() > MOST_SPELLINGS:
         raise _not_a_class(column, column.nunique(), distinct_text(sample)[1])
     codes, typed = distinct_text(column)
     spellings = commonest_spellings(typed, count_codes(codes, len(typed)))

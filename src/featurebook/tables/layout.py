@@ -63,8 +63,10 @@ def find_layout(head: Sequence[Row], options: ReadOptions, unit: str) -> Layout:
 
 def _expected_header(head: Sequence[Row], expected: Sequence[str]) -> int | None:
     """The first row that is mostly made of the names that a saved model expects."""
+    if not expected:
+        return None
     names = set(map(fold, expected))
-    for index, row in enumerate(head if names else []):
+    for index, row in enumerate(head):
         known = names.intersection(map(fold, row.cells))
         if len(known) > len(names) / 2:
             return index

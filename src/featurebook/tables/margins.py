@@ -21,6 +21,7 @@ SUMMARY = re.compile(
 SUBTOTALS = ["Subtotal", "subtotal", "SUBTOTAL", "Subtotal:", "Sub-total", "Sub Total"]
 MOST_SUBTOTAL_SHARE = 0.2  # each sums several rows, so a commoner word is a level
 MOST_MARGIN_CELLS = 3  # an unnamed column with no more cells than this is a note in the margin
+ROWS_PER_MARGIN_CELL = 10  # in a short table, even three cells may be a column
 MOST_FOOTER_ROWS = 20
 
 
@@ -45,8 +46,9 @@ def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
 
 def _drop_margin_columns(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:
     frame = cells.frame
-    has_name = [bool(name) for name in header] or [False] * frame.shape[1]
-    unnamed = [name for name, named in zip(frame.columns, has_name, strict=True) if not named]
+    unnamed = list(frame.columns)
+    if header:
+        unnamed = [name for name, typed in zip(frame.columns, header, strict=True) if not typed]
     margins = [name for name in unnamed if name not in given_names and _is_margin(frame[name])]
     notes = list(cells.notes)
     if margins:
@@ -64,7 +66,7 @@ def _drop_margin_columns(cells: Cells, header: Sequence[str], given_names: Seque
 
 
 def _is_margin(column: pd.Series) -> bool:
-    return column.count() <= min(MOST_MARGIN_CELLS, len(column) // 10)
+    return column.count() <= min(MOST_MARGIN_CELLS, len(column) // ROWS_PER_MARGIN_CELL)
 
 
 def _drop_repeated_headers(cells: Cells, header: Sequence[str]) -> Cells:

@@ -76,7 +76,8 @@ def parse_number(cell: str) -> Number | None:
 
 def _value(sign: str, digits: str, exponent: str, mark: str, grouping: re.Pattern[str]) -> float:
     whole, _, fraction = digits.partition(mark)
-    if len(sign) > 1 or not grouping.fullmatch(whole) or not (fraction + "0").isdigit():
+    has_bad_fraction = bool(fraction) and not fraction.isdigit()
+    if len(sign) > 1 or not grouping.fullmatch(whole) or has_bad_fraction:
         return math.nan
     whole = re.sub("[^0-9]", "", whole)
     value = float(f"{sign}{whole}.{fraction}{exponent}")
@@ -206,10 +207,9 @@ class WrittenNumbers:
 
     def values(self, mark: Mark) -> Floats:
         """Each row's number, or NaN. The mark decides only the cells that could be either."""
-        first, second = self._with_point, self._with_comma
-        if mark == "comma":
-            first, second = second, first
-        values = np.where(np.isnan(first), second, first)
+        preferred = self._with_comma if mark == "comma" else self._with_point
+        fallback = self._with_point if mark == "comma" else self._with_comma
+        values = np.where(np.isnan(preferred), fallback, preferred)
         values[~self._is_number] = np.nan
         return np.append(values, np.nan)[self._codes]
 

@@ -11,6 +11,7 @@ from featurebook.tables.head import Profile, Row, is_word
 from featurebook.tables.numbers import PLAIN
 
 FAR = 3  # a number this many ranges from its column's middle is no value of that column
+FEWEST_COUNTED = 3  # a row of just 0 and 1 is likelier to be data
 MANY_FRACTIONS = 20  # above this many fractions and nothing else, a whole number stands out
 
 
@@ -50,7 +51,7 @@ def _is_plain(cell: str) -> bool:
 def _counts_columns(row: Row, profile: Profile) -> bool:
     """pandas names columns 0, 1, 2 and so on. A row of small counts would turn up again."""
     names = row.cells[1:] if row.cells[0] == "" else row.cells
-    if len(names) < 3 or names != [str(number) for number in range(len(names))]:
+    if len(names) < FEWEST_COUNTED or names != [str(number) for number in range(len(names))]:
         return False
     return tuple(row.cells) not in zip(*profile.columns, strict=True)
 
@@ -65,6 +66,7 @@ def _stands_out(value: float, cells: Sequence[str]) -> bool:
     below = np.array([float(cell) for cell in cells if _is_plain(cell)])
     if len(below) < 2:
         return False
-    is_far = abs(value - np.median(below)) > FAR * np.ptp(below) > 0
+    spread = np.ptp(below)
+    is_far = spread > 0 and abs(value - np.median(below)) > FAR * spread
     is_lone_whole = value % 1 == 0 and len(below) > MANY_FRACTIONS and np.all(below % 1)
     return bool(is_far or is_lone_whole)

@@ -47,7 +47,8 @@ def find_group(decisions: Mapping[str, Decision]) -> str | None:
 
 
 def _names_subjects(decision: Decision) -> bool:
-    column, values = decision.column, decision.values
+    column = decision.column
+    values = decision.values
     if column.kind != "identifier" or not values.count():
         return False
     # Row numbers repeat when two tables are stacked, and mean nothing by it.

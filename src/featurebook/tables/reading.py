@@ -13,7 +13,7 @@ from featurebook.limits import check_size
 from featurebook.locations import locate
 from featurebook.names import fold
 from featurebook.parameters import AUTO, PARAMETERS
-from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.cells import NO_ROWS, Cells, ReadOptions
 from featurebook.tables.compression import DAMAGE, TableFile
 from featurebook.tables.conversion import convert
 from featurebook.tables.formats import format_of
@@ -104,7 +104,7 @@ def read_cells(path: Path, options: ReadOptions) -> Cells:
             cells = format_of(file.name).read(file, options)
             check_size(*cells.frame.shape)
             if cells.frame.empty:
-                raise InputError("there is a header with no rows below it.")
+                raise InputError(NO_ROWS)
     except InputError:
         raise
     except (*DAMAGE, ValueError) as error:

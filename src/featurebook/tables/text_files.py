@@ -22,9 +22,10 @@ MOST_CHAOS = 1.0
 SEPARATORS = "\t;|, "  # of two that fit equally, the first: commas may be decimal marks
 BLOCK_BYTES = 1 << 18
 LONGEST_LINE = 1 << 22
+LONGEST_CELL = 1 << 24  # the csv module's own limit is too low for a column of documents
 SPARE_LINES = 1000  # titles and blank lines do not count against the limit on rows
 
-csv.field_size_limit(1 << 24)
+csv.field_size_limit(LONGEST_CELL)
 
 
 class TextFile:

@@ -13,7 +13,7 @@ from featurebook.errors import InputError
 from featurebook.limits import check_size
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO
-from featurebook.tables.cells import Cells, ReadOptions, column_names
+from featurebook.tables.cells import NO_ROWS, Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row
 from featurebook.tables.layout import find_layout
@@ -60,7 +60,8 @@ class Sheet:
             is_note = len(first) - first.count("") == 1  # such as a footnote across the table
             if not columns or columns[0] < 0 or (is_note and len(columns) > 1):
                 continue
-            for number in filter(self.rows.__contains__, range(top + 1, bottom + 2)):
+            covered_rows = [number for number in range(top + 1, bottom + 2) if number in self.rows]
+            for number in covered_rows:
                 for column in columns:
                     self.rows[number][column] = first[columns[0]]
 
@@ -110,7 +111,7 @@ def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
     layout = find_layout(head, options, "row")
     numbers = numbers[layout.start :]
     if not numbers:
-        raise InputError("there is a header with no rows below it.")
+        raise InputError(NO_ROWS)
     sheet.fill_merges(from_row=numbers[0])
     names = column_names(layout.header or [""] * layout.width, options.names)
     columns = zip(*(sheet.rows[number] for number in numbers), strict=True)
@@ -130,7 +131,7 @@ def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
     gaps = {""} if as_typed else NUMBER_GAPS
     numbers = [cell if type(cell) in (int, float) else None for cell in cells]
     others = {cell_text(cell) for cell, n in zip(cells, numbers, strict=True) if n is None}
-    if others <= gaps and (any(n is not None for n in numbers)):
+    if others <= gaps and any(n is not None for n in numbers):
         return narrowed(pd.Series(numbers, dtype=float))
     return from_arrow(pa.chunked_array([[_typed(cell) for cell in cells]], pa.large_string()))
 
