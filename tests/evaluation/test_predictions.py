@@ -212,5 +212,10 @@ def test_a_tally_counts_each_row_once_however_many_repeats():
 def test_no_other_threshold_costs_much_less(cost):
     X, y = blobs(20_000, gap=0.7)
     predictions = cross_predict(LogisticRegression(), X, y, 3)
-    costs = [tally(predictions, line).total_cost(cost) for line in np.linspace(0.02, 0.98, 25)]
-    assert tally(predictions, threshold_for(cost)).total_cost(cost) <= 1.02 * min(costs)
+
+    def total_cost(threshold):
+        counts = tally(predictions, threshold)
+        return cost * counts.missed + counts.false_alarms
+
+    costs = [total_cost(line) for line in np.linspace(0.02, 0.98, 25)]
+    assert total_cost(threshold_for(cost)) <= 1.02 * min(costs)

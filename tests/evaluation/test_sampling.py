@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from featurebook.errors import InputError
 from featurebook.evaluation.scoring import outer_splits, rows_to_score
-from featurebook.features.sampling import class_weights, count_repeats, encode, sample_rows
+from featurebook.features.sampling import class_weights, encode, row_keys, sample_rows
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,8 @@ def test_repeats_are_counted_as_pandas_counts_them():
             "text": random.choice(["x", "y"], 70_000),
         }
     )
-    assert count_repeats(X) == X.duplicated().sum() > 0
+    assert X.duplicated().any()
+    assert pd.Series(row_keys(X)).duplicated().equals(X.duplicated())
 
 
 def table(rows, rare):

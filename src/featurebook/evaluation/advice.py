@@ -13,8 +13,7 @@ ONE_SIDED = 0.9
 
 def clearly_better(challenger: Predictions, holder: Predictions) -> bool:
     """Whether the log loss is lower beyond the margin, and by enough to matter."""
-    comparison = challenger.against(holder)
-    return comparison.verdict == "better" and matters(comparison.change, holder.score("log_loss"))
+    return challenger.against(holder).is_clear_gain(holder.score("log_loss"))
 
 
 def against_guessing(predictions: Mapping[Contender, Predictions], contender: Contender) -> str:

@@ -19,11 +19,29 @@ ROUNDING = 1e-9  # differences below this come from arithmetic, not from the mod
 
 @dataclass(frozen=True)
 class Comparison:
-    """The mean `change` in a loss, and the half-width of its confidence interval, or `margin`."""
+    """How one model's loss differs from another's, on the same splits.
+
+    Attributes
+    ----------
+    verdict : {"better", "worse", "too close to call", "no different"}
+    change : float
+        The mean difference. Below zero is better.
+    margin : float
+        The half-width of its confidence interval.
+
+    Examples
+    --------
+    >>> compare([-0.10, -0.12, -0.11], test_ratio=1 / 2).verdict
+    'better'
+    """
 
     verdict: Literal["better", "worse", "too close to call", "no different"]
     change: float
     margin: float
+
+    def is_clear_gain(self, reference_loss: float) -> bool:
+        """Whether the loss is lower beyond the margin, and by enough to matter."""
+        return self.verdict == "better" and matters(self.change, reference_loss)
 
 
 def compare(

@@ -12,11 +12,13 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from featurebook.arrays import Floats, Integers, Split
-from featurebook.evaluation.lesson_models import NaiveBayes, Neighbours
+from featurebook.evaluation.lesson_models import NEIGHBOURS, NaiveBayes, Neighbours
 from featurebook.evaluation.models import INNER_FOLDS, Boosting, TunedLogistic
 from featurebook.evaluation.predictions import fit_weighted, for_every_class
 from featurebook.evaluation.scoring import Rows
+from featurebook.features.pairs import rank_by_class_means
 from featurebook.features.preparation import PrepareColumns
+from featurebook.features.roles import Roles
 from featurebook.features.scaling import make_scaler
 from featurebook.features.search import FeatureSearch
 from featurebook.features.table_recipe import TableRecipe
@@ -40,7 +42,7 @@ WORDS = {
     POLYNOMIAL: "squares and products",
     LOGISTIC: "logistic regression",
     NAIVE_BAYES: "naive Bayes",
-    KNN: "5 nearest neighbours",
+    KNN: f"{NEIGHBOURS} nearest neighbours",
     BOOSTING: "gradient boosting",
     GUESSING: "guessing",
 }
@@ -59,7 +61,7 @@ class Contender(NamedTuple):
 class Recipe:
     """The parameters of the recipe. Roles that are "auto" are chosen again in each split."""
 
-    roles: tuple[str, str, str]
+    roles: Roles
     degree: int
 
 
@@ -137,10 +139,9 @@ class Contest:
     def _polynomial(self, raw: Floats) -> Floats:
         """The raw columns, and the squares and products of those whose class means differ most."""
         standard = self._scaled(raw, StandardScaler())
-        by_class = pd.DataFrame(standard[self.train]).groupby(self.training.codes)
-        separation = by_class.size() @ by_class.mean() ** 2
-        ranked = np.argsort(-separation.to_numpy(), kind="stable")
-        strongest, others = np.split(ranked, [POLYNOMIAL_COLUMNS])
+        ranked = rank_by_class_means(standard[self.train], self.training.codes)
+        strongest = ranked[:POLYNOMIAL_COLUMNS]
+        others = ranked[POLYNOMIAL_COLUMNS:]
         expanded = PolynomialFeatures(2, include_bias=False).fit_transform(standard[:, strongest])
         return np.column_stack([expanded, standard[:, others]])
 

@@ -45,7 +45,8 @@ def find_leaks(
     rows: Rows, guessing: Predictions, score_without: Callable[[list[str]], Predictions]
 ) -> list[Leak]:
     """The columns that do nearly the whole job alone, if the rest do far worse."""
-    if np.sort(np.bincount(rows.codes))[-2] < FEWEST_ROWS:
+    second_largest_class = np.sort(np.bincount(rows.codes))[-2]
+    if second_largest_class < FEWEST_ROWS:
         return []
     chance = 1 - 1 / len(guessing.classes)
     errors = {

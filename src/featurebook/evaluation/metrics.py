@@ -94,7 +94,16 @@ def _flagged(is_positive: Booleans, scores: Floats, weights: Floats) -> tuple[Fl
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure, its name in a sentence, and whether it misleads on rows that lack a class."""
+    """A measure, its name in a sentence, and whether it misleads on rows that lack a class.
+
+    Attributes
+    ----------
+    measure : callable
+        From `Answers` to a number. It must allow for their weights.
+    label : str
+    needs_every_class : bool
+        If so, and any split lacks a class, it is measured once on all the splits together.
+    """
 
     measure: Callable[[Answers], float]
     label: str

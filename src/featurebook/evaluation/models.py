@@ -20,7 +20,7 @@ LEAST_GAIN = 1e-4  # the share of the loss that a step to the next C must save
 INNER_FOLDS = 3
 TUNING_ROWS = 3_000  # held-out rows enough to choose one number; further splits are skipped
 # Twice the default rate, with a penalty to steady it: as accurate, in half the time.
-BOOSTING = {
+BOOSTING_OPTIONS = {
     "max_iter": 300,
     "learning_rate": 0.2,
     "l2_regularization": 1.0,
@@ -168,7 +168,7 @@ class Boosting(Classifier):
         if sample_weight is not None and watched.any():
             arguments["sample_weight_val"] = weights[watched]
         self.trees_ = HistGradientBoostingClassifier(
-            **BOOSTING, early_stopping=bool(watched.any()), random_state=self.seed
+            **BOOSTING_OPTIONS, early_stopping=bool(watched.any()), random_state=self.seed
         )
         self.trees_.fit(values[learnt], codes[learnt], **arguments)
         return self

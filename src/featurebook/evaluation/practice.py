@@ -14,7 +14,14 @@ MOST_TRIES = 4  # of single columns
 
 @dataclass(frozen=True)
 class Practice:
-    """Held-out predictions, and the one column behind them if they are not the run's own."""
+    """Held-out predictions, and the one column behind them if they are not the run's own.
+
+    Attributes
+    ----------
+    predictions : Predictions
+    column : str or None
+        None for the run's own model.
+    """
 
     predictions: Predictions
     column: str | None = None
@@ -43,6 +50,7 @@ def _strongest_columns(assessment: Assessment) -> list[str]:
     X = assessment.rows.X
     is_positive = assessment.rows.codes == assessment.guessing.positive
     numbers = X.select_dtypes("number")
-    gaps = (numbers[is_positive].mean() - numbers[~is_positive].mean()).abs() / numbers.std()
-    ranked = gaps.sort_values(ascending=False, kind="stable").index
+    difference = numbers[is_positive].mean() - numbers[~is_positive].mean()
+    separation = difference.abs() / numbers.std()
+    ranked = separation.sort_values(ascending=False, kind="stable").index
     return [*ranked, *X.columns.drop(ranked)]

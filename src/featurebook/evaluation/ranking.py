@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from featurebook.evaluation.comparison import Comparison, compare, matters
+from featurebook.evaluation.comparison import Comparison, compare
 from featurebook.evaluation.contenders import RAW
 
 CHANCE_OF_A_FALSE_DIFFERENCE = 0.05  # over all the settings tried for one set of features
@@ -96,8 +96,7 @@ class Ranking:
 
     def beats_raw(self, entry: Entry) -> bool:
         """Whether it is better than the raw columns beyond noise, and by enough to matter."""
-        comparison = self.against_raw(entry)
-        return comparison.verdict == "better" and matters(comparison.change, self.baseline.log_loss)
+        return self.against_raw(entry).is_clear_gain(self.baseline.log_loss)
 
     def level_with(self, leader: Entry, others: Iterable[Entry]) -> list[Entry]:
         """Those of the others that are not clearly worse than the leader."""

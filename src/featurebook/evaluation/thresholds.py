@@ -9,7 +9,15 @@ from featurebook.evaluation.predictions import Predictions
 
 @dataclass(frozen=True)
 class Tally:
-    """What a threshold does to the held-out rows, averaged over any repeats and rounded."""
+    """What a threshold does to the held-out rows, averaged over any repeats and rounded.
+
+    Attributes
+    ----------
+    caught, missed : int
+        The rows of the positive class that are flagged, and that are not.
+    false_alarms, cleared : int
+        The same for the other rows.
+    """
 
     caught: int
     missed: int
@@ -23,10 +31,6 @@ class Tally:
     @property
     def negatives(self) -> int:
         return self.false_alarms + self.cleared
-
-    def total_cost(self, cost: float) -> float:
-        """In false alarms, where one miss is worth `cost` of them."""
-        return cost * self.missed + self.false_alarms
 
 
 def threshold_for(cost: float) -> float:

@@ -18,7 +18,7 @@ from sklearn.utils.validation import (
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix
 from featurebook.errors import InputError
-from featurebook.features.columns import Columns, as_columns
+from featurebook.features.columns import NUMBER_KINDS, Columns, as_columns
 from featurebook.features.contrasts import fit_by_class
 from featurebook.features.curves import Curve
 from featurebook.features.sampling import encode
@@ -143,7 +143,7 @@ class CurveTransformer(Transformer):
     def _numbers(self, table: pd.DataFrame) -> Columns:
         """The table's columns, with any infinity as a gap."""
         for name, dtype in table.dtypes.items():
-            if dtype.kind not in "fiub":
+            if dtype.kind not in NUMBER_KINDS:
                 raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
         return [
             column if is_complete(column) else np.where(np.isinf(column), np.nan, column)

@@ -9,6 +9,7 @@ import pandas as pd
 from featurebook.arrays import Column, Floats, Integers
 
 BLOCK_ROWS = 32_768  # a block's temporary arrays stay in the processor's cache
+NUMBER_KINDS = "fiub"  # NumPy's codes for floats, signed and unsigned integers, and booleans
 
 Columns: TypeAlias = list[Floats]
 """One array for each column, all of one length."""
@@ -37,7 +38,7 @@ def as_columns(x: Predictors) -> Columns:
     if isinstance(x, pd.DataFrame):
         return [as_floats(column) for _, column in x.items()]
     if isinstance(x, list) and isinstance(x[0], np.ndarray):
-        return [np.asarray(column, dtype=float) for column in x]
+        return [as_floats(column) for column in x]
     return list(np.atleast_2d(np.asarray(x, dtype=float).T))
 
 

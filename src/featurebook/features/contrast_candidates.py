@@ -9,13 +9,14 @@ import numpy as np
 from featurebook.arrays import Booleans, Floats, Integers, Split
 from featurebook.features.contrasts import fit_by_class, left_out_distances, margins
 from featurebook.features.logistic import fit_logistic, probabilities, with_intercept
-from featurebook.features.pairs import pair_scores, standardise
+from featurebook.features.pairs import best_first, pair_scores, rank_by_class_means, standardise
 from featurebook.features.polynomials import count_terms
 from featurebook.features.splits import make_splits
 
 RESPONSES = 8  # only the columns whose classes differ most in their curves are tried
 MAX_PREDICTORS = 3  # a full quadratic in more would need too many rows
-ROWS_PER_TERM = 4  # in all but the smallest quarter of the classes
+ROWS_PER_TERM = 4  # a curve with fewer follows its rows' noise
+SMALL_CLASSES = 0.25  # the share of the classes that may fall short of that
 JUDGE_FOLDS = 3
 JUDGE_COLUMNS = 40  # the judge sees only the inputs that part the classes best, to stay quick
 JUDGE_C = 1.0  # restrained, so that a wider margin still shows once no row is wrong
@@ -54,7 +55,7 @@ def choose_contrasts(
     if not candidates or not splits:
         return []
 
-    inputs = _strongest_columns(z, codes)
+    inputs = z[:, rank_by_class_means(z, codes)[:JUDGE_COLUMNS]]
     loss = _held_out_losses(inputs, codes, splits)
     chosen: list[tuple[Candidate, float]] = []
     while len(chosen) < most and loss.mean() > NEGLIGIBLE_LOSS:
@@ -81,7 +82,7 @@ def earns_its_place(gains: Floats) -> bool:
 def list_candidates(z: Floats, codes: Integers) -> Iterator[Candidate]:
     """The contrasts whose nearest curve names the class better than chance."""
     class_sizes = np.bincount(codes)
-    most_terms = np.quantile(class_sizes, 0.25) / ROWS_PER_TERM
+    most_terms = np.quantile(class_sizes, SMALL_CLASSES) / ROWS_PER_TERM
     # The bar rises with the number of columns, as the best of many pairs looks good by luck.
     bar = 2 * np.sqrt(1 + np.log(z.shape[1]))
     for response, predictors, degree in _shapes(z, codes):
@@ -98,15 +99,11 @@ def list_candidates(z: Floats, codes: Integers) -> Iterator[Candidate]:
 def _shapes(z: Floats, codes: Integers) -> Iterator[tuple[int, list[int], int]]:
     """For each promising response: its best predictor or its best few, at degree 1 or 2."""
     scores = pair_scores(z, codes)
-    for response in _best_first(scores.gap.max(axis=0))[:RESPONSES]:
-        others = [i for i in _best_first(scores.by_class[:, response]) if i != response]
+    for response in best_first(scores.gap.max(axis=0))[:RESPONSES]:
+        others = [i for i in best_first(scores.by_class[:, response]) if i != response]
         for size in sorted({1, min(MAX_PREDICTORS, len(others))}):
             for degree in (1, 2):
                 yield response, others[:size], degree
-
-
-def _best_first(scores: Floats) -> list[int]:
-    return np.argsort(-scores, kind="stable").tolist()
 
 
 def _beyond_chance(guesses: Integers, codes: Integers) -> float:
@@ -129,12 +126,6 @@ def _finalists(candidates: list[Candidate], loss: Floats) -> list[Candidate]:
 
 def _same_columns(one: Candidate, other: Candidate) -> bool:
     return one.response == other.response and one.predictors == other.predictors
-
-
-def _strongest_columns(z: Floats, codes: Integers) -> Floats:
-    class_means = np.array([z[codes == code].mean(axis=0) for code in np.unique(codes)])
-    separation = np.bincount(codes) @ class_means**2
-    return z[:, _best_first(separation)[:JUDGE_COLUMNS]]
 
 
 def _held_out_losses(inputs: Floats, codes: Integers, splits: list[Split]) -> Floats:

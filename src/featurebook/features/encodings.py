@@ -9,7 +9,7 @@ import pandas as pd
 
 from featurebook.arrays import Booleans, Floats, Integers
 from featurebook.errors import InputError
-from featurebook.features.columns import Columns
+from featurebook.features.columns import NUMBER_KINDS, Columns
 
 # A value is wild if it lies beyond the other values by more than this many times their range.
 # The tail of a skewed column thins out gradually, and so seldom leaves such a gap.
@@ -133,7 +133,7 @@ Rule: TypeAlias = NumberRule | CategoryRule
 
 def holds_numbers(column: pd.Series) -> bool:
     """True and false count as 1 and 0."""
-    return column.dtype.kind in "fiub"
+    return column.dtype.kind in NUMBER_KINDS
 
 
 def fit_rule(column: pd.Series) -> Rule:
@@ -164,7 +164,8 @@ def count_levels(column: pd.Series) -> dict[str, int]:
 def _level_codes(column: pd.Series) -> tuple[Integers, list[str]]:
     """The distinct levels as text, and each row's place among them, or -1 for a gap."""
     if isinstance(column.array, pd.Categorical):
-        codes, values = column.array.codes, column.array.categories
+        codes = column.array.codes
+        values = column.array.categories
     else:
         codes, values = pd.factorize(column)
     return codes, [_as_text(value) for value in values.tolist()]

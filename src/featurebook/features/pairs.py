@@ -37,6 +37,18 @@ def standardise(values: Floats) -> Floats:
     return centred / np.where(deviation > 0, deviation, 1)
 
 
+def best_first(scores: Floats) -> list[int]:
+    """The positions of the scores, from the highest down. Ties keep their order."""
+    return np.argsort(-scores, kind="stable").tolist()
+
+
+def rank_by_class_means(z: Floats, codes: Integers) -> list[int]:
+    """The standardised columns `z`, with those whose classes' means differ most first."""
+    present, sizes = np.unique(codes, return_counts=True)
+    class_means = np.array([z[codes == code].mean(axis=0) for code in present])
+    return best_first(sizes @ class_means**2)
+
+
 def pair_scores(z: Floats, codes: Integers) -> PairScores:
     """Score every pair of the standardised columns `z`. A column scores 0 against itself."""
     left_by_one = _unexplained_share(z, [z])

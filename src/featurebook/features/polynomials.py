@@ -28,7 +28,14 @@ def count_terms(predictors: int, degree: int) -> int:
 
 @dataclass(frozen=True)
 class Basis:
-    """A centre and a spread for each predictor, and the terms, from the lowest degree up."""
+    """A centre and a spread for each predictor, and the terms, from the lowest degree up.
+
+    Attributes
+    ----------
+    centres, spreads : list of float
+        Each predictor enters as (x - centre) / spread.
+    terms : list of Term
+    """
 
     centres: list[float]
     spreads: list[float]
@@ -37,7 +44,8 @@ class Basis:
     @classmethod
     def around(cls, x: Columns, degree: int) -> Self:
         """Every term up to `degree`, centred on these rows."""
-        centres, spreads = [], []
+        centres = []
+        spreads = []
         for column in x:
             some = column[:: len(column) // CENTRING_ROWS + 1]
             spread = float(np.ptp(some)) or 1.0

@@ -15,7 +15,7 @@ from featurebook.features.base import CurveTransformer, known_rows
 from featurebook.features.columns import Columns, as_floats, blockwise
 from featurebook.features.contrasts import contrast, contrast_names
 from featurebook.features.curves import Curve, CurveValues, fit_curve
-from featurebook.features.roles import Roles, best_roles, match_roles, rank_roles
+from featurebook.features.roles import Roles, best_roles, named_roles, rank_roles
 from featurebook.features.scaling import SCALERS, fit_scaler
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO, MAX_DEGREE
@@ -131,10 +131,10 @@ class RegressionFeatures(CurveTransformer):
         labelled = known_rows([], codes)
 
         self._assign(self._choose_roles(table.iloc[labelled], codes[labelled]))
-        x, first, second = self._role_columns(columns)
-        rows = known_rows([x, first], codes)
-        self.curve_ = fit_curve(x[rows], first[rows], self.degree)
-        self.class_curves_ = self._class_curves([x], second, codes, self.degree)
+        x, residual_of, contrast_of = self._role_columns(columns)
+        rows = known_rows([x, residual_of], codes)
+        self.curve_ = fit_curve(x[rows], residual_of[rows], self.degree)
+        self.class_curves_ = self._class_curves([x], contrast_of, codes, self.degree)
 
         unscaled = self._unscaled(columns)
         self.offset_, self.scale_ = fit_scaler(self.scaler, unscaled[labelled])
@@ -142,17 +142,19 @@ class RegressionFeatures(CurveTransformer):
 
     def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
         """A copy with the same roles and scales, whose class curves come from these rows."""
-        x, _, second = self._role_columns(self._numbers(self._read(X, reset=False)))
+        x, _, contrast_of = self._role_columns(self._numbers(self._read(X, reset=False)))
         refitted = copy(self)
-        refitted.class_curves_ = self._class_curves([x], second, self._codes_of(y), self.degree)
+        refitted.class_curves_ = self._class_curves(
+            [x], contrast_of, self._codes_of(y), self.degree
+        )
         return refitted
 
     def _choose_roles(self, table: pd.DataFrame, codes: Integers) -> Roles:
         asked = (self.predictor, self.residual_of, self.contrast_of)
-        predictor, residual_of, contrast_of = match_roles(asked, self.inputs_)
+        named = named_roles(asked, self.inputs_)
         self.ranking_: pd.DataFrame | None = None
-        if predictor is not None and residual_of is not None and contrast_of is not None:
-            return predictor, residual_of, contrast_of
+        if named is not None:
+            return named
 
         self.ranking_ = rank_roles(table, codes, asked)
         if self.ranking_.empty:  # too few columns vary enough, so make do with any
@@ -183,9 +185,9 @@ class RegressionFeatures(CurveTransformer):
         class_curves = list(self.class_curves_.values())
 
         def features_of(block: Columns) -> Columns:
-            x, first, second = self._role_columns(block)
-            residual = self.curve_.residual(x, first)
-            return self._arrange(block, residual, list(contrast(class_curves, [x], second)))
+            x, residual_of, contrast_of = self._role_columns(block)
+            residual = self.curve_.residual(x, residual_of)
+            return self._arrange(block, residual, list(contrast(class_curves, [x], contrast_of)))
 
         return blockwise(features_of, columns, outputs=len(self._names(self.inputs_)))
 
@@ -194,19 +196,21 @@ class RegressionFeatures(CurveTransformer):
         return self._arrange(inputs, residual, contrasts)
 
     def _new_names(self, inputs: list[str]) -> list[str]:
-        _, first, second = self._role_columns(inputs)
-        contrasts = contrast_names(f"{second}_contrast", self.classes_.tolist())
-        return unique_names([f"{first}_residual", *contrasts], taken=inputs)
+        _, residual_of, contrast_of = self._role_columns(inputs)
+        contrasts = contrast_names(f"{contrast_of}_contrast", self.classes_.tolist())
+        return unique_names([f"{residual_of}_residual", *contrasts], taken=inputs)
 
     def _arrange(self, inputs: list[Item], residual: Item, contrasts: list[Item]) -> list[Item]:
         """Put the new columns, or their names, where their sources were."""
-        predictor, first, second = self._positions
-        replaced = {first, second, predictor} if self.drop_predictor else {first, second}
+        predictor, residual_of, contrast_of = self._positions
+        replaced = {residual_of, contrast_of}
+        if self.drop_predictor:
+            replaced.add(predictor)
         arranged = []
         for position, column in enumerate(inputs):
-            if position == first:
+            if position == residual_of:
                 arranged.append(residual)
-            if position == second:
+            if position == contrast_of:
                 arranged.extend(contrasts)
             if position not in replaced:
                 arranged.append(column)

@@ -11,7 +11,7 @@ from featurebook.arrays import Floats, Labels
 from featurebook.errors import InputError
 from featurebook.features.columns import some_rows
 from featurebook.features.encodings import filled, holds_numbers
-from featurebook.features.pairs import NEGLIGIBLE, pair_scores, standardise
+from featurebook.features.pairs import NEGLIGIBLE, best_first, pair_scores, standardise
 from featurebook.features.sampling import encode, sample_rows
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, ROLES
@@ -51,6 +51,14 @@ def match_roles(asked: Sequence[str], names: Sequence[str]) -> list[str | None]:
     if predictor is not None and predictor in responses:
         raise InputError(f"'{predictor}' cannot predict itself. Choose another predictor.")
     return named
+
+
+def named_roles(asked: Sequence[str], names: Sequence[str]) -> Roles | None:
+    """The three columns, or None if the data is to choose any of them."""
+    predictor, residual_of, contrast_of = match_roles(asked, names)
+    if predictor is None or residual_of is None or contrast_of is None:
+        return None
+    return predictor, residual_of, contrast_of
 
 
 def rank_roles(
@@ -111,7 +119,8 @@ def _score_roles(
         None if name is None else names.index(name) for name in named
     )
     lines: list[list[str | float]] = []
-    for x in range(len(names)) if predictor is None else [predictor]:
+    predictors = range(len(names)) if predictor is None else [predictor]
+    for x in predictors:
         firsts = _responses(as_residual[x], x, residual_of)
         seconds = _responses(as_contrast[x], x, contrast_of)
         scores = {
@@ -128,5 +137,5 @@ def _score_roles(
 
 def _responses(scores: Floats, predictor: int, named: int | None) -> list[int]:
     """The named column, or the best two, in case the other role wants the best."""
-    best_first = np.argsort(-scores, kind="stable").tolist() if named is None else [named]
-    return [column for column in best_first if column != predictor][:2]
+    choices = best_first(scores) if named is None else [named]
+    return [column for column in choices if column != predictor][:2]

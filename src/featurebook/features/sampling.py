@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix
+from featurebook.features.columns import blocks
 
-SAMPLE_ROWS = 3_000  # for figures and worked examples: more points would only overprint
 RARE_CLASS_ROWS = 50  # enough to draw a class, and to fit its curve
 POOL_FACTOR = 3  # a random pool this many times a sample's size nearly always fills it
 SMALL_LABELS = 64  # whole-number labels below this can serve as their own codes
@@ -37,11 +37,8 @@ def _unsorted_codes(y: Labels) -> tuple[Integers, list[Hashable]]:
     values = np.asarray(y)
     if values.dtype.kind == "b":
         return values.astype(np.int8), [False, True]
-    if (
-        values.dtype.kind in "iu"
-        and len(values)
-        and 0 <= values.min() <= values.max() < SMALL_LABELS
-    ):
+    are_whole = values.dtype.kind in "iu" and len(values) > 0
+    if are_whole and values.min() >= 0 and values.max() < SMALL_LABELS:
         return values.astype(np.int8), list(range(values.max() + 1))
     codes, labels = pd.factorize(values)
     return codes, labels.tolist()
@@ -87,8 +84,7 @@ def row_keys(X: Matrix) -> NDArray[np.uint64]:
     keys = np.zeros(len(X), dtype=np.uint64)
     for _, column in pd.DataFrame(X, copy=False).items():
         values = _as_numbers(column)
-        for start in range(0, len(keys), HASHED_ROWS):
-            rows = slice(start, start + HASHED_ROWS)
+        for rows in blocks(len(keys), HASHED_ROWS):
             bits = (values[rows] + np.float64(0)).view(np.uint64)  # adding 0 turns -0.0 into 0.0
             keys[rows] = pd.util.hash_array(keys[rows] ^ bits)
     return keys
@@ -100,13 +96,6 @@ def _as_numbers(column: pd.Series) -> Integers | Floats:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(dtype=np.float64)
     return pd.factorize(column)[0]
-
-
-def count_repeats(X: Matrix) -> int:
-    """How many rows are identical to an earlier one: a leaner `X.duplicated().sum()`."""
-    keys = row_keys(X)
-    keys.sort()
-    return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
 
 def copy_groups(X: Matrix) -> Integers:

@@ -11,7 +11,7 @@ from featurebook.features.base import Transformer
 from featurebook.features.columns import as_floats
 from featurebook.features.preparation import PreparationValues, PrepareColumns
 from featurebook.features.recipe import RecipeValues, RegressionFeatures
-from featurebook.features.roles import ALL_AUTO, Roles, best_roles, match_roles, rank_roles
+from featurebook.features.roles import ALL_AUTO, Roles, best_roles, named_roles, rank_roles
 from featurebook.features.scaling import fit_scaler
 
 
@@ -86,9 +86,9 @@ class TableRecipe(Transformer):
         return features
 
     def _choose_roles(self, table: pd.DataFrame, y: Labels | None) -> Roles | None:
-        predictor, residual_of, contrast_of = match_roles(self.roles, self.inputs_)
-        if predictor is not None and residual_of is not None and contrast_of is not None:
-            return predictor, residual_of, contrast_of
+        named = named_roles(self.roles, self.inputs_)
+        if named is not None:
+            return named
         ranking = rank_roles(table, y, self.roles)
         return None if ranking.empty else best_roles(ranking)
 
