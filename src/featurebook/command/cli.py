@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
 from featurebook.command.arguments import parse
-from featurebook.command.jobs import SWEEP_INDEX, Options, Outcome
+from featurebook.command.jobs import REPORT, SWEEP_INDEX, Options, Outcome
 from featurebook.command.lab import init, open_lab
 from featurebook.command.requests import read_requests
 from featurebook.command.terminal import stopping_cleanly, tell, warn
@@ -81,7 +81,7 @@ def _tell_outcomes(outcomes: Sequence[Outcome], options: Options) -> None:
         return
     for line in summary(outcomes[0].results):
         tell(line)
-    print(f"Report: {options.out / 'report.html'}")
+    print(f"Report: {options.out / REPORT}")
 
 
 def summary(results: Mapping[str, object]) -> list[str]:

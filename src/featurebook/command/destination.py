@@ -103,7 +103,9 @@ class Destination:
 
     def _is_input(self, name: Path) -> bool:
         path = self.folder / name
-        return path.exists() and any(map(path.samefile, filter(Path.exists, self.inputs)))
+        if not path.exists():
+            return False
+        return any(file.exists() and path.samefile(file) for file in self.inputs)
 
     def _remove_emptied_folders(self, removed: Sequence[Path]) -> None:
         folders = {parent for name in removed for parent in name.parents}

@@ -7,6 +7,9 @@ from pathlib import Path
 from featurebook.command.chapters import Chapter
 from featurebook.parameters import Settings
 
+REPORT = "report.html"
+RESULTS = "results.json"
+SAVED_PARAMETERS = "parameters.yaml"
 SWEEP_INDEX = "index.html"  # the page that compares a sweep's reports
 
 
@@ -75,7 +78,14 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One notebook, with values for the parameters that it declares."""
+    """One notebook, with values for the parameters that it declares.
+
+    Attributes
+    ----------
+    chapter : Chapter
+    parameters : mapping
+        What papermill injects.
+    """
 
     chapter: Chapter
     parameters: Mapping[str, object]

@@ -7,7 +7,14 @@ import pyarrow as pa
 
 from featurebook.command.chapters import Chapter
 from featurebook.command.destination import MANIFEST, Destination
-from featurebook.command.jobs import SWEEP_INDEX, Options, Request
+from featurebook.command.jobs import (
+    REPORT,
+    RESULTS,
+    SAVED_PARAMETERS,
+    SWEEP_INDEX,
+    Options,
+    Request,
+)
 from featurebook.command.terminal import warn
 from featurebook.command.workspace import writing
 from featurebook.errors import InputError
@@ -41,9 +48,9 @@ def check_destination(
     for request, source in sources.items():
         files = [
             MANIFEST,
-            "report.html",
-            "results.json",
-            "parameters.yaml",
+            REPORT,
+            RESULTS,
+            SAVED_PARAMETERS,
             f"features{source.suffix}",
             f"features_searched{source.suffix}",
             "predictions.csv",

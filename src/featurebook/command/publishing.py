@@ -11,7 +11,15 @@ import nbformat
 from nbformat import NotebookNode
 
 from featurebook.command.execution import RESULTS_FOLDER, Execution
-from featurebook.command.jobs import SWEEP_INDEX, Job, Options, Request
+from featurebook.command.jobs import (
+    REPORT,
+    RESULTS,
+    SAVED_PARAMETERS,
+    SWEEP_INDEX,
+    Job,
+    Options,
+    Request,
+)
 from featurebook.command.replay import parameters_text
 from featurebook.command.report import SweepLink, render_report
 from featurebook.command.workspace import writing
@@ -82,9 +90,9 @@ def write_documents(
         edited=options.notebooks is not None,
     )
     texts = {
-        "report.html": report,
-        "results.json": json.dumps(results, indent=1, ensure_ascii=False),
-        "parameters.yaml": parameters_text(request.settings, source.checksum),
+        REPORT: report,
+        RESULTS: json.dumps(results, indent=1, ensure_ascii=False),
+        SAVED_PARAMETERS: parameters_text(request.settings, source.checksum),
     }
     for stem, notebook in notebooks.items():
         texts[f"notebooks/{stem}.ipynb"] = nbformat.writes(notebook)

@@ -34,7 +34,9 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
     )
     requests = []
     for number, (name, settings) in enumerate(chosen.items(), start=1):
-        out = options.out / sweep.folder_name(f"{number} {name}") if is_sweep else options.out
+        out = options.out
+        if is_sweep:
+            out /= sweep.folder_name(f"{number} {name}")
         requests.append(Request(name, settings, out))
     return requests, options
 
