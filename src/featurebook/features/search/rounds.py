@@ -16,7 +16,7 @@ from featurebook.features.search.stepwise import Quadratic, choose
 NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's fit
 CHANCE = 0.004  # how often a useless candidate may gain the basic price by luck
 PRICE_PER_COLUMN = 1.5  # each further column multiplies the candidates, and so the lucky ones
-CONTRAST_PRICE = 1.0  # a contrast has used the labels already, to fit its curves
+CONTRAST_PRICE = 1.0  # for each of its columns, so that none comes along for the ride
 MOST_CONTRAST_COLUMNS = 210  # with many classes, more would slow every later fit
 
 
@@ -69,7 +69,7 @@ def basic_price(classes: int) -> float:
 
 def _surcharge(candidate: Candidate) -> float:
     if isinstance(candidate, Contrast):
-        return CONTRAST_PRICE
+        return CONTRAST_PRICE * len(candidate.columns)
     columns = sum(len(factor.quantity.columns) for factor in candidate.factors)
     return PRICE_PER_COLUMN * (columns - 1)
 

@@ -94,7 +94,7 @@ class FeatureSearch(Transformer):
     --------
     >>> random = np.random.default_rng(0)
     >>> X = pd.DataFrame(random.normal(size=(2000, 3)), columns=["a", "b", "c"])
-    >>> y = 2 * X.a.abs() + X.b + random.logistic(size=2000) > 1.5
+    >>> y = 4 * (X.a > 1) + X.b + random.logistic(size=2000) > 1.5
     >>> FeatureSearch(max_features=1).fit(X, y).features_[0].inputs
     ['a']
     """
