@@ -138,3 +138,16 @@ def test_names_given_to_the_first_file_serve_the_next(load, save):
 def test_refusals(later, frame, message):
     with pytest.raises(InputError, match=message):
         later(frame)
+
+
+@pytest.mark.parametrize(
+    ("later_file", "sizes"),
+    [
+        ('size,other\n"1,234",a\n"2,345",b\n', [1.234, 2.345]),
+        ('"size","other"\n1.234,"a"\n2.345,"b"\n', [1.234, 2.345]),
+        ('size,other\n"1,234",a\n2.5,b\n', [1234, 2.5]),
+    ],
+)
+def test_a_decimal_comma_is_remembered_between_commas(load, save, later_file, sizes):
+    schema = load(TABLE[["size", "class"]].to_csv(index=False, decimal=",")).schema
+    assert read_with_schema(save(later_file), schema).inputs["size"].tolist() == sizes

@@ -33,6 +33,8 @@ class ReadOptions:
     known_names, known_levels : sequence of str
         What an earlier table's header and categories held. In a file of very few rows, they tell
         the header from the data, and a rating of "Average" from a summary row.
+    known_decimal : {"point", "comma"} or None
+        The decimal mark of an earlier table, for a file that does not show its own.
     """
 
     names: Sequence[str] = ()
@@ -41,6 +43,7 @@ class ReadOptions:
     decimal: Mark | None = None
     known_names: Sequence[str] = ()
     known_levels: Sequence[str] = ()
+    known_decimal: Mark | None = None
 
 
 def row_number(row: int) -> str:

@@ -21,7 +21,7 @@ from featurebook.tables.compression import TableFile
 from featurebook.tables.head import Row, is_word
 from featurebook.tables.layout import Layout, find_layout, padded
 from featurebook.tables.margins import MOST_FOOTER_ROWS, trim
-from featurebook.tables.numbers import EITHER_WAY, Mark, proven_mark
+from featurebook.tables.numbers import EITHER_WAY, Mark, parse_number, proven_mark
 from featurebook.tables.text_files import TextFile
 from featurebook.tables.values import GAPS, from_arrow
 from featurebook.wording import counted
@@ -68,9 +68,10 @@ def _plan(text: TextFile, layout: Layout, options: ReadOptions) -> Plan:
     names = column_names(layout.header or [""] * layout.width, options.names)
     sampled_rows = max(SAMPLED_CELLS // layout.width, FEWEST_SAMPLED_ROWS)
     sample = [padded(row.cells, layout.width) for row in text.head[layout.start :][:sampled_rows]]
-    decimal = options.decimal or proven_mark(cell for cells in sample for cell in cells)
+    sampled_cells = [cell for cells in sample for cell in cells]
+    decimal = options.decimal or proven_mark(sampled_cells)
     if decimal is None and text.separator == ",":
-        decimal = "point"
+        decimal = _mark_between_commas(sampled_cells, options.known_decimal)
     if decimal is None:
         return Plan(names, [], decimal)
     as_typed = set(map(fold, options.as_typed))
@@ -80,6 +81,12 @@ def _plan(text: TextFile, layout: Layout, options: ReadOptions) -> Plan:
         if fold(name) not in as_typed and _are_plain_fractions(cells, MARK_CHARACTERS[decimal])
     ]
     return Plan(names, floats, decimal)
+
+
+def _mark_between_commas(cells: Sequence[str], known: Mark | None) -> Mark:
+    """Such a file nearly always has points, but a quoted 1,234 means what it did earlier."""
+    has_doubtful_commas = any("," in cell and parse_number(cell) for cell in cells)
+    return known if known and has_doubtful_commas else "point"
 
 
 def _are_plain_fractions(cells: Sequence[str], mark: str) -> bool:

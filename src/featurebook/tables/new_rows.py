@@ -1,7 +1,6 @@
 """Read a later file as the table that a model was fitted on was read."""
 
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +9,7 @@ from featurebook.locations import locate
 from featurebook.parameters import AUTO
 from featurebook.tables.cells import Cells, ReadOptions
 from featurebook.tables.levels import match_levels
+from featurebook.tables.numbers import Mark
 from featurebook.tables.reading import naming_the_file, read_cells
 from featurebook.tables.schema import INPUT_KINDS, Schema, locate_columns
 from featurebook.tables.values import categorical, distinct_text
@@ -42,11 +42,13 @@ def read_with_schema(path: str | Path, schema: Schema, sheet: str = AUTO) -> New
     file = locate(str(path))
     id_names = [column.name for column in schema.of_kind("identifier")]
     as_typed = [schema.target, *id_names, *(column.name for column in schema.of_kind("category"))]
+    levels = [level for column in schema.columns for level in column.levels]
     options = ReadOptions(
         as_typed=as_typed,
         sheet=sheet,
         known_names=[schema.target, *(column.name for column in schema.columns)],
-        known_levels=[*map(str, schema.classes), *chain(*(c.levels for c in schema.columns))],
+        known_levels=[*map(str, schema.classes), *levels],
+        known_decimal=_usual_decimal(schema),
     )
     cells = read_cells(file, options)
     cells = _with_given_names(cells, schema)
@@ -58,6 +60,12 @@ def read_with_schema(path: str | Path, schema: Schema, sheet: str = AUTO) -> New
     if schema.target in found and cells.frame[found[schema.target]].count():
         labels = _labels(cells.frame[found[schema.target]], schema)
     return NewRows(inputs, identifiers.reset_index(drop=True), labels, cells.notes)
+
+
+def _usual_decimal(schema: Schema) -> Mark | None:
+    """The decimal mark of most of the first table's number columns."""
+    marks = [column.decimal for column in schema.columns if column.decimal]
+    return max(marks, key=marks.count, default=None)
 
 
 def _with_given_names(cells: Cells, schema: Schema) -> Cells:
