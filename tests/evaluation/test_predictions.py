@@ -219,3 +219,9 @@ def test_no_other_threshold_costs_much_less(cost):
 
     costs = [total_cost(line) for line in np.linspace(0.02, 0.98, 25)]
     assert total_cost(threshold_for(cost)) <= 1.02 * min(costs)
+
+
+def test_of_equally_rare_classes_the_last_is_to_be_found():
+    X = np.arange(12.0).reshape(12, 1)
+    assert cross_predict(GaussianNB(), X, [0, 1] * 6, 2).positive == 1
+    assert cross_predict(GaussianNB(), X, [0, 1, 1] * 4, 2).positive == 0

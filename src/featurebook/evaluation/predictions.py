@@ -123,7 +123,7 @@ def cross_predict(
         One with no `predict_proba` is taken to be certain of every guess.
     X : DataFrame or ndarray
     y : array-like
-        The classes. The rarest is the one to be found.
+        The classes. The rarest is the one to be found, and of equals the last, as in a run.
     splitter : anything that scikit-learn takes as `cv`
     groups : array-like, optional
         Passed to the splitter.
@@ -144,7 +144,8 @@ def cross_predict(
         said = _predict(fitted, _take(X, test))
         known = pd.Index(classes).get_indexer(fitted.classes_)
         probabilities.append(for_every_class(said, known, len(classes), len(train)))
-    rarest = int(np.bincount(codes, weights).argmin())
+    sizes = np.bincount(codes, weights)
+    rarest = int(np.flatnonzero(sizes == sizes.min())[-1])
     return Predictions(classes, codes, weights, splits, probabilities, rarest)
 
 
