@@ -89,3 +89,18 @@ def test_a_few_copies_count_once_and_many_all_count(copies, counted):
     splits = rows.split(folds=5)
     assert sum(len(test) for _, test in splits) == len(X)
     assert sum(len(train) for train, _ in splits) == 4 * counted
+
+
+def test_a_continuous_target_is_numbered_without_a_pass_for_each_value():
+    # With such passes, it would take many minutes to get as far as refusing this target.
+    values = np.random.default_rng(0).permutation(1_000_000)
+    codes, classes = encode(values / 2)
+    assert len(classes) == len(values)
+    assert np.array_equal(codes, values)
+
+
+def test_many_categories_that_do_not_occur_are_left_out():
+    labels = pd.Series(pd.Categorical([150, None, 3], categories=range(200)))
+    codes, classes = encode(labels)
+    assert codes.tolist() == [1, -1, 0]
+    assert classes == [3, 150]

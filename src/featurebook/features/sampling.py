@@ -19,7 +19,7 @@ HASHED_ROWS = 65_536  # a block of this many rows stays in the processor's cache
 def encode(y: Labels) -> tuple[Integers, list[Hashable]]:
     """Number the classes that occur, in sorted order. A missing label gets -1."""
     codes, labels = _unsorted_codes(y)
-    present = [code for code in range(len(labels)) if (codes == code).any()]
+    present = _present_codes(codes, len(labels))
     # Numbers sort before text, which they cannot be compared with.
     present.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
     if present != list(range(len(labels))):
@@ -28,6 +28,13 @@ def encode(y: Labels) -> tuple[Integers, list[Hashable]]:
         renumbered[present] = range(len(present))
         codes = renumbered[codes]
     return codes, [labels[code] for code in present]
+
+
+def _present_codes(codes: Integers, count: int) -> list[int]:
+    if count > SMALL_LABELS:
+        return np.unique(codes[codes >= 0]).tolist()
+    # For a few classes, a pass for each is quicker than sorting, and copies nothing.
+    return [code for code in range(count) if (codes == code).any()]
 
 
 def _unsorted_codes(y: Labels) -> tuple[Integers, list[Hashable]]:
