@@ -98,3 +98,8 @@ def test_counts_and_lists():
 def test_every_scaler_that_can_be_named_can_be_made():
     # The names stand twice, so that the command can check one without importing scikit-learn.
     assert list(SCALERS) == list(scaling.SCALERS)
+
+
+def test_names_on_several_lines_are_refused_with_a_remedy():
+    with pytest.raises(InputError, match="`ignore` must have commas between its names"):
+        Settings.from_values({"ignore": "variance\nentropy"})

@@ -33,7 +33,10 @@ def texts(name: str, value: object) -> tuple[str, ...]:
         return tuple(text(name, item) for item in value)
     if value == "":
         return ()
-    (items,) = csv.reader([text(name, value)], skipinitialspace=True)
+    try:
+        (items,) = csv.reader([text(name, value)], skipinitialspace=True)
+    except csv.Error:
+        raise InputError(f"`{name}` must have commas between its names, on one line.") from None
     return tuple(items)
 
 

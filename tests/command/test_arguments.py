@@ -114,3 +114,7 @@ def test_the_summary_has_notes_cautions_and_advice():
     results = {"advice": "Keep them.", "cautions": [{"message": "Odd."}], "data": {"notes": ["A."]}}
     assert summary(results) == ["A.", "Caution: Odd.", "Keep them."]
     assert summary({"data": [1, 2]}) == []
+
+
+def test_the_summary_passes_over_a_caution_with_no_message():
+    assert summary({"cautions": [{"column": "x"}, {"message": "Odd."}]}) == ["Caution: Odd."]

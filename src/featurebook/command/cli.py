@@ -92,8 +92,9 @@ def summary(results: Mapping[str, object]) -> list[str]:
             lines += map(str, notes)
     match results.get("cautions"):
         case [*cautions]:
-            messages = [caution["message"] for caution in cautions if isinstance(caution, dict)]
-            lines += [f"Caution: {message}" for message in messages]
+            for caution in cautions:
+                if isinstance(caution, dict) and "message" in caution:
+                    lines.append(f"Caution: {caution['message']}")
     match results.get("advice"):
         case str(advice):
             lines.append(advice)
