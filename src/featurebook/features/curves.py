@@ -50,6 +50,12 @@ class Curve:
         How many rows it was fitted on.
     response_spread, residual_spread : float
         The standard deviations of the response, and of what the curve leaves of it.
+    degree : int
+        It is lower than was asked for if the rows could not support that.
+    r2 : float
+        The share of the response's variance that the curve explains.
+    coefficients : ndarray
+        For the uncentred predictors, with the constant first.
 
     Examples
     --------

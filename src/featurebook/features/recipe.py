@@ -143,10 +143,9 @@ class RegressionFeatures(CurveTransformer):
     def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
         """A copy with the same roles and scales, whose class curves come from these rows."""
         x, _, contrast_of = self._role_columns(self._numbers(self._read(X, reset=False)))
+        codes = self._codes_of(y)
         refitted = copy(self)
-        refitted.class_curves_ = self._class_curves(
-            [x], contrast_of, self._codes_of(y), self.degree
-        )
+        refitted.class_curves_ = self._class_curves([x], contrast_of, codes, self.degree)
         return refitted
 
     def _choose_roles(self, table: pd.DataFrame, codes: Integers) -> Roles:
