@@ -103,7 +103,8 @@ def test_text_stays_text(awkward_run):
 
 def test_a_results_report_has_no_code_and_does_not_point_at_any(awkward_run):
     chapters = page_of(awkward_run).partition("<footer")[0]  # the footer has the rerun command
-    assert "<pre" not in chapters
+    (formulas,) = re.findall("<pre.*?</pre>", chapters, re.DOTALL)
+    assert "formula:" in formulas
     assert chapters.count("<figure") > 20
     text = text_of(awkward_run).partition("How this report was made")[2].rpartition("How this")[0]
     assert len(text) > 10_000

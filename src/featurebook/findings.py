@@ -15,14 +15,21 @@ class Finding:
         Plain text, never markup. With none, the numbers are saved and nothing is shown.
     numbers : mapping
         Entries for `results.json`. Where two findings give a mapping for one key, they are merged.
+    details : sequence of str
+        A second paragraph, where one would be too long.
     """
 
     sentences: Sequence[str] = ()
     numbers: Mapping[str, object] = field(default_factory=dict)
+    details: Sequence[str] = ()
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [" ".join(part) for part in (self.sentences, self.details) if part]
 
     @property
     def text(self) -> str:
-        return " ".join(self.sentences)
+        return " ".join(self.paragraphs)
 
 
 @dataclass(frozen=True)

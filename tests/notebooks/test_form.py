@@ -78,9 +78,9 @@ def test_each_solution_is_python_and_shares_a_cell_with_its_question(path):
 @EACH
 def test_the_glossary_has_every_term_in_bold(path):
     prose = [
-        cell.source
+        cell.source.removeprefix(STORY_MARK)
         for cell in cells_of(path, "markdown")
-        if not {"exercise", "default-run"} & set(cell.metadata.get("tags", []))
+        if "exercise" not in cell.metadata.get("tags", [])
     ]
     bold = re.findall(r"\*\*(.+?)\*\*", "\n".join(prose))
     terms = [term for term in bold if term != "You will learn" and term[-1] not in ".?:"]

@@ -30,9 +30,13 @@ def scroll_into_view() -> None:
         display({"application/javascript": SCROLL_HERE}, raw=True)
 
 
-def show_text(text: str, metadata: Mapping[str, object] | None = None) -> None:
-    markup = f'<div class="said {NO_MATHS}"><p>{html.escape(text)}</p></div>'
-    display({"text/plain": text, "text/html": markup}, metadata=metadata, raw=True)
+def show_text(*paragraphs: str, metadata: Mapping[str, object] | None = None) -> None:
+    body = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+    data = {
+        "text/plain": " ".join(paragraphs),
+        "text/html": f'<div class="said {NO_MATHS}">{body}</div>',
+    }
+    display(data, metadata=metadata, raw=True)
 
 
 def show_picture(png: bytes, caption: Caption) -> None:

@@ -82,7 +82,7 @@ def fit_labels(figure: Figure) -> None:
     titles = fit_names([ax.get_title("left") for ax in figure.axes], _characters(across))
     for ax, title in zip(figure.axes, titles, strict=True):
         ax.set_title(title)
-        _fit_ticks(ax.xaxis)
+        _fit_ticks(ax.xaxis, side_by_side=_characters(across))
         _fit_ticks(ax.yaxis)
 
 
@@ -96,11 +96,17 @@ def _fit_texts(texts: Sequence[Text], inches: float) -> None:
         text.set_text(words)
 
 
-def _fit_ticks(axis: Axis) -> None:
+def _fit_ticks(axis: Axis, side_by_side: int = 0) -> None:
+    """`side_by_side` is how many characters fit along a horizontal axis."""
     if isinstance(axis.get_major_formatter(), ScalarFormatter):
         return
     names = [label.get_text() for label in axis.get_ticklabels()]
     if any(re.match(r"\$\\mathdefault", name) for name in names):  # a logarithmic axis
+        return
+    if side_by_side and 0 < len(names) <= FEW_TICKS:
+        # seaborn stands long names on end, which leaves the panel no height.
+        fitted = fit_names(names, max(side_by_side // len(names), NARROWEST_LINE))
+        axis.set_ticks(axis.get_ticklocs(), fitted, rotation=0, ha="center")
         return
     lines = MOST_LINES if len(names) <= FEW_TICKS else 1
     fitted = fit_names(names, TICK_WIDTH, lines)

@@ -161,7 +161,7 @@ class Run:
         if isinstance(finding, str):
             finding = Finding([finding])
         if finding.text:
-            show_text(finding.text)
+            show_text(*finding.paragraphs)
         if not self.borrowed:
             for key, value in finding.numbers.items():
                 self._records.add(key, value)

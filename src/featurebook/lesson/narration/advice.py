@@ -25,6 +25,7 @@ from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, percent, quoted
 
 MAIN_FEATURES = 3  # as many as a sentence can name
+ROOM_FOR_NAMES = 90  # characters; the table of features that follows has the rest
 NARROW_WIN = 1.25  # margins: a gain under this may not survive another seed
 PROMISING_GAIN = 0.1  # as a share of the log loss
 LOPSIDED_ERROR = 0.1  # if guessing errs this little, a useful model may err hardly less
@@ -32,18 +33,24 @@ LOG_LOSS = "(Log loss scores the predicted probabilities: lower is better, and 0
 MINOR_WEIGHT = 0.1  # a column with under this share of the largest weight is not a main one
 
 
-def advice_sentences(run: Run, assessment: Assessment) -> list[str]:
-    if assessment.recommended == NONE:
-        sentences = _nothing_works(assessment)
-    else:
-        sentences = [*_which_features(run, assessment), *_how_good(assessment)]
-    if assessment.recommended == RAW:
-        sentences += _unproven(assessment, assessment.of(RAW))
-    sentences += _rivals(assessment)
+def what_to_do(run: Run, assessment: Assessment) -> list[str]:
+    sentences = []
     if assessment.leaks:
         suspects = listed(quoted(leak.column) for leak in assessment.leaks)
-        sentences.insert(0, f"First read the caution on {suspects}: these scores may be too good.")
-    return sentences
+        sentences.append(f"First read the caution on {suspects}: these scores may be too good.")
+    if assessment.recommended == NONE:
+        return sentences + _nothing_works(assessment)
+    return sentences + _which_features(run, assessment)
+
+
+def how_it_stands(assessment: Assessment) -> list[str]:
+    """The recommended model beside guessing and its rivals."""
+    sentences = []
+    if assessment.recommended != NONE:
+        sentences += _how_good(assessment)
+    if assessment.recommended == RAW:
+        sentences += _unproven(assessment, assessment.of(RAW))
+    return sentences + _rivals(assessment)
 
 
 def _nothing_works(assessment: Assessment) -> list[str]:
@@ -117,8 +124,11 @@ def _unproven(assessment: Assessment, holder: Predictions) -> list[str]:
 
 def _use_the_search(run: Run, assessment: Assessment) -> list[str]:
     kept = fit_search(assessment.dataset, assessment.settings).features_
-    main = listed(quoted(feature.name) for feature in kept[:MAIN_FEATURES])
-    if len(kept) > MAIN_FEATURES:
+    names = [feature.name for feature in kept[:MAIN_FEATURES]]
+    while len(names) > 1 and sum(map(len, names)) > ROOM_FOR_NAMES:
+        names.pop()
+    main = listed(map(quoted, names))
+    if len(kept) > len(names):
         main = f"chiefly {main}"
     file = files.place(run, run.out / f"features_searched{run.dataset.source.suffix}")
     return [

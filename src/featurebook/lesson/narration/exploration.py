@@ -8,8 +8,10 @@ import pandas as pd
 from featurebook.findings import Finding
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name, excerpt, points_drawn, strength
+from featurebook.lesson.plots.mixes import class_shares
 from featurebook.lesson.run import Run
 from featurebook.tables.dataset import Dataset
+from featurebook.tables.notes import target_notes
 from featurebook.wording import counted, listed, number, percent, quoted
 
 CLEAR_REVERSAL = 0.2  # a weaker correlation within a class has no direction to speak of
@@ -46,7 +48,8 @@ def about(dataset: Dataset) -> Finding:
 
 def left_out(dataset: Dataset, rows_shown: int) -> Finding:
     """The choices made in reading the table, and any sampling."""
-    sentences = list(dataset.notes)
+    already_said = target_notes(str(dataset.y.name), dataset.target_reason)
+    sentences = [note for note in dataset.notes if note not in already_said]
     if rows_shown < len(dataset.y):
         sentences.append(f"This chapter's statistics come from a random {rows_shown:,} rows.")
     return Finding(sentences)
@@ -66,9 +69,9 @@ def balance(counts: pd.Series, copies: int) -> Finding:
     return Finding(sentences, {"exploration": {"rows": counts.sum(), "repeated_rows": copies}})
 
 
-def category(run: Run, name: str, mix: pd.DataFrame) -> Caption:
-    """`mix` counts the rows of each level (down) and class (across)."""
-    shares = mix.div(mix.sum(axis=1), axis=0)
+def category(run: Run, column: pd.Series, y: pd.Series) -> Caption:
+    name = str(column.name)
+    shares = class_shares(column, y)
     label = (shares.max() - shares.min()).round(9)[::-1].idxmax()  # of two, the second
     low = shares[label].min()
     high = shares[label].max()
@@ -118,7 +121,7 @@ def densities(table: pd.DataFrame, target: str) -> Caption:
     apart = (means.max() - means.min()) / columns.std()
     return Caption(
         "01_densities",
-        f"The classes' means are furthest apart in {quoted(apart.idxmax())}",
+        f"For its spread, {quoted(apart.idxmax())} parts the class means furthest",
         "One curve for each class. The less they overlap, the more the column can tell.",
         f"They are {apart.max():.1f} standard deviations apart there, and {apart.min():.1f} in "
         f"{quoted(apart.idxmin())}.",

@@ -45,6 +45,16 @@ def roles(run: Run) -> Finding:
     return Finding(sentences, {"roles": dict(zip(ROLES, run.roles, strict=True))})
 
 
+def slope(run: Run, value: float, r2: float) -> Finding:
+    predictor, response, _ = map(quoted, run.roles)
+    direction = "higher" if value >= 0 else "lower"
+    sentence = (
+        f"By the line, a row that is 1 higher in {predictor} is on average {number(abs(value), 2)} "
+        f"{direction} in {response}. That explains {percent(r2)} of the variation."
+    )
+    return Finding([sentence], {"regression": {"slope": value, "line_r2": r2}})
+
+
 def lines(response: pd.Series, straight: pd.Series, robust: Floats) -> Caption:
     apart = np.abs(straight - robust).max() / response.std()
     if apart < CLOSE_LINES:

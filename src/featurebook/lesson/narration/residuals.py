@@ -169,7 +169,13 @@ def extrapolated(beyond: pd.Series) -> Finding:
     return Finding([sentence], {"residuals": {"extrapolated_rows": count}})
 
 
-def finding(run: Run, r: pd.Series, overlap: float, accuracy: float, y: pd.Series) -> Finding:
+def overlap(run: Run, r: float) -> Finding:
+    predictor = quoted(run.roles[0])
+    sentence = f"The contrast's correlation with {predictor} is {strength(r)} ({r:z.2f})."
+    return Finding([sentence], {"residuals": {"contrast_correlation": r}})
+
+
+def finding(run: Run, r: pd.Series, accuracy: float, y: pd.Series) -> Finding:
     predictor, residual_of, contrast_of = (quoted(name) for name in run.roles)
     guessing = y.value_counts(normalize=True).max()
     sentences = [
@@ -178,9 +184,5 @@ def finding(run: Run, r: pd.Series, overlap: float, accuracy: float, y: pd.Serie
         f"The nearest curve of {contrast_of} names the right class for {percent(accuracy)} of the "
         f"rows that it was fitted on, against {percent(guessing)} for guessing the largest class.",
     ]
-    numbers = {
-        "correlation": r,
-        "contrast_correlation": overlap,
-        "nearest_curve_accuracy": accuracy,
-    }
+    numbers = {"correlation": r, "nearest_curve_accuracy": accuracy}
     return Finding(sentences, {"residuals": numbers})

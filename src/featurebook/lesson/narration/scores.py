@@ -27,7 +27,7 @@ def score_in_words(metric: str, value: float) -> str:
     if metric == "log_loss":
         return number(value, 3) if value >= LEAST_LOSS else f"{value:.6f}"
     if NEARLY_ONE <= value < 1 - ROUNDING:
-        return "over 0.999"
+        return ">0.999"
     return f"{value:.3f}"
 
 

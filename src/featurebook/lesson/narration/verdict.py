@@ -20,7 +20,7 @@ from featurebook.evaluation.metrics import METRICS
 from featurebook.findings import Caution, Finding
 from featurebook.lesson import files
 from featurebook.lesson.captions import Caption
-from featurebook.lesson.narration.advice import advice_sentences
+from featurebook.lesson.narration.advice import how_it_stands, what_to_do
 from featurebook.lesson.narration.scores import (
     contender_name,
     how_scored,
@@ -36,15 +36,16 @@ from featurebook.wording import listed, percent, quoted
 
 def advice(run: Run, assessment: Assessment) -> Finding:
     """Which features to use, and how the model stands against guessing and boosting."""
-    sentences = advice_sentences(run, assessment)
+    sentences = what_to_do(run, assessment)
+    details = how_it_stands(assessment)
     numbers = {
-        "advice": " ".join(sentences),
+        "advice": " ".join([*sentences, *details]),
         "recommended": assessment.recommended,
         "evaluation": assessment.summary,
         "split_losses": _split_losses(assessment),
         **scoring_numbers(assessment),
     }
-    return Finding(sentences, numbers)
+    return Finding(sentences, numbers, details)
 
 
 def _split_losses(assessment: Assessment) -> dict[str, object]:
