@@ -29,6 +29,7 @@ dependencies:
   - scikit-learn=1.9
   - scipy=1.18
   - seaborn-base=0.13
+  - threadpoolctl
   - tqdm
   # For the tests
   - editables

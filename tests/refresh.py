@@ -3,6 +3,7 @@
 Each chapter runs alone, as it does for a reader and for nbval.
 """
 
+import os
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -29,5 +30,6 @@ def refresh(path):
 
 
 if __name__ == "__main__":
+    os.environ["OMP_NUM_THREADS"] = "1"  # as in the command: two kernels already fill two cores
     with ProcessPoolExecutor(2) as pool:
         list(pool.map(refresh, sorted(ROOT.glob("notebooks/*.ipynb"))))

@@ -52,6 +52,15 @@ def test_the_columns_alone(banknotes):
     assert y[X["kurtosis"] > 9].mean() == 1
 
 
+def test_the_links_within_a_class(banknotes):
+    claims("stays tied to `kurtosis` and to `entropy`", "0.26 over all notes, is gone")
+    X, y = banknotes
+    within = X.groupby(y).corr().skewness.unstack()
+    assert within[["kurtosis", "entropy"]].max(axis=None) < -0.5
+    assert X.skewness.corr(X.variance) == pytest.approx(0.26, abs=0.005)
+    assert within.variance.max() < 0.1
+
+
 def test_the_shapes(banknotes):
     claims("`variance` is close to straight", "trail off to the low side", "almost three times")
     X, y = banknotes

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_curve
 from support import ROOT, outputs_of, results_of, tagged
 
 CHAPTERS = ["06_evaluation.ipynb", "09_decisions.ipynb"]
@@ -71,10 +72,27 @@ def test_the_blindfolded_model(shown):
     assert "stay near the line" in STORY and "stay close to what happens" in shown
 
 
-def test_the_blindfold_off(default_run):
-    assert "the rarer one, class 1" in STORY and "no more than a couple wrong" in STORY
+def test_the_roc_curve_of_the_blindfolded_model(banknotes):
+    assert "one in ten of the other notes catches about three quarters" in STORY
+    assert "To catch 95% of it, we must flag about three in ten" in STORY
+    X, y = banknotes
+    alarms, hits, _ = roc_curve(y, -X.variance)
+    assert hits[alarms <= 0.1].max() == pytest.approx(0.75, abs=0.04)
+    assert alarms[hits >= 0.95].min() == pytest.approx(0.3, abs=0.04)
+
+
+def test_few_notes_lie_off_the_diagonal(scores):
+    assert "Fewer than a dozen notes lie off it" in STORY
+    assert 1348 * scores.error[KEPT, "logistic"] < 12
+
+
+def test_the_blindfold_off(default_run, shown):
+    assert "only a handful of false alarms" in STORY
+    missed, false_alarms = numbers_in(shown, r"\n30 +\S+% +\d+ +(\d+) +(\d+)")
+    assert missed == 0 and false_alarms <= 5
+    assert "the rarer one, class 1" in STORY and "get no note wrong" in STORY
     results = results_of(default_run)
     decision = results["decision"]
     assert (results["recommended"], decision["positive"]) == ("searched", 1)
-    assert decision["missed"] + decision["false_alarms"] <= 2
+    assert decision["missed"] + decision["false_alarms"] == 0
     assert decision["caught"] + decision["cleared"] > 1300

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from featurebook.arrays import Floats, Split
 from featurebook.evaluation import advice
@@ -154,7 +155,10 @@ def assess(dataset: Dataset, settings: Settings, *, search: bool = True) -> Asse
             return score(_contest(rows, split, settings))
 
         pieces = [partial(piece, split) for split in splits]
-        results = shared_pieces((name, _key(dataset, settings)), pieces)
+        # These fits are too small to gain from threads, and on a busy machine boosting's threads
+        # wait for each other so long that a second becomes a minute.
+        with threadpool_limits(1):
+            results = shared_pieces((name, _key(dataset, settings)), pieces)
         return {contender: [said[contender] for said in results] for contender in results[0]}
 
     probabilities = on_every_split("without search", partial(Contest.without_search, recipe=recipe))

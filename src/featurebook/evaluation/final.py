@@ -11,6 +11,7 @@ from featurebook.evaluation.contenders import RAW, RECIPE_WITHOUT, SEARCHED
 from featurebook.evaluation.models import INNER_FOLDS, TunedLogistic
 from featurebook.evaluation.scoring import Rows
 from featurebook.features.base import Transformer
+from featurebook.features.feature_files import fit_recipe
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.search import FeatureSearch
 from featurebook.features.table_recipe import TableRecipe
@@ -63,7 +64,7 @@ def fit_features(features: str, dataset: Dataset, settings: Settings) -> Transfo
         return PrepareColumns().fit(dataset.X)
     drop_predictor = features == RECIPE_WITHOUT
     recipe = TableRecipe(dataset.roles(settings), settings.degree, settings.scaler, drop_predictor)
-    return recipe.fit(dataset.X, dataset.y)
+    return fit_recipe(recipe, dataset.X, dataset.y)
 
 
 def fit_final(transformer: Transformer, rows: Rows, seed: int) -> FinalModel:

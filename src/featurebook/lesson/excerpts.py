@@ -10,7 +10,7 @@ from featurebook.arrays import Integers
 from featurebook.features.columns import some_rows
 from featurebook.features.encodings import NumberRule
 from featurebook.features.sampling import encode, sample_rows
-from featurebook.tables.dataset import Dataset
+from featurebook.tables.dataset import FEWEST_ROWS, Dataset
 
 DRAWN_ROWS = 3_000  # more points would only hide each other
 EXPERIMENT_ROWS = 2_000
@@ -23,7 +23,6 @@ SHOWN_CATEGORIES = 3
 FAR_FROM_ZERO = (
     1_000  # standard deviations: beyond this, a raw quadratic's errors lose their digits
 )
-FEWEST_ROWS = 12
 FEWEST_VALUES = 3  # of a predictor: a parabola has three coefficients
 INVISIBLE = "\N{ZERO WIDTH SPACE}"
 

@@ -144,8 +144,8 @@ class Run:
             return self
         sentence = (
             "Plotting one column against another needs two number columns that vary, in enough "
-            "rows of two classes. This table has no such pair, so those steps are left out of its report, "
-            "and the notebook shows them on the banknotes."
+            "rows of two classes. This table has no such pair, so those steps are left out of its "
+            "report, and the notebook shows them on the banknotes."
         )
         return self.borrow("banknotes", sentence, in_report="sentence")
 
