@@ -1,9 +1,6 @@
 """The commands and snippets in the docs are executed, in order, page by page."""
 
-import doctest
-import importlib
 import os
-import pkgutil
 import re
 import shlex
 import shutil
@@ -12,7 +9,6 @@ import sys
 import pytest
 from support import ROOT, execute
 
-import featurebook
 from featurebook.limits import LIMITS, MAX_CLASSES
 from featurebook.parameters import PARAMETERS
 
@@ -40,11 +36,10 @@ def test_commands_and_snippets(page, tmp_path):
 
 
 def test_the_examples_in_docstrings():
-    modules = pkgutil.walk_packages(featurebook.__path__, "featurebook.")
-    names = [module.name for module in modules if module.name != "featurebook.__main__"]
-    results = [doctest.testmod(importlib.import_module(name)) for name in names]
-    assert sum(result.attempted for result in results) > 10
-    assert sum(result.failed for result in results) == 0
+    # In a process of their own, as other tests change how pandas prints.
+    line = [sys.executable, "-m", "pytest", "--doctest-modules", "src"]
+    passed = re.search(r"(\d+) passed", execute(line, cwd=ROOT).stdout)
+    assert int(passed[1]) > 10
 
 
 def test_links_lead_to_files():
@@ -62,7 +57,7 @@ def test_every_parameter_and_limit_is_documented():
 def test_the_development_page_names_every_module_and_no_other():
     page = TEXTS[ROOT / "docs/development.md"]
     package = ROOT / "src/featurebook"
-    modules = [path for path in package.rglob("[a-z]*.py")]
+    modules = list(package.rglob("[a-z]*.py"))
     assert [path for path in modules if f"`{path.stem}`" not in page] == []
     named = re.findall(r"`((?:\w+/)+\w+\.py)`", page)
     assert named

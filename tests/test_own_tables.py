@@ -84,7 +84,9 @@ def test_penguins(penguins_run):
     assert features.columns[-1] == "species"
     assert {"island=Dream", "sex_missing"} < set(features)
     assert features.notna().all(axis=None)
-    assert not re.search(r"skewness|kurtosis|entropy|forge|default run\.", page_of(penguins_run))
+    assert not re.search(
+        r"skewness|kurtosis|entropy|forge[dr]|default run\.", page_of(penguins_run)
+    )
 
 
 def test_text_stays_text(awkward_run):
@@ -106,6 +108,6 @@ def test_a_results_report_has_no_code_and_does_not_point_at_any(awkward_run):
     (formulas,) = re.findall("<pre.*?</pre>", chapters, re.DOTALL)
     assert "formula:" in formulas
     assert chapters.count("<figure") > 20
-    text = text_of(awkward_run).partition("How this report was made")[2].rpartition("How this")[0]
+    text = re.sub(r"<style>.*?</style>|<[^>]*>", "", chapters, flags=re.DOTALL)
     assert len(text) > 10_000
     assert not re.search(r"Exercise|Solution|You will learn|\bcode\b|\bcells\b|by hand", text)

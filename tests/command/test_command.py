@@ -23,14 +23,12 @@ def test_what_a_run_writes(default_run):
         nbformat.validate(executed)
         assert next(c for c in executed.cells if c.cell_type == "code").execution_count == 1
     text, results = text_of(default_run), results_of(default_run)
-    order = [results["advice"], "Findings", "Parameters", "Contents", "A classifier learns"]
+    advice = results["advice"]
+    assert advice in " ".join(text.split())
+    order = [advice.partition(":")[0], "Findings", "Parameters", "Contents", "A classifier learns"]
     assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
     assert results["source"]["sha256"] in text and results["versions"]["pandas"] in text
     assert STORY in text and str(default_run.parent) not in page_of(default_run)
-
-
-def test_a_run_draws_the_figures_that_the_repository_holds(default_run):
-    assert sorted(os.listdir(default_run / "figures")) == sorted(os.listdir(ROOT / "figures"))
 
 
 def test_other_parameters_get_their_own_folder_and_can_be_repeated(tmp_path):

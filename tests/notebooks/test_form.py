@@ -17,8 +17,8 @@ def cells_of(path, kind):
 
 
 def glossary():
-    (table,) = (c.source for c in cells_of(NOTEBOOKS[-1], "markdown") if "## Glossary" in c.source)
-    terms = re.findall(r"^\| (.*?) \|", table, re.MULTILINE)
+    text = "\n".join(cell.source for cell in cells_of(NOTEBOOKS[-1], "markdown"))
+    terms = re.findall(r"^(?:> )?\| (.*?) \|", text.partition("## Glossary")[2], re.MULTILINE)
     return {singular(term) for entry in terms for term in entry.split(", ")}
 
 

@@ -62,10 +62,13 @@ def test_the_links_within_a_class(banknotes):
 
 
 def test_the_shapes(banknotes):
-    claims("`variance` is close to straight", "trail off to the low side", "almost three times")
+    claims(
+        "`variance` is the nearest to straight", "trail off to the low side", "almost three times"
+    )
     X, y = banknotes
     skews = X.groupby(y).skew()
-    assert skews.variance.abs().max() < 0.3
+    straightness = X.groupby(y).agg(lambda values: stats.probplot(values)[1][2])
+    assert straightness.idxmax(axis=1).tolist() == ["variance", "variance"]
     assert skews.entropy.max() < -0.9
     assert 2.7 < X.skewness.std() / X.entropy.std() < 3
 

@@ -41,9 +41,9 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
 
     Examples
     --------
-    >>> run = begin({"data": "penguins", "degree": "3"}, "degree")
+    >>> run = begin({"data": "banknotes", "degree": "2"}, "degree")
     >>> run.settings.degree
-    3
+    2
     """
     try:
         settings, dataset = _open(namespace, names)

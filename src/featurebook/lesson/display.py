@@ -31,7 +31,7 @@ def scroll_into_view() -> None:
 
 
 def show_text(*paragraphs: str, metadata: Mapping[str, object] | None = None) -> None:
-    body = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+    body = "\n".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
     data = {
         "text/plain": " ".join(paragraphs),
         "text/html": f'<div class="said {NO_MATHS}">{body}</div>',

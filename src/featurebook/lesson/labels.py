@@ -103,12 +103,12 @@ def _fit_ticks(axis: Axis, side_by_side: int = 0) -> None:
     names = [label.get_text() for label in axis.get_ticklabels()]
     if any(re.match(r"\$\\mathdefault", name) for name in names):  # a logarithmic axis
         return
-    if side_by_side and 0 < len(names) <= FEW_TICKS:
-        # seaborn stands long names on end, which leaves the panel no height.
+    few = len(names) <= FEW_TICKS
+    if few and side_by_side and names:
         fitted = fit_names(names, max(side_by_side // len(names), NARROWEST_LINE))
-        axis.set_ticks(axis.get_ticklocs(), fitted, rotation=0, ha="center")
+        if fitted != names:  # seaborn stands long names on end, which leaves the panel no height
+            axis.set_ticks(axis.get_ticklocs(), fitted, rotation=0, ha="center")
         return
-    lines = MOST_LINES if len(names) <= FEW_TICKS else 1
-    fitted = fit_names(names, TICK_WIDTH, lines)
+    fitted = fit_names(names, TICK_WIDTH, MOST_LINES if few else 1)
     if fitted != names:
         axis.set_ticks(axis.get_ticklocs(), fitted)

@@ -113,8 +113,11 @@ class Schema:
 
     Examples
     --------
-    >>> schema = open_dataset(Settings.defaults_for("penguins")).schema
-    >>> inputs = schema.inputs(pandas.read_csv("more_penguins.csv"))
+    >>> from featurebook.parameters import Settings
+    >>> from featurebook.tables.dataset import open_dataset
+    >>> dataset = open_dataset(Settings.defaults_for("penguins"))
+    >>> dataset.schema.inputs(pd.read_csv(dataset.source.path)).shape
+    (344, 7)
     """
 
     columns: tuple[ColumnSchema, ...]

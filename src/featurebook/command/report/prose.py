@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 import mistune
 from latex2mathml.converter import convert
 from markupsafe import Markup
+from mistune.plugins import PluginRef
+from mistune.plugins.table import table_in_quote
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
@@ -64,7 +66,8 @@ class Prose(mistune.HTMLRenderer):
         self.anchor = anchor
         self.anchors = anchors
         self.sections: list[Section] = []
-        self._markdown = mistune.create_markdown(renderer=self, plugins=["table", "math"])
+        plugins: list[PluginRef] = ["table", table_in_quote, "math"]
+        self._markdown = mistune.create_markdown(renderer=self, plugins=plugins)
 
     def render(self, source: str) -> Markup:
         return Markup(fit_tables(str(self._markdown(source))))
