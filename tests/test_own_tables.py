@@ -10,6 +10,7 @@ from support import curved_table, featurebook, outputs_of, page_of, results_of, 
 
 BASE = curved_table()
 MEASURES = BASE.columns[:4]
+LATE_CLASSES = [0] * 80 + [0, 1] * 100 + [2] * 20
 HARD = {
     "two columns": (curved_table(columns=2), []),
     "500 columns": (curved_table(200, 500), []),
@@ -24,6 +25,10 @@ HARD = {
         [],
     ),
     "one column": (BASE[["m3", "class"]], []),
+    "a class that arrives late": (
+        BASE.assign(day=pd.date_range("2020", periods=300), **{"class": LATE_CLASSES}),
+        [],
+    ),
     "few rows": (BASE[:14], ["--degree", 10, "--folds", 2]),
 }
 

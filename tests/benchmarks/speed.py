@@ -15,11 +15,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import psutil
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from featurebook import FeatureSearch, RegressionFeatures, load, read_table
+from featurebook import RegressionFeatures, load, read_table
 from featurebook.tables.writing import write_table
 
 ROOT = Path(__file__).parents[2]
@@ -158,8 +159,8 @@ def apply():
     commands(command("run", table_file(5_000), "--out", "trained"))()
     X = make_table(5_000)
     y = X.pop("class")
-    pipeline = make_pipeline(FeatureSearch(), StandardScaler(), LogisticRegression()).fit(X, y)
-    assert list(pipeline[0].transform(X)) == list(load("trained").transform(X))
+    features = FrozenEstimator(load("trained").transformer)
+    pipeline = make_pipeline(features, StandardScaler(), LogisticRegression()).fit(X, y)
     Path("pipeline.pickle").write_bytes(pickle.dumps(pipeline))
 
     def ours():

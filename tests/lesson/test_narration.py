@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from formulas import evaluate
 from support import ROOT, curved_table
 
 from featurebook.lesson.narration import exploration, pipeline, regression, residuals, scaling
@@ -126,3 +127,12 @@ def test_rows_that_were_dropped_or_tamed_are_owned_up_to(run_on):
     assert "the 290 rows that have no gap in these columns, of 300" in dropped
     assert "1 wild value of ‘m1’" in tamed
     assert rows_used(run, run.table(["m2", "m3"])) == []
+
+
+def test_the_printed_parabola_reproduces_the_fit_on_years(run_on):
+    table = curved_table().rename(columns={"m0": "year", "m1": "price"})
+    table["year"] = (2010 + 3 * table.year).round()
+    run = run_on(table, predictor="year", residual_of="price")
+    text = regression.formula(run).text.partition(": ")[2]
+    expected = np.polynomial.Polynomial.fit(table.year, table.price, 2)(table.year)
+    np.testing.assert_allclose(evaluate(text, table), expected, atol=1e-4 * table.price.std())

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Floats
+from featurebook.features.curves import fit_curve
 from featurebook.findings import Finding
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.excerpts import origin
@@ -86,6 +87,15 @@ def coefficient_tests(tests: pd.DataFrame, rows: int) -> Finding:
     if (tests["p-value"] == 0).any():
         sentences.append("A p-value of 0 is only one too small for the computer to store.")
     return Finding(sentences, {"regression": {"quadratic": tests}})
+
+
+def formula(run: Run) -> Finding:
+    """Rounded coefficients of raw powers can be far off, as when the predictor is a year."""
+    predictor, response, _ = run.roles
+    table = run.table(run.roles)
+    text = fit_curve(table[predictor], table[response], degree=2).formula([predictor])
+    sentence = f"The table rounds them. To compute the parabola, use this centred form: {text}"
+    return Finding([sentence], {"regression": {"formula": text}})
 
 
 def curve(run: Run, r2: float, line_r2: float) -> Caption:
