@@ -126,3 +126,10 @@ def test_no_experiment_trains_on_one_class(run_on):
     for train, test in splits:
         assert rows["class"].iloc[train].nunique() == 2
         assert train.max() < test.min()
+
+
+def test_a_very_rare_class_still_gets_its_own_curves(run_on):
+    table = curved_table(100_000).assign(**{"class": np.arange(100_000) % 10_000 == 7})
+    run = run_on(table)
+    assert run.for_curves() is run
+    assert run.table(run.shown, most=2000)["class"].value_counts().tolist() == [2000, 5]

@@ -14,6 +14,7 @@ from featurebook.tables.dataset import FEWEST_ROWS, Dataset
 
 DRAWN_ROWS = 3_000  # more points would only hide each other
 EXPERIMENT_ROWS = 2_000
+TOKEN_ROWS = 5  # of a very rare class: one for each fold, and too few to move an error
 FEWEST_TO_TRAIN = 5  # the neighbours need five voters
 STATISTICS_ROWS = 100_000  # enough to get a correlation right to two decimals
 STATISTICS_CELLS = 10_000_000  # a wide table gets fewer rows
@@ -38,7 +39,8 @@ def complete_sample(dataset: Dataset, columns: Sequence[str], most: int) -> pd.D
     """Some number columns and the class, without gaps or wild values."""
     names = list(dict.fromkeys(columns))  # one column may have two roles
     table = fair_sample(dataset, STATISTICS_ROWS)[[*names, dataset.y.name]].dropna()
-    table = table.iloc[some_rows(len(table), most)]
+    codes, _ = encode(table[dataset.y.name])
+    table = table.iloc[sample_rows(codes, most, seed=0, rare_rows=TOKEN_ROWS)]
     for name in names:
         table[name] = NumberRule.fit(table[name]).tame(table[name].to_numpy())
     return table

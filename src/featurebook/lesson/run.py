@@ -143,9 +143,9 @@ class Run:
         if self._has_curves():
             return self
         sentence = (
-            "Plotting one column against another needs two number columns that vary, in enough "
-            "rows of two classes. This table has no such pair, so those steps are left out of its "
-            "report, and the notebook shows them on the banknotes."
+            "Curves need two number columns that vary, and rows of two classes in a fair sample. "
+            "This table cannot supply that, so the steps on curves are left out of its report, "
+            "and the notebook shows them on the banknotes."
         )
         return self.borrow("banknotes", sentence, in_report="sentence")
 

@@ -90,7 +90,7 @@ def rows_used(run: Run, table: pd.DataFrame) -> list[str]:
     sentences = []
     if len(table) < len(X):
         complete = int(X[columns].notna().all(axis=1).sum())
-        which = "the" if len(table) == complete else "a random"
+        which = "the" if len(table) == complete else "a sample of"
         condition = " that have no gap in these columns" if complete < len(X) else ""
         sentences.append(f"This part uses {which} {len(table):,} rows{condition}, of {len(X):,}.")
     tamed = (X.loc[table.index, columns] != table[columns]).sum()
