@@ -24,7 +24,6 @@ dependencies:
   - pillow
   - pyarrow=25
   - pygments
-  - python-calamine
   - pyyaml
   - scikit-learn=1.9
   - scipy=1.18
@@ -46,4 +45,5 @@ dependencies:
   - types-tqdm
   - pip
   - pip:
+      - python-calamine>=0.12  # conda-forge's is too old to choose whether to load merged cells
       - -e .  # this checkout; everything that it needs is listed above
