@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from importlib import import_module
 
 import pytest
 from support import ROOT, execute
@@ -70,3 +71,11 @@ def test_mypy_catches_a_users_mistakes(tmp_path):
     assert re.search(r':6: error: Argument 2 to "fit_curve" has incompatible type "None"', report)
     assert re.search(r':7: error: Unexpected keyword argument "why"', report)
     assert re.search(r':8: note: Revealed type is "pandas\S*DataFrame"', report)
+
+
+@pytest.mark.parametrize("name", ["featurebook", "featurebook.evaluation"])
+def test_a_package_that_imports_on_first_use_has_all_its_names(name):
+    package = import_module(name)
+    assert [getattr(package, offered).__name__ for offered in package.__all__] == package.__all__
+    with pytest.raises(AttributeError, match=f"'{name}' has no attribute 'absent'"):
+        _ = package.absent

@@ -1,9 +1,9 @@
 """Feature engineering by regression: the helpers behind the featurebook notebooks."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from featurebook.errors import InputError
+from featurebook.lazy import on_first_use
 
 __all__ = [
     "ContrastSearch",
@@ -28,9 +28,5 @@ else:
         "load": "featurebook.features.model",
         "read_table": "featurebook.tables.reading",
     }
-
-    def __getattr__(name: str) -> object:
-        # Imported on first use, so that `featurebook --help` does not wait for scikit-learn.
-        if name not in _MODULES:
-            raise AttributeError(f"module 'featurebook' has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name]), name)
+    # `featurebook --help` should not wait for scikit-learn.
+    __getattr__ = on_first_use(__name__, _MODULES)

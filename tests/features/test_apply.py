@@ -1,10 +1,12 @@
 """`featurebook apply`, on a model that was saved without a whole run."""
 
+import sys
+
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
-from support import featurebook, snapshot
+from support import execute, featurebook, snapshot
 
 from featurebook import InputError, load
 from featurebook.command import apply as apply_module
@@ -153,3 +155,10 @@ def test_through_the_command(run, tmp_path):
     assert "On the 600 rows with a class" in featurebook(*line).stdout
     assert len(pd.read_csv(tmp_path / "out.csv")) == 600
     assert "already exists" in featurebook(*line, status=2).stderr
+
+
+def test_it_does_not_import_the_rival_models():
+    code = "import sys, featurebook.command.apply; print(*sys.modules)"
+    imported = execute([sys.executable, "-c", code]).stdout.split()
+    assert "featurebook.evaluation.metrics" in imported
+    assert not {"sklearn.ensemble", "sklearn.neighbors", "matplotlib"} & set(imported)

@@ -32,6 +32,12 @@ def test_a_long_block_keeps_its_order(tmp_path):
     assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), frame)
 
 
+def test_long_blocks_keep_their_order(tmp_path):
+    frame = pd.DataFrame({"n": range(500_001), "half": 0.5})
+    write_table([frame[:250_000], frame[250_000:-1], frame[-1:]], tmp_path / "t.csv")
+    assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), frame)
+
+
 def test_only_what_needs_quotes_has_them(tmp_path):
     frame = pd.DataFrame({"id": ["007", "008"], "max(0, x)": [0.5, None], "class": ["a", None]})
     write_table([frame], tmp_path / "t.csv")

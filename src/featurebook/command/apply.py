@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from featurebook.arrays import Integers
@@ -41,7 +42,8 @@ def apply(run_folder: Path, table: str, out: Path, sheet: str = AUTO) -> list[st
         bar.set_description("Predicting")
 
         decisions = np.empty(count, dtype=np.int8)
-        with _new_file(out) as draft:
+        # Between its small products, BLAS's idle threads would spin on the cores that write.
+        with _new_file(out) as draft, threadpool_limits(1, "blas"):
             write_table(_output(model, rows, decisions, bar.update), draft)
 
     lines = [*rows.notes, *_absent_identifiers(model, rows), *model.changes(rows.inputs)]

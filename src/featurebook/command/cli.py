@@ -4,7 +4,8 @@ import gc
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from featurebook.command.arguments import parse
 from featurebook.command.jobs import REPORT, SWEEP_INDEX, Options, Outcome
@@ -50,19 +51,27 @@ def _dispatch(arguments: Namespace) -> int:
     return DONE
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Keep the garbage collector from rescanning the large libraries that a command imports."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    yield
+    gc.freeze()  # spares the interpreter a last, long collection as it exits
+
+
+@_collecting_rarely()
 def _run(arguments: Namespace) -> int:
     requests, options = read_requests(arguments)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # An optional format checker, which jsonschema would spend most of a second loading.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from featurebook.command.runner import run
 
     outcomes = run(requests, options)
-    gc.freeze()  # spares the interpreter a last, long collection as it exits
     _tell_outcomes(outcomes, options)
     return NOTEBOOK_FAILED if any(outcome.error for outcome in outcomes) else DONE
 
 
+@_collecting_rarely()
 def _apply(arguments: Namespace) -> None:
     from featurebook.command.apply import apply
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -60,11 +61,16 @@ def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> Non
     csv.writer(header, lineterminator="\n").writerow(names)
     rows = max(CELLS_A_PIECE // len(names), FEWEST_ROWS_A_PIECE)
     # Turning numbers into text is the slow step, and Arrow does it on one core at a time.
-    with path.open("wb") as file, ThreadPoolExecutor() as pool:
+    with path.open("wb") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
         file.write(header.getvalue().encode())
+        # Each block is written a turn late, so the threads work while the next one is computed.
+        earlier: Iterable[pa.Buffer] = []
         for table in tables:
             pieces = (table.slice(start, rows) for start in range(0, table.num_rows, rows))
-            file.writelines(pool.map(_csv_lines, pieces))
+            started = pool.map(_csv_lines, pieces)
+            file.writelines(earlier)
+            earlier = started
+        file.writelines(earlier)
 
 
 def _csv_lines(table: pa.Table) -> pa.Buffer:
