@@ -12,6 +12,7 @@ from support import outputs_of, page_of, results_of, snapshot, text_of, write_no
 
 from featurebook.command import chapters, kernel
 from featurebook.command.kernel import WARM_UP
+from featurebook.command.pool import KernelPool
 
 NOTE_PID = "import os, pathlib; pathlib.Path({!r}).write_text(str(os.getpid()))"
 SAVE = """import json, pathlib
@@ -119,6 +120,24 @@ def test_the_warm_up_imports_what_the_chapters_do(command, tmp_path, monkeypatch
     cell = f"import gc, sys; print({names} - set(sys.modules), gc.isenabled())"
     command("run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", "out")
     assert printed_by(tmp_path / "out") == ["set() True\n"]
+
+
+def test_a_users_own_allocator_setting_is_kept(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "4096")
+    monkeypatch.delenv("MALLOC_MMAP_THRESHOLD_", raising=False)
+    cell = "import os; print(*(os.environ[f'MALLOC_{k}_THRESHOLD_'] for k in ('TRIM', 'MMAP')))"
+    command("run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", "out")
+    assert printed_by(tmp_path / "out") == [f"4096 {32 * 2**20}\n"]
+
+
+def test_a_kernel_stops_once_no_task_is_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernel, "WARM_UP", "")
+    with KernelPool(tmp_path, tasks=1) as pool:
+        pool.submit(lambda free: psutil.Process(free.connect().manager.provisioner.pid))
+        process = pool.next_result()
+        pool.stop_when_done()
+        _, alive = psutil.wait_procs([process], timeout=60)
+    assert alive == []
 
 
 def test_text_that_is_printed_in_pieces_is_one_output(command, tmp_path):

@@ -21,8 +21,12 @@ START_SECONDS = 60
 POLL_SECONDS = 0.1
 # There is a kernel for each core, so more threads would only get in each other's way.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# glibc would hand each large temporary array back to the system, and fault the next one in page by
+# page. Other systems ignore these names.
+REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
-# The collector would keep rescanning the libraries' objects, which never become garbage.
+# The collector would keep rescanning the libraries' objects, which never become garbage, and a
+# figure's, which last as long as the figure.
 WARM_UP = """
 import gc
 gc.disable()
@@ -30,6 +34,7 @@ try:
     import seaborn, sklearn, featurebook.lesson, featurebook.evaluation
 finally:
     gc.freeze()
+    gc.set_threshold(100_000)
     gc.enable()
 """
 RESET = "from featurebook.command.kernel_state import reset; reset({!r}, {!r})"
@@ -141,7 +146,7 @@ class Kernel:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    environment = os.environ | ONE_THREAD
+    environment = REUSE_MEMORY | os.environ | ONE_THREAD
     environment[FOLDER_VARIABLE] = str(scratch)
     environment["IPYTHONDIR"] = str(scratch)  # keeps out the user's start-up scripts
     environment.pop("MPLBACKEND", None)  # with another backend, figures vanish without a word

@@ -46,9 +46,9 @@ class KernelPool(Generic[Result]):
 
     def __exit__(self, *error: object) -> None:
         self._closed = True
+        self.stop_when_done()  # wakes any thread that has nothing to do
         for kernel in self._kernels:
             kernel.abandon()
-            self._waiting.put(None)  # wakes a thread that has nothing to do
         for kernel, thread in zip(self._kernels, self._threads, strict=True):
             while thread.is_alive():
                 kernel.abandon()  # again, in case the process was only just being started
@@ -57,6 +57,11 @@ class KernelPool(Generic[Result]):
     def submit(self, task: Callable[[Kernel], Result]) -> None:
         """Queue a task. It must report a failure in its result, and not raise."""
         self._waiting.put(task)
+
+    def stop_when_done(self) -> None:
+        """There are no more tasks, so each kernel may stop as soon as it finds the queue empty."""
+        for _ in self._kernels:
+            self._waiting.put(None)
 
     def next_result(self) -> Result:
         """Wait for any task to finish."""

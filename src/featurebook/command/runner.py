@@ -1,5 +1,6 @@
 """Carry out a run or a sweep: check the tables, execute the notebooks, and publish the result."""
 
+import gc
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ def run(requests: Sequence[Request], options: Options) -> list[Outcome]:
             from featurebook.command.execution import submit
             from featurebook.command.preflight import check_destination, check_tables
 
+            gc.freeze()  # the clean-up collects garbage, and need not scan the libraries
             with progress.step("reading the table"):
                 sources = check_tables(requests, options, scratch)
             inputs = [source.path for source in sources.values()]
@@ -41,6 +43,7 @@ def run(requests: Sequence[Request], options: Options) -> list[Outcome]:
 
             stage = folders.enter_context(staging_folder(options.out))
             submit(queue, pool, stage, progress)
+            pool.stop_when_done()
             collector = Collector(jobs, sources, options, staged=stage / "result")
             while collector.is_waiting:
                 collector.add(pool.next_result())
