@@ -139,6 +139,14 @@ def test_the_neighbours_are_scikit_learn_s_with_a_sixth_vote():
     assert_allclose(Neighbours().fit(X[:200], y[:200]).predict_proba(X[200:]), expected)
 
 
+@pytest.mark.parametrize("decimals", [0, 12])  # whole numbers tie, and fractions do not
+def test_the_neighbours_are_scikit_learn_s_among_many_columns(decimals):
+    X = np.random.default_rng(0).normal(size=(600, 8)).round(decimals)
+    y = np.arange(600) // 100 % 3
+    votes = 5 * KNeighborsClassifier().fit(X[:300], y[:300]).predict_proba(X[300:])
+    assert_allclose(Neighbours().fit(X[:300], y[:300]).predict_proba(X[300:]), (votes + 1 / 3) / 6)
+
+
 def test_naive_bayes_multiplies_the_evidence_of_numbers_and_of_flags():
     X, y = blobs(classes=3)
     flag = (y == 2).astype(float)[:, np.newaxis]

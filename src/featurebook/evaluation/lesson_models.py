@@ -13,6 +13,7 @@ from featurebook.features.sampling import class_weights, sample_rows
 
 NEIGHBOURS = 5
 NEIGHBOUR_ROWS = 2_000  # every prediction searches them all
+TREE_COLUMNS = 5  # with more, trying every row is quicker than searching a tree
 
 
 class NaiveBayes(Classifier):
@@ -77,7 +78,11 @@ class Neighbours(Classifier):
         kept = sample_rows(codes, NEIGHBOUR_ROWS, seed=0)
         kept_weights = weights[kept] * class_weights(codes, kept)[codes[kept]]
         self.ballots_ = np.eye(len(self.classes_))[codes[kept]] * kept_weights[:, np.newaxis]
-        self.finder_ = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(kept))).fit(values[kept])
+        voters = values[kept]
+        self.finder_ = NearestNeighbors(
+            n_neighbors=min(NEIGHBOURS, len(voters)), algorithm=_algorithm(voters)
+        )
+        self.finder_.fit(voters)
         return self
 
     def predict_proba(self, X: Matrix) -> Floats:
@@ -85,3 +90,11 @@ class Neighbours(Classifier):
         votes = self.ballots_[nearest].sum(axis=1)
         vote_shares = votes / votes.sum(axis=1, keepdims=True)
         return (NEIGHBOURS * vote_shares + self.shares_) / (NEIGHBOURS + 1)
+
+
+def _algorithm(voters: Floats) -> str:
+    """Brute force where it is quicker, unless rows may tie: the earliest would always win."""
+    if voters.shape[1] <= TREE_COLUMNS:
+        return "auto"
+    never_tie = any(len(np.unique(column)) == len(column) for column in voters.T)
+    return "brute" if never_tie else "auto"

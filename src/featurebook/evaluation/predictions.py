@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -57,13 +58,13 @@ class Predictions:
 
     def score(self, metric: str) -> float:
         """The mean over the splits, or the value on all of them together if one lacks a class."""
-        if METRICS[metric].needs_every_class and self._a_split_lacks_a_class():
+        if METRICS[metric].needs_every_class and self._a_split_lacks_a_class:
             return METRICS[metric].measure(self.pooled())
         return float(self.by_split(metric).mean())
 
     def against(self, reference: "Predictions", confidence: float = 0.95) -> Comparison:
         """Compare log losses with a model that was scored on the same splits."""
-        differences = self.by_split("log_loss") - reference.by_split("log_loss")
+        differences = self._log_losses - reference._log_losses
         return compare(differences, self.test_ratio, confidence)
 
     @property
@@ -98,10 +99,15 @@ class Predictions:
         table.insert(0, "fold", np.repeat(np.arange(len(sizes)) + 1, sizes))
         return table[~table.index.duplicated()].sort_index()
 
+    @cached_property
+    def _log_losses(self) -> Floats:
+        return self.by_split("log_loss")
+
     def _each_split(self) -> Iterable[Answers]:
         for (_, test), probabilities in zip(self.splits, self.probabilities, strict=True):
             yield Answers(self.truth[test], probabilities, self.weights[test], self.positive)
 
+    @cached_property
     def _a_split_lacks_a_class(self) -> bool:
         return any(len(np.unique(self.truth[test])) < len(self.classes) for _, test in self.splits)
 

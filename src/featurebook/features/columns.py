@@ -1,6 +1,7 @@
 """Work through a large table without copying it: column by column, and block by block."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -22,11 +23,14 @@ def blocks(rows: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
+@lru_cache(maxsize=8)  # every column of a table, and every lesson, asks for the same rows
 def some_rows(rows: int, most: int) -> slice | Integers:
     """An index for every row, or for `most` of them at random: always the same ones."""
     if rows <= most:
         return slice(None)
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    chosen = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    chosen.flags.writeable = False
+    return chosen
 
 
 def as_floats(column: Column) -> Floats:

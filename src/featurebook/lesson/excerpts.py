@@ -66,15 +66,17 @@ def stratified_rows(y: pd.Series, seed: int) -> Integers:
     return sample_rows(codes, DRAWN_ROWS, seed)
 
 
-def enough_for_curves(complete_rows: pd.DataFrame, target: str) -> bool:
-    """Whether curves can be compared on these rows, whose first column is the predictor."""
-    values = complete_rows.nunique()
+def enough_for_curves(complete_rows: pd.DataFrame) -> bool:
+    """Whether curves can be compared on these rows of the predictor, responses and class."""
     return (
         len(complete_rows) >= FEWEST_ROWS
-        and values.iloc[0] >= FEWEST_VALUES
-        and values[target] >= 2
-        and values.min() >= 2
+        and complete_rows.iloc[:, 0].nunique() >= FEWEST_VALUES
+        and all(_varies(column) for _, column in complete_rows.items())
     )
+
+
+def _varies(column: pd.Series) -> bool:
+    return bool((column != column.iloc[0]).any())
 
 
 def can_train(y: pd.Series) -> bool:
@@ -99,7 +101,7 @@ def columns_to_show(table: pd.DataFrame, target: str, roles: Sequence[str]) -> l
 
 def _leaves_enough(table: pd.DataFrame, columns: list[str], target: str, fewest_rows: int) -> bool:
     complete_rows = table[[*columns, target]].dropna()
-    return len(complete_rows) >= fewest_rows and enough_for_curves(complete_rows, target)
+    return len(complete_rows) >= fewest_rows and enough_for_curves(complete_rows)
 
 
 def categories_to_show(table: pd.DataFrame, target: str) -> list[str]:

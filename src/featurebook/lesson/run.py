@@ -152,7 +152,7 @@ class Run:
     def _has_curves(self) -> bool:
         if self._ranking.empty:
             return False
-        if not excerpts.enough_for_curves(self.table(self.roles), self.target):
+        if not excerpts.enough_for_curves(self.table(self.roles)):
             return False
         return bool(self.splits(self.table(self.shown, most=excerpts.EXPERIMENT_ROWS)))
 
