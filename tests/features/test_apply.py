@@ -11,6 +11,7 @@ from support import execute, featurebook, snapshot
 from featurebook import InputError, load
 from featurebook.command import apply as apply_module
 from featurebook.command.apply import apply
+from featurebook.features.model_file import read_model, write_model
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.table_recipe import TableRecipe
 
@@ -157,8 +158,27 @@ def test_through_the_command(run, tmp_path):
     assert "already exists" in featurebook(*line, status=2).stderr
 
 
+def imported_by(*modules):
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    return set(execute([sys.executable, "-c", code]).stdout.split())
+
+
 def test_it_does_not_import_the_rival_models():
-    code = "import sys, featurebook.command.apply; print(*sys.modules)"
-    imported = execute([sys.executable, "-c", code]).stdout.split()
+    imported = imported_by("featurebook.command.apply", "featurebook.features.model")
     assert "featurebook.evaluation.metrics" in imported
-    assert not {"sklearn.ensemble", "sklearn.neighbors", "matplotlib"} & set(imported)
+    assert not {"sklearn.ensemble", "sklearn.neighbors", "matplotlib"} & imported
+
+
+def test_reading_the_table_does_not_wait_for_scikit_learn():
+    assert not {"sklearn", "scipy"} & imported_by("featurebook.command.apply")
+
+
+@pytest.mark.parametrize("part", ["schema", "logistic"])
+@pytest.mark.parametrize("table", ["training.csv", "absent.csv"])
+def test_a_damaged_model_is_reported_whatever_the_table(run, tmp_path, part, table):
+    values = read_model(run / "model.json")
+    del values[part]
+    write_model(values, tmp_path / "damaged.json")
+    with pytest.raises(InputError, match=f"damaged or was edited: '{part}' is missing"):
+        apply(tmp_path / "damaged.json", str(run / table), tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()

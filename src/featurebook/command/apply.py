@@ -1,10 +1,14 @@
 """`featurebook apply`: give a new table the predictions of a saved model."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,13 +19,16 @@ from featurebook.arrays import Integers
 from featurebook.errors import InputError
 from featurebook.evaluation.metrics import METRICS, score_all
 from featurebook.features.columns import blocks, some_rows
-from featurebook.features.model import Model, load
+from featurebook.features.model_file import model_path, read_model
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO
 from featurebook.tables.new_rows import NewRows, read_with_schema
-from featurebook.tables.schema import locate_columns
+from featurebook.tables.schema import Schema, locate_columns
 from featurebook.tables.writing import PARQUET_SUFFIXES, write_table
 from featurebook.wording import counted, listed, number, percent, quoted
+
+if TYPE_CHECKING:
+    from featurebook.features.model import Model
 
 SUFFIXES = (".csv", *PARQUET_SUFFIXES)
 BLOCK_CELLS = 1_000_000  # the output is never all in memory
@@ -32,9 +39,8 @@ FROM_PROBABILITIES = ("log_loss", "auc", "average_precision")  # these need no t
 def apply(run_folder: Path, table: str, out: Path, sheet: str = AUTO) -> list[str]:
     """Write the predictions for `table` to a new file, and return the lines to print."""
     _check_out(out)
-    model = load(run_folder)
     with tqdm(desc="Reading", unit=" rows", unit_scale=True, leave=False, disable=None) as bar:
-        rows = read_with_schema(table, model.schema, sheet)
+        model, rows = _model_and_rows(run_folder, table, sheet)
         count = len(rows.inputs)
         if count == 0:
             raise InputError(f"'{table}' has no rows to predict.")
@@ -62,6 +68,24 @@ def _check_out(out: Path) -> None:
         raise InputError(f"{out} already exists, and is left as it is. Give --out a new name.")
     if out.suffix.lower() not in SUFFIXES:
         raise InputError(f"--out must end in .csv or .parquet, and '{out.name}' does not.")
+
+
+def _model_and_rows(run_folder: Path, table: str, sheet: str) -> tuple[Model, NewRows]:
+    """The model waits for scikit-learn to be imported, so the table is read meanwhile."""
+    saved = read_model(model_path(run_folder))
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(_load, run_folder)
+        try:
+            rows = read_with_schema(table, Schema.from_values(saved["schema"]), sheet)
+        finally:
+            model = loading.result()  # a damaged model is the cause to report, whatever else failed
+    return model, rows
+
+
+def _load(run_folder: Path) -> Model:
+    from featurebook.features.model import load
+
+    return load(run_folder)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from featurebook.arrays import Floats, Integers
 from featurebook.features.columns import as_floats
 from featurebook.features.drift import SUMMARIES, Summary, summarise
 from featurebook.features.logistic import probabilities, with_intercept
-from featurebook.features.model_file import FILE_NAME, damaged, read_model, write_model
+from featurebook.features.model_file import damaged, model_path, read_model, write_model
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.search import FeatureSearch
 from featurebook.features.table_recipe import TableRecipe
@@ -191,9 +191,7 @@ def load(run_folder: str | Path) -> Model:
     InputError
         If the file is missing or damaged, or comes from a newer featurebook.
     """
-    path = Path(run_folder).expanduser()
-    if not path.is_file():
-        path /= FILE_NAME
+    path = model_path(run_folder)
     values = read_model(path)
     try:
         features = values["features"]

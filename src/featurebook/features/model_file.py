@@ -17,6 +17,12 @@ VERSION = 1
 MAX_BYTES = 200_000_000  # far above any model, so that some other huge file is refused unread
 
 
+def model_path(run_folder: str | Path) -> Path:
+    """The file, given either itself or the folder that holds it."""
+    path = Path(run_folder).expanduser()
+    return path if path.is_file() else path / FILE_NAME
+
+
 def write_model(values: Mapping[str, object], path: Path) -> None:
     document = {"format": FORMAT, "version": VERSION, "sha256": checksum(values), "model": values}
     text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
