@@ -17,7 +17,7 @@ sys.path.append(str(Path(__file__).parents[1]))  # for public_tables
 
 from search_methods import PEERS, local_scores, logistic, peer_score, timed
 from search_summary import draw, met, summary
-from search_tables import MOST_ROWS, TUNING, UNSEEN, split_table
+from search_tables import MOST_ROWS, TUNING, UNSEEN, UNSEEN_SECOND, split_table
 
 from featurebook import FeatureSearch, read_table
 from featurebook.evaluation import make_splits
@@ -133,7 +133,10 @@ def main():
     banknotes()
     scaling()
     compare("Tables used for tuning", TUNING, (), arguments.limit)
-    draw(compare("Tables not used for tuning", UNSEEN, PEERS, arguments.limit), FIGURE)
+    unseen = compare("Not used for tuning: the first list", UNSEEN, PEERS, arguments.limit)
+    unseen |= compare("Not used for tuning: the second list", UNSEEN_SECOND, PEERS, arguments.limit)
+    print("\n### Both lists\n", *summary(unseen), sep="\n")
+    draw(unseen, FIGURE)
 
 
 if __name__ == "__main__":

@@ -67,6 +67,25 @@ def test_most_of_the_way_to_the_true_probabilities(effect):
     assert loss(search, *rows) - best < 0.4 * (loss(search.preparation_, *rows) - best)
 
 
+def test_rules_of_four_flags_are_found_whole():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((4000, 14)) < 0.5).add_prefix("x")
+    y = (X.x0 & X.x1 & X.x2 & ~X.x3) | (X.x3 & X.x4 & X.x5 & ~X.x0)
+    found = [set(feature.inputs) for feature in FeatureSearch().fit(X, y).features_]
+    assert {"x0", "x1", "x2", "x3"} in found
+    assert {"x0", "x3", "x4", "x5"} in found
+
+
+def test_three_columns_are_often_found_though_no_two_earn_a_place():
+    found = 0
+    for seed in range(10):
+        random, X = normal_table(3000, 8, seed)
+        y = 3 * X.x0 * X.x1 * X.x2 + random.logistic(size=len(X)) > 0
+        features = FeatureSearch().fit(X, y).features_
+        found += ("product", ["x0", "x1", "x2"]) in [(one.kind, one.inputs) for one in features]
+    assert found >= 3
+
+
 def test_a_knot_moves_from_its_quantile_to_the_true_place():
     random, X = normal_table(8000, 1)
     y = X.x0.gt(0.7) ^ (random.random(len(X)) < 0.05)

@@ -7,7 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from featurebook.features.search.contrasts import Contrast, Plan
+from featurebook.features.search.factors import Factor, Quantity
 from featurebook.features.search.judge import PENALTY, Judge
+from featurebook.features.search.prices import basic_price, prices_of
+from featurebook.features.search.products import Product
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.selection import _beyond_noise
 from featurebook.features.search.stepwise import Quadratic, choose
@@ -71,3 +74,22 @@ def test_a_gain_must_exceed_its_standard_error_with_a_group_counted_once():
     assert _beyond_noise(gains, np.arange(400))
     assert not _beyond_noise(gains, np.repeat(np.arange(4), 100))
     assert not _beyond_noise(np.full(10, 0.1), np.arange(10))  # steady, but too slight
+
+
+def test_a_gain_of_one_standard_error_is_not_enough():
+    swings = np.tile([1.0, -1.0], 200)  # their sum has a standard error of 20
+    assert not _beyond_noise(swings + 25 / 400, np.arange(400))
+    assert _beyond_noise(swings + 35 / 400, np.arange(400))
+
+
+def test_only_a_rule_gets_cheaper_and_only_where_little_loss_is_left():
+    random = np.random.default_rng(0)
+    table = list(random.integers(2, size=(3, 4000)).astype(float))
+    rule = Product.of(*(Factor(Quantity("column", (column,)), "yes") for column in range(3)))
+    bend = Product.of(Factor(Quantity("column", (0,)), "bend_up"))
+
+    def prices(codes):
+        return prices_of([rule, bend], Judge.fit(Rows(table, codes, 2), [0, 1, 2], []))
+
+    assert prices(random.integers(2, size=4000)) / basic_price(2) == pytest.approx([1, 1])
+    assert prices(table[0].astype(int)) / basic_price(2) == pytest.approx([0.4, 1])

@@ -97,6 +97,10 @@ class Factor(NamedTuple):
     at: float = 0.0
     width: float = 1.0
 
+    @property
+    def is_flag(self) -> bool:
+        return self.shape in ("yes", "no")
+
     def values(self, table: Columns) -> Floats:
         return SHAPES[self.shape].compute(self.quantity.values(table), self.at, self.width)
 

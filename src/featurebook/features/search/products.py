@@ -45,6 +45,11 @@ class Product(NamedTuple):
         return sorted({column for factor in self.factors for column in factor.quantity.columns})
 
     @property
+    def is_rule(self) -> bool:
+        """Whether it is made of flags alone, and so says that several things hold at once."""
+        return all(factor.is_flag for factor in self.factors)
+
+    @property
     def kind(self) -> str:
         """What to call it in a sentence."""
         if len(self.factors) > 1:

@@ -63,7 +63,7 @@ def pair_factors(columns: list[int], rows: Rows) -> Iterator[Factor]:
 
 def moved(factor: Factor, rows: Rows, random: np.random.Generator) -> Factor:
     """The same shape, a little to one side and a little wider or narrower."""
-    if factor.shape in ("yes", "no"):
+    if factor.is_flag:
         return factor
     if factor.shape == "log":
         return _rounded(factor.quantity, "log", 0, factor.width * math.exp(random.normal()))

@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import chdtri
 
-from featurebook.features.search.contrasts import Contrast
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import Candidate
+from featurebook.features.search.prices import prices_of
 from featurebook.features.search.products import Product
 from featurebook.features.search.rows import z_scores
 from featurebook.features.search.screening import Screen
 from featurebook.features.search.stepwise import Quadratic, choose
 
 NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's fit
-CHANCE = 0.004  # how often a useless candidate may gain the basic price by luck
-PRICE_PER_COLUMN = 1.5  # each further column multiplies the candidates, and so the lucky ones
-CONTRAST_PRICE = 1.0  # for each of its columns, so that none comes along for the ride
 MOST_CONTRAST_COLUMNS = 210  # with many classes, more would slow every later fit
 
 
@@ -56,22 +52,9 @@ def _next_features(judge: Judge, screen: Screen, most: int) -> list[Candidate]:
         return has_room and pool.is_steady(candidates[place])
 
     kept = [place for place, candidate in enumerate(candidates) if candidate in judge.features]
-    prices = basic_price(pool.rows.classes) + np.array(list(map(_surcharge, candidates)))
+    prices = prices_of(candidates, judge)
     chosen = choose(loss, kept, prices, most - len(fixed), may_join)
     return fixed + [candidates[place] for place in chosen]
-
-
-def basic_price(classes: int) -> float:
-    """The fall in summed log loss that the simplest feature must bring."""
-    # Twice the gain of a useless candidate follows a chi-squared distribution.
-    return float(chdtri(classes - 1, CHANCE)) / 2
-
-
-def _surcharge(candidate: Candidate) -> float:
-    if isinstance(candidate, Contrast):
-        return CONTRAST_PRICE * len(candidate.columns)
-    columns = sum(len(factor.quantity.columns) for factor in candidate.factors)
-    return PRICE_PER_COLUMN * (columns - 1)
 
 
 def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:

@@ -6,11 +6,12 @@ a factor, both are matrix products, and the candidates themselves are never comp
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from featurebook.arrays import Floats
-from featurebook.features.search.factors import Factor
+from featurebook.features.search.factors import Factor, Quantity
 from featurebook.features.search.judge import Doubt
 from featurebook.features.search.pool import Pool
 from featurebook.features.search.products import Product
@@ -18,12 +19,17 @@ from featurebook.features.search.proposals import moved
 from featurebook.features.search.rows import Singles
 
 MOST_FACTORS = 3  # a longer product is hard to read
+MOST_FLAGS = 5  # in a rule, which reads as a list of conditions
 SEED_COLUMNS = 10  # the leading columns, which may start a product before any feature uses them
 PARTNER_COLUMNS = 24  # those that may join one, as may any column that a feature uses
 # The places on a shortlist. Judging it closely costs the square of their sum.
 SINGLES = 40
 PRODUCTS = 100
 VARIATIONS = 120
+LONGER_PRODUCTS = 50
+# How many of this round's best may be multiplied again, though they have not been kept.
+PROMISING_SINGLES = 5
+PROMISING_PRODUCTS = 10
 TRIES_PER_FACTOR = 12
 RIDGE = 2.0  # added to a product's variance, against those that touch only a few rows
 
@@ -45,12 +51,14 @@ class Screen:
 
     def shortlist(self, kept: list[Product], doubts: list[Doubt]) -> list[Product]:
         """The kept products, then the others that deserve a closer look."""
-        listed = [
-            *kept,
-            *self._best_singles(doubts),
-            *self._best_products(kept, doubts),
-            *self._variations(kept),
-        ]
+        used = [column for product in kept for column in product.columns]
+        partners = list(dict.fromkeys(self.columns[:PARTNER_COLUMNS] + used))
+        singles = self._best_singles(doubts)
+        products = list(self._best_products(self._parents(kept), partners, doubts))
+        # Three columns may matter together though no two of them would earn a place.
+        promising = _promising(singles, [product for product in products if product not in kept])
+        longer = islice(self._best_products(promising, partners, doubts), LONGER_PRODUCTS)
+        listed = [*kept, *singles, *products, *longer, *self._variations(kept)]
         return [product for product in dict.fromkeys(listed) if not _is_an_input(product)]
 
     def _best_singles(self, doubts: list[Doubt]) -> list[Product]:
@@ -58,11 +66,10 @@ class Screen:
         (scores,) = _scores(ones, self.values, doubts)
         return [self.singles[place] for place in np.argsort(-scores, kind="stable")[:SINGLES]]
 
-    def _best_products(self, kept: list[Product], doubts: list[Doubt]) -> Iterator[Product]:
+    def _best_products(
+        self, parents: list[Product], partners: list[int], doubts: list[Doubt]
+    ) -> Iterator[Product]:
         """For the best pairs of a parent and a column, the parent times the best factor."""
-        parents = self._parents(kept)
-        used = [column for product in kept for column in product.columns]
-        partners = list(dict.fromkeys(self.columns[:PARTNER_COLUMNS] + used))
         places = [place for column in partners for place in self.places_of_column[column]]
         scores = _scores(self.pool.product_lines(parents), self.values.take(places, 1), doubts)
 
@@ -84,9 +91,7 @@ class Screen:
             parents.append(product)
             parents += [Product.of(factor) for factor in product.factors]
             parents += [product.without(place) for place in range(len(product.factors))]
-        return [
-            parent for parent in dict.fromkeys(parents) if 0 < len(parent.factors) < MOST_FACTORS
-        ]
+        return [parent for parent in dict.fromkeys(parents) if _may_grow(parent)]
 
     def _variations(self, kept: list[Product]) -> list[Product]:
         """Kept products with one factor moved or left out. This is how knots find their place."""
@@ -104,6 +109,20 @@ class Screen:
         ]
 
 
+def _promising(singles: list[Product], products: list[Product]) -> list[Product]:
+    """The first products that may grow, and the first single of each of a few quantities."""
+    best_single: dict[Quantity, Product] = {}
+    for single in singles:
+        best_single.setdefault(single.factors[0].quantity, single)
+    growing = [product for product in products if _may_grow(product)]
+    return growing[:PROMISING_PRODUCTS] + list(best_single.values())[:PROMISING_SINGLES]
+
+
+def _may_grow(parent: Product) -> bool:
+    most = MOST_FLAGS if parent.is_rule else MOST_FACTORS
+    return 0 < len(parent.factors) < most
+
+
 def _is_an_input(product: Product) -> bool:
     """A column's line, or a flag, is of use only as part of a longer product."""
     first, *others = product.factors
@@ -111,7 +130,9 @@ def _is_an_input(product: Product) -> bool:
 
 
 def _may_join(parent: Product, factor: Factor) -> bool:
-    """A column appears once in a product, except that a line may be multiplied by anything."""
+    """Only a rule grows long. A column appears once, except that a line may multiply anything."""
+    if len(parent.factors) >= MOST_FACTORS and not factor.is_flag:
+        return False
     return all(
         other.quantity != factor.quantity or other.shape == "line" for other in parent.factors
     )

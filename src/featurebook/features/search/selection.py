@@ -10,9 +10,10 @@ from featurebook.features.search.contrasts import Contrast
 from featurebook.features.search.factors import Factor
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import Candidate, Pool
+from featurebook.features.search.prices import basic_price
 from featurebook.features.search.products import Product
 from featurebook.features.search.proposals import column_factors, contrast_plans, pair_factors
-from featurebook.features.search.rounds import NEW_PER_ROUND, basic_price, improve, shares_of_gain
+from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
 from featurebook.features.search.rows import Rows, rank_columns
 from featurebook.features.search.screening import PARTNER_COLUMNS, Screen
 
@@ -27,6 +28,7 @@ FINAL_ROUNDS = 3  # on all the rows
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
 
 WEAKER_PENALTIES = (1.0, 0.1, 0.01)
+STANDARD_ERRORS = 1.5  # more than 1, since the held-out rows also picked the best of the rounds
 LEAST_HELD_OUT_GAIN = 2.0  # in summed log loss: the held-out classes become seven times as likely
 LUCKY_PRICES = 3  # on linear data, the whole search seldom gains more than this many basic prices
 NEARLY_ALL = 0.85  # of the loss, which luck does not remove even where there is little of it
@@ -106,10 +108,10 @@ def _first_pool(rows: Rows, ranked: list[int]) -> Pool:
 
 
 def _beyond_noise(gains: Floats, group_of_row: Integers) -> bool:
-    """Whether the rows' gain exceeds its standard error. A group's rows rise and fall together."""
+    """Whether the rows' gain is more than luck. A group's rows rise and fall together."""
     surprise_of_group = np.bincount(group_of_row, weights=gains - gains.mean())
     standard_error = float(np.linalg.norm(surprise_of_group))
-    return bool(gains.sum() > max(standard_error, LEAST_HELD_OUT_GAIN))
+    return bool(gains.sum() > max(STANDARD_ERRORS * standard_error, LEAST_HELD_OUT_GAIN))
 
 
 def _beats_tuned_inputs(searched: Judge, raw: Judge, held_out: Rows) -> bool:

@@ -77,10 +77,10 @@ class Quadratic:
 
 def _cross_products(lines: Singles, weights: Singles, inputs: int) -> Floats:
     """The weighted cross products of what the first `inputs` lines leave of the others."""
-    weighted = lines * np.sqrt(weights)
+    lines *= np.sqrt(weights)  # in place, because they are large
     penalties = np.full(len(lines), PENALTY)
     penalties[0] = INTERCEPT_PENALTY
-    table = weighted @ weighted.T + np.diag(penalties)
+    table = lines @ lines.T + np.diag(penalties)
     root = np.linalg.cholesky(table[:inputs, :inputs])
     explained = solve_triangular(root, table[:inputs, inputs:], lower=True, check_finite=False)
     return table[inputs:, inputs:] - explained.T @ explained
