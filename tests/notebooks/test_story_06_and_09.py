@@ -57,12 +57,6 @@ def test_squares_and_products_beat_the_recipe(shown):
     assert re.search(r"With squares and products it has [\d.]+, clearly below", shown)
 
 
-def test_the_contrast_straightens_the_boundary(shown):
-    assert "does far better" in STORY
-    raw, contrasted = numbers_in(shown, r"takes the error from ([\d.]+)% to ([\d.]+)%")
-    assert contrasted < 0.6 * raw
-
-
 def test_the_blindfolded_model(shown):
     assert "it sees `variance` alone" in STORY and "sees only ‘variance’" in shown
     low, _, high = numbers_in(shown, r"misses +(\d+) +(\d+) +(\d+)")

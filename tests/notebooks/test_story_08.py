@@ -59,6 +59,12 @@ def test_the_broken_scale(chapter):
     assert abs(filled_at_random - flagged_at_random) < 0.05 * (filled - flagged)
 
 
+def test_the_logarithm_wins():
+    cell = next(cell for cell in CELLS if "has_boat" in cell.source)
+    plain, logged = map(float, re.findall(r"log loss ([\d.]+)", cell.outputs[0].text))
+    assert logged < 0.95 * plain
+
+
 def test_the_ratio_parts_all_three_species(chapter):
     by_species = chapter["bills"].groupby(chapter["species"])
 

@@ -1,7 +1,5 @@
 """The sentences and captions of chapter 6."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -143,16 +141,6 @@ def confusion(counts: pd.DataFrame) -> Caption:
         f"{counts.to_numpy().sum():,} are wrong."
     )
     return Caption("06_confusion", f"The commonest mistake is {mix_up}", hint, message)
-
-
-def boundaries(errors: Mapping[str, float]) -> Caption:
-    """`errors` has the held-out error with the raw column, and then that with its contrast."""
-    raw, contrasted = map(percent, errors.values())
-    title = f"With two features, the contrast takes the error from {raw} to {contrasted}"
-    if raw == contrasted:
-        title = f"With two features, the contrast leaves the error at {raw}"
-    hint = "Shading is the guess, and points are held-out rows. One split is only a rough guide."
-    return Caption("06_boundary", title, hint)
 
 
 def leak_figure(errors: pd.DataFrame) -> Caption:

@@ -131,7 +131,7 @@ def densities(table: pd.DataFrame, target: str) -> Caption:
 def quantiles(table: pd.DataFrame, target: str) -> Caption:
     by_class = table.groupby(target)
     skews = by_class.skew()[by_class.size() >= FEWEST_FOR_SHAPE].abs().max().dropna()
-    hint = "Straight: a bell curve. Bowed: lopsided. Ends that peel away: unusual tails."
+    hint = "On the line: a bell curve. Bowed: lopsided. Ends that peel away: unusual tails."
     if skews.empty:
         return Caption("01_qq", "The classes have too few rows to show a shape", hint)
     title = f"Within a class, {quoted(skews.idxmax())} is the most lopsided column"

@@ -157,6 +157,16 @@ def contrast(d: pd.Series, y: pd.Series, last: object) -> Caption:
     )
 
 
+def boundaries(errors: Mapping[str, float]) -> Caption:
+    """`errors` has the held-out error with the raw column, and then that with its contrast."""
+    raw, contrasted = map(percent, errors.values())
+    title = f"With two features, the contrast takes the error from {raw} to {contrasted}"
+    if raw == contrasted:
+        title = f"With two features, the contrast leaves the error at {raw}"
+    hint = "Shading is the guess, and points are held-out rows. One split is only a rough guide."
+    return Caption("03_boundary", title, hint)
+
+
 def extrapolated(beyond: pd.Series) -> Finding:
     count = int(beyond.sum())
     if count == 0:
