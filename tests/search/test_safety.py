@@ -143,6 +143,24 @@ def test_mlc_churn_with_its_near_copies():
     assert_a_nudge_costs_no_more_than_it_costs_raw(search, X, y, new_X, new_y)
 
 
+def test_two_steady_features_do_not_make_a_fragile_pair():
+    """A diamond's length and width are near copies, and so are the bumps in them."""
+    X = needed_table("ggplot2/diamonds").sample(6000, random_state=0)
+    y = X.pop("cut").astype(str)
+    X, new_X, y, new_y = train_test_split(X, y, test_size=1 / 3, stratify=y, random_state=0)
+    search = FeatureSearch().fit(X, y)
+    assert search.history_.features.max() > 0
+    assert_a_nudge_costs_no_more_than_it_costs_raw(search, X, y, new_X, new_y)
+
+
+def test_refused_candidates_do_not_crowd_out_the_others():
+    random = np.random.default_rng(0)
+    a, hidden = random.normal(size=(2, 4000))
+    y = 4 * np.abs(hidden) + 2 * np.abs(a) + random.logistic(size=4000) > 4.5
+    X = pd.DataFrame({"reading": 1000 + 5 * hidden, "a": a})
+    assert ["a"] in [feature.inputs for feature in FeatureSearch().fit(X, y).features_]
+
+
 def test_contrasts_do_not_flatter_their_training_rows():
     """Small classes tempt a curve with many terms to pass through its own rows."""
     flattery = []

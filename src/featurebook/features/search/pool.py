@@ -49,8 +49,7 @@ class Pool:
         before = candidate.values(self.rows.table)
         allowed = MOST_MOVEMENT**2 * before.var(axis=1).mean()
         for column in set(candidate.columns) - self.rows.flags:
-            nudged = list(self.rows.table)
-            nudged[column] = NUDGE * nudged[column]
+            nudged = self.rows.scaled(column, NUDGE).table
             if np.mean((candidate.values(nudged) - before) ** 2) > allowed:
                 return False
         return True

@@ -36,6 +36,12 @@ class Rows:
         table = [column[positions] for column in self.table]
         return Rows(table, self.codes[positions], self.classes)
 
+    def scaled(self, column: int, factor: float) -> "Rows":
+        """The same rows, with one column multiplied."""
+        table = list(self.table)
+        table[column] = factor * table[column]
+        return Rows(table, self.codes, self.classes)
+
     def lines(self, columns: list[int]) -> Floats:
         """These columns as one array, with a line for each."""
         return np.array([self.table[column] for column in columns])

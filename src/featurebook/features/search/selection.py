@@ -16,6 +16,7 @@ from featurebook.features.search.proposals import column_factors, contrast_plans
 from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
 from featurebook.features.search.rows import Rows, rank_columns
 from featurebook.features.search.screening import PARTNER_COLUMNS, Screen
+from featurebook.features.search.steadiness import steadied
 
 # How many of the leading columns are used for what. These keep a wide table quick.
 JUDGE_COLUMNS = 150
@@ -77,7 +78,7 @@ def select(rows: Rows, split: Split, group_of_row: Integers, most: int, seed: in
     most = min(most, int(FINAL_GROWTH * len(trial.best.features)))
     final = _finish(trial, rows, ranked, most, random)
     raw = Judge.fit(rows, final.inputs, [], start=trial.raw)
-    return Selection(shares_of_gain(final, raw), trial.steps)
+    return Selection(shares_of_gain(steadied(final, raw), raw), trial.steps)
 
 
 def _try_out(

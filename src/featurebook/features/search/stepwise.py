@@ -102,14 +102,18 @@ def choose(
     untried = np.ones(len(prices), dtype=bool)
     untried[chosen] = False
     gains = loss.gains(chosen)
-    for _ in range(TRIALS):
+    trials = 0
+    while trials < TRIALS:
         eligible = np.flatnonzero(untried & (gains > LEAST_GAIN))
         if len(eligible) == 0:
             break
         best = int(eligible[np.argmax((gains - prices)[eligible])])
         untried[best] = False
         trial, trial_gains = _prune(loss, [*chosen, best], prices, most)
-        if best in trial and may_join(best, trial):
+        if best in trial and not may_join(best, trial):
+            continue  # a refusal uses up no trial, or fragile candidates would crowd out the rest
+        trials += 1
+        if best in trial:
             chosen = trial
             gains = trial_gains
     return _prune(loss, chosen, prices, most)[0]
