@@ -10,6 +10,7 @@ import numpy as np
 from scipy import optimize
 
 from featurebook.arrays import Floats, Integers
+from featurebook.features.threads import one_thread
 
 # With more columns or coefficients than these, the Hessian costs more time than it saves.
 NEWTON_TERMS = 64
@@ -126,7 +127,8 @@ def _lbfgs(loss: _Loss, start: Floats) -> Floats:
         return value / total, gradient.ravel() / total
 
     options = {"gtol": GRADIENT_TOLERANCE, "ftol": SETTLED / total, "maxiter": LBFGS_STEPS}
-    found = optimize.minimize(
-        mean_loss, start.ravel(), jac=True, method="L-BFGS-B", options=options
-    )
+    with one_thread():
+        found = optimize.minimize(
+            mean_loss, start.ravel(), jac=True, method="L-BFGS-B", options=options
+        )
     return found.x.reshape(start.shape)

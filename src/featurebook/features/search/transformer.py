@@ -20,6 +20,7 @@ from featurebook.features.search.kept import Kept, KeptValues
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.selection import Selection, select
 from featurebook.features.splits import make_splits, number_groups
+from featurebook.features.threads import one_thread
 from featurebook.names import unique_names
 
 # A larger table is searched on a sample. The work grows with the rows times the classes.
@@ -139,7 +140,8 @@ class FeatureSearch(Transformer):
         if splits:
             # Going forward in time, the last split is the one with most rows to learn from.
             group_of_row = number_groups(prepared, groups)
-            selection = select(rows, splits[-1], group_of_row, self.max_features, seed)
+            with one_thread():
+                selection = select(rows, splits[-1], group_of_row, self.max_features, seed)
 
         self.history_ = pd.DataFrame(selection.steps, columns=["features", "loss"])
         largest_first = sorted(selection.shares.items(), key=lambda item: -item[1])
