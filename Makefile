@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: report test lab refresh bench bench-search soak lock
+.PHONY: report test lab lesson refresh bench bench-search soak lock
 
 report: $(INSTALLED)
 	$(BIN)/featurebook run $(ARGS)
@@ -15,6 +15,9 @@ test: $(INSTALLED)
 
 lab: $(INSTALLED)
 	$(BIN)/featurebook lab $(ARGS)
+
+lesson: $(INSTALLED)
+	$(BIN)/jupyter lab notebooks/short/one_lesson.ipynb $(ARGS)
 
 refresh: $(INSTALLED)
 	$(BIN)/python tests/refresh.py

@@ -164,9 +164,9 @@ def test_the_code_to_take_away_needs_nothing_of_ours():
     script = "\n".join([imports.partition("from featurebook")[0], recipe, experiment])
     with chdir(ROOT), redirect_stdout(StringIO()) as printed:
         exec(script, {})
-    raw, engineered = map(float, re.findall(r"([\d.]+)% wrong", printed.getvalue()))
+    raw, *engineered = map(float, re.findall(r"([\d.]+)% wrong", printed.getvalue()))
     assert "under a third as many" in moral
-    assert engineered < raw / 3
+    assert len(engineered) == 2 and max(engineered) < raw / 3
 
 
 def test_the_rows_beyond_a_class(notes, results):
@@ -177,6 +177,13 @@ def test_the_rows_beyond_a_class(notes, results):
     beyond = table[~table.skewness.between(lowest, highest)]
     assert results["residuals"]["extrapolated_rows"] == len(beyond) > 200
     assert np.mean((beyond.contrast > 0) == beyond.y) > 0.95
+
+
+def test_the_boxes(banknotes):
+    claims("`skewness` has by far the widest box")
+    X, _ = banknotes
+    second, widest = (X.quantile(0.75) - X.quantile(0.25)).sort_values().tail(2).items()
+    assert widest[0] == "skewness" and widest[1] > 1.5 * second[1]
 
 
 def test_the_scaling_experiments(results):

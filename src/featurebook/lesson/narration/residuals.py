@@ -136,11 +136,11 @@ def one_row(distances: pd.Series) -> Caption:
     measured = listed(
         f"{number(gap, 3)} from {class_name(label)}" for label, gap in nearest.items()
     )
+    bracketed = listed(map(class_name, [distances.iloc[:-1].idxmin(), distances.index[-1]]))
     return Caption(
         "03_one_row",
         f"The first row is nearest to the curve of {class_name(nearest.index[0])}",
-        "The star is the row. Brackets give its vertical distance to the last class's curve, and "
-        "to the nearest other.",
+        f"The star is the row. Brackets give its vertical distance to the curves of {bracketed}.",
         f"It lies {measured}.",
     )
 
