@@ -42,10 +42,18 @@ def test_the_contrast_makes_far_fewer_mistakes():
     (raw,) = printed_before("No straight line can part")
     (contrasted,) = printed_before("makes far fewer mistakes")
     assert contrasted < 0.7 * raw
+    bins, splines, products = printed_before("the splines do as well as our contrast")
+    assert max(bins, splines, products) < raw
+    assert abs(splines - contrasted) <= 1
+
+
+def test_the_splines_need_fourteen_columns(lesson):
+    assert lesson["ready_made"]["splines"].n_features_out_ == 14
 
 
 def test_the_everyday_features_help():
-    length, depth, ratio = printed_before("One column of shape beats either")
+    length, depth, both, ratio = printed_before("only ties with the two together")
+    assert abs(both - ratio) <= 1
     assert ratio < min(length, depth) / 2
     length, with_island = printed_before("The island settles most")
     assert with_island < length / 2
