@@ -64,7 +64,7 @@ def _gap_lines(closed):
     ours = closed.FeatureSearch.median()
     yield (
         f"- Boosting leads the raw columns by {WIDE_GAP:.0%} or more on {len(closed)} tables. The "
-        f"search closes a median {ours:.0%} of that gap. Target 95%: {met(ours >= 0.95)}."
+        f"search closes a median {ours:.1%} of that gap. Target 95%: {met(ours >= 0.95)}."
     )
     for rival in closed.columns.drop(["raw", "FeatureSearch", "boosting"]):
         both = closed[["FeatureSearch", rival]].dropna()

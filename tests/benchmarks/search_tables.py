@@ -45,7 +45,7 @@ UNSEEN = {
     "modeldata/taxi": "tip",
     "islp/OJ": "Purchase",
 }
-# The first list's results were known when the search was last changed. This one's were not.
+# The first list's results were known while the search was tuned. This one's were not.
 UNSEEN_SECOND = {
     "keel/optdigits": "class",
     "keel/texture": "class",
