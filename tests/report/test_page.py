@@ -191,7 +191,8 @@ def test_the_parameters_say_what_auto_led_to(penguins_run):
 
 def test_the_story_is_told_only_of_the_default_run(default_run, penguins_run):
     cells = [cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells]
-    stories = sum("default-run" in cell.metadata.get("tags", []) for cell in cells)
+    paragraphs = [cell for cell in cells if cell.cell_type == "markdown"]
+    stories = sum("default-run" in cell.metadata.get("tags", []) for cell in paragraphs)
     assert page_of(default_run).count('class="story"') == stories > 5
     assert 'class="story"' not in page_of(penguins_run)
 
