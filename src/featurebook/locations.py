@@ -7,13 +7,14 @@ from featurebook.errors import InputError
 _PACKAGE = Path(__file__).parent
 # A wheel holds notebooks/ and data/ inside the package; a checkout has them at its top.
 HOME = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parents[1]
+DATA = HOME / "data"
 BUILT_IN = {"banknotes": "class", "penguins": "species"}  # each table, and its class
 
 
 def locate(data: str) -> Path:
     """The file of a built-in table, or the user's own file."""
     if data in BUILT_IN:
-        return HOME / "data" / f"{data}.csv"
+        return DATA / f"{data}.csv"
     path = Path(data).expanduser()
     if not path.is_file():
         cause = "is a folder" if path.is_dir() else "does not exist"

@@ -206,6 +206,19 @@ def test_story_paragraphs_are_kept_only_for_the_default_run(command, tmp_path):
     assert "Once upon" not in text_of(tmp_path / "out/2-degree-3")
 
 
+@pytest.mark.parametrize("tag", ["default-run", "example"])
+def test_another_run_does_not_even_execute_the_default_runs_code(command, tmp_path, tag):
+    path = write_notebook(tmp_path / "own", "1") / "01_own.ipynb"
+    notebook = nbformat.read(path, 4)
+    source = "open('ran.txt', 'w').close()"
+    notebook.cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": [tag]}))
+    nbformat.write(notebook, path)
+    command("run", "--notebooks", "own", "--out", "default")
+    command("run", "penguins", "--notebooks", "own", "--out", "other")
+    assert (tmp_path / "default/ran.txt").exists()
+    assert not (tmp_path / "other/ran.txt").exists()
+
+
 def test_a_replay_on_a_changed_table_says_so(command, tmp_path):
     table = shutil.copy(chapters.HOME / "data/penguins.csv", tmp_path / "birds.csv")
     own = ["--notebooks", write_notebook(tmp_path / "own", "1")]

@@ -41,7 +41,7 @@ def test_each_class_curve_stops_with_its_class(arches):
 
 def test_one_row_is_measured_against_both_curves(arches):
     x, response, y, curves = arches
-    (ax,) = plots.one_row(x, response, y, curves, (x[0], response[0])).axes
+    (ax,) = plots.one_row(x, response, y, curves, pd.concat([x, response], axis=1).iloc[0]).axes
     assert [text.get_text() for text in ax.texts] == ["2.01", "6.72"]
 
 

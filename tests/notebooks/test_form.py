@@ -61,7 +61,7 @@ def test_the_story_is_marked_and_the_other_text_holds_for_any_table(path):
         if "default-run" in tags:
             assert cell.source.startswith(STORY_MARK)
             assert all(line.startswith(">") for line in cell.source.splitlines())
-        elif "lesson" not in tags:
+        elif not {"lesson", "example"} & set(tags):
             assert not re.search(BANKNOTE_WORDS, cell.source, re.IGNORECASE), cell.source
 
 

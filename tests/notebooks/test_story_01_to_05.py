@@ -1,16 +1,13 @@
 """Each claim in the story of chapters 1 to 5, beside an independent calculation of it."""
 
 import re
-from contextlib import chdir, redirect_stdout
-from io import StringIO
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
-from support import NOTEBOOKS, ROOT, results_of, tagged
+from support import NOTEBOOKS, results_of, tagged
 
 STORY = " ".join(text for path in NOTEBOOKS[:5] for text in tagged(path, "default-run"))
 
@@ -43,10 +40,9 @@ def claims(*phrases):
 
 
 def test_the_promise_of_chapter_1(results):
-    claims("1,372 other notes", "without a mistake")
+    claims("1,372 other notes")
     errors = pd.DataFrame(results["evaluation"]).set_index(["features", "model"]).error
     assert results["data"]["rows"] == 1372
-    assert errors["searched", "logistic"] == 0
     claims("about one in 200 of them wrong", "a simpler one gets one in six wrong")
     assert 1 / errors["raw", "logistic"] == pytest.approx(200, abs=25)
     assert round(1 / errors["raw", "naive_bayes"]) == 6
@@ -151,22 +147,6 @@ def test_the_contrast_straightens_the_boundary():
     raw, contrasted = re.search(r"takes the error from ([\d.]+)% to ([\d.]+)%", stored).groups()
     assert round(100 / float(raw)) == 4
     assert float(contrasted) < 100 / 6
-
-
-def test_the_code_to_take_away_needs_nothing_of_ours():
-    claims("will have shed most of its mistakes")
-    cells = [cell.source for cell in nbformat.read(NOTEBOOKS[4], 4).cells]
-    imports, recipe, experiment, moral = (
-        next(source for source in cells if phrase in source)
-        for phrase in ("import numpy", "class Recipe", "cv=fifths", "The same model, on the same")
-    )
-    experiment = experiment.replace('read_table("banknotes")', 'pd.read_csv("data/banknotes.csv")')
-    script = "\n".join([imports.partition("from featurebook")[0], recipe, experiment])
-    with chdir(ROOT), redirect_stdout(StringIO()) as printed:
-        exec(script, {})
-    raw, *engineered = map(float, re.findall(r"([\d.]+)% wrong", printed.getvalue()))
-    assert "under a third as many" in moral
-    assert len(engineered) == 2 and max(engineered) < raw / 3
 
 
 def test_the_rows_beyond_a_class(notes, results):

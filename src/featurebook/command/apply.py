@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from featurebook.arrays import Integers
@@ -20,6 +19,7 @@ from featurebook.errors import InputError
 from featurebook.evaluation.metrics import METRICS, score_all
 from featurebook.features.columns import blocks, some_rows
 from featurebook.features.model_file import model_path, read_model
+from featurebook.features.threads import one_thread
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO
 from featurebook.tables.new_rows import NewRows, read_with_schema
@@ -49,7 +49,7 @@ def apply(run_folder: Path, table: str, out: Path, sheet: str = AUTO) -> list[st
 
         decisions = np.empty(count, dtype=np.int8)
         # Between its small products, BLAS's idle threads would spin on the cores that write.
-        with _new_file(out) as draft, threadpool_limits(1, "blas"):
+        with _new_file(out) as draft, one_thread():
             write_table(_output(model, rows, decisions, bar.update), draft)
 
     lines = [*rows.notes, *_absent_identifiers(model, rows), *model.changes(rows.inputs)]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
@@ -25,6 +25,7 @@ BUILT_IN_CHAPTERS = (
 )
 OWN_CELL = "featurebook-"  # how the id of each built-in cell starts; Jupyter gives others at random
 MAY_FAIL = "raises-exception"  # the tag with which Jupyter's tools let a cell fail
+DEFAULT_RUN_TAGS = {"default-run", "example"}  # cells that say nothing about any other run
 
 
 class CellMetadata(TypedDict, total=False):
@@ -68,6 +69,11 @@ class Chapter:
         sources = [_source(cell) for cell in self.notebook["cells"] if "parameters" in _tags(cell)]
         return re.findall(r"^(\w+) *[:=]", "\n".join(sources), re.MULTILINE)
 
+    def for_another_run(self) -> "Chapter":
+        """The chapter without the cells that only the default run shows."""
+        cells = [cell for cell in self.notebook["cells"] if suits_any_run(cell)]
+        return replace(self, notebook=self.notebook | {"cells": cells})
+
 
 def built_in_paths() -> list[Path]:
     """The files of the built-in chapters. In a clone, a learner may have renamed one."""
@@ -106,6 +112,10 @@ def chapters_in(folder: Path) -> list[Chapter]:
 def is_own(cell: Cell) -> bool:
     """Whether a cell came with featurebook."""
     return cell.get("id", "").startswith(OWN_CELL)
+
+
+def suits_any_run(cell: Cell) -> bool:
+    return DEFAULT_RUN_TAGS.isdisjoint(_tags(cell))
 
 
 def _read(path: Path) -> Notebook:

@@ -93,6 +93,8 @@ class Job:
 
 def plan(requests: Sequence[Request], chapters: Sequence[Chapter]) -> dict[Request, list[Job]]:
     """Each request's jobs. Requests that agree on all of a notebook's parameters share its job."""
+    if all(request.settings != Settings() for request in requests):
+        chapters = [chapter.for_another_run() for chapter in chapters]
     known: dict[tuple[Path, str], Job] = {}
     jobs: dict[Request, list[Job]] = {}
     for request in requests:

@@ -10,6 +10,7 @@ from platform import python_version
 import nbformat
 from nbformat import NotebookNode
 
+from featurebook.command.chapters import suits_any_run
 from featurebook.command.execution import RESULTS_FOLDER, Execution
 from featurebook.command.jobs import (
     REPORT,
@@ -103,8 +104,7 @@ def write_documents(
 
 
 def _as_published(notebook: NotebookNode, settings: Settings) -> NotebookNode:
-    """Leave out the paragraphs about the default run, unless this is that run."""
+    """Leave out the default run's own cells, which a sweep executes if it includes that run."""
     if settings == Settings():
         return notebook
-    cells = [cell for cell in notebook.cells if "default-run" not in cell.metadata.get("tags", [])]
-    return NotebookNode(notebook, cells=cells)
+    return NotebookNode(notebook, cells=list(filter(suits_any_run, notebook.cells)))

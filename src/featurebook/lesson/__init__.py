@@ -5,5 +5,6 @@ from featurebook.lesson import plots
 from featurebook.lesson.beginning import begin
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.files import write_recipe
+from featurebook.locations import DATA
 
-__all__ = ["Caption", "Finding", "begin", "plots", "write_recipe"]
+__all__ = ["DATA", "Caption", "Finding", "begin", "plots", "write_recipe"]

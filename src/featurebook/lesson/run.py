@@ -107,6 +107,11 @@ class Run:
         # The earliest rows of a history may all be of one class, and teach a model nothing.
         return [split for split in splits if excerpts.can_train(table[self.target].iloc[split[0]])]
 
+    def train_test_split(self, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The training and the held-out rows of the last of `splits`."""
+        train, test = self.splits(table)[-1]
+        return table.iloc[train].copy(), table.iloc[test].copy()
+
     def thin(self, table: pd.DataFrame) -> pd.DataFrame:
         """Few enough rows to draw. A rare class keeps more than its share, to stay visible."""
         return table.iloc[excerpts.stratified_rows(table[self.target], seed=0)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 SET_UP_TAGS = {"parameters", "injected-parameters"}  # the report has a table of these instead
-TEACHING_TAGS = {"lesson", "exercise"}  # left out of a report without code
+TEACHING_TAGS = {"lesson", "example", "exercise"}  # left out of a report without code
 
 
 @dataclass(frozen=True)

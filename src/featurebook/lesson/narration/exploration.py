@@ -8,7 +8,7 @@ import pandas as pd
 from featurebook.findings import Finding
 from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name, excerpt, points_drawn, strength
-from featurebook.lesson.plots.mixes import class_shares
+from featurebook.lesson.plots.mixes import category_mix, class_shares, gap_patterns
 from featurebook.lesson.run import Run
 from featurebook.tables.dataset import Dataset
 from featurebook.tables.notes import target_notes
@@ -69,7 +69,7 @@ def balance(counts: pd.Series, copies: int) -> Finding:
     return Finding(sentences, {"exploration": {"rows": counts.sum(), "repeated_rows": copies}})
 
 
-def category(run: Run, column: pd.Series, y: pd.Series) -> Caption:
+def _category(run: Run, column: pd.Series, y: pd.Series) -> Caption:
     name = str(column.name)
     shares = class_shares(column, y)
     label = (shares.max() - shares.min()).round(9)[::-1].idxmax()  # of two, the second
@@ -85,7 +85,7 @@ def category(run: Run, column: pd.Series, y: pd.Series) -> Caption:
     )
 
 
-def gap_patterns(gaps: pd.DataFrame) -> Caption:
+def _gaps(gaps: pd.DataFrame) -> Caption:
     by_column = gaps.mean()
     return Caption(
         "01_gaps",
@@ -95,7 +95,27 @@ def gap_patterns(gaps: pd.DataFrame) -> Caption:
     )
 
 
-def categories_and_gaps(run: Run, table: pd.DataFrame) -> Finding:
+def draw_categories_and_gaps(run: Run) -> None:
+    """A figure for each telling category, and one for the gaps, where the table has any."""
+    table = run.table()
+    y = table[run.target]
+    for name in run.shown_categories:
+        run.show(_category(run, table[name], y), category_mix(table[name], y))
+    gaps = table.isna()
+    if gaps.to_numpy().any():
+        run.show(_gaps(gaps), gap_patterns(gaps, y))
+
+
+def penguin_bills() -> Caption:
+    return Caption(
+        "01_penguin_bills",
+        "Longer bills are deeper in each species, and shallower overall",
+        "Each species has its own line. The dashed one is fitted to all the birds together.",
+    )
+
+
+def categories_and_gaps(run: Run) -> Finding:
+    table = run.table()
     categories = table.drop(columns=run.target).select_dtypes("category").shape[1]
     drawn = len(run.shown_categories)
     sentences = []

@@ -16,6 +16,7 @@ from featurebook.lesson.narration.common import (
     rows_used,
     strength,
 )
+from featurebook.lesson.plots.curves import contrasted_classes
 from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, number, percent, quoted
 
@@ -136,7 +137,7 @@ def one_row(distances: pd.Series) -> Caption:
     measured = listed(
         f"{number(gap, 3)} from {class_name(label)}" for label, gap in nearest.items()
     )
-    bracketed = listed(map(class_name, [distances.iloc[:-1].idxmin(), distances.index[-1]]))
+    bracketed = listed(map(class_name, contrasted_classes(distances)))
     return Caption(
         "03_one_row",
         f"The first row is nearest to the curve of {class_name(nearest.index[0])}",

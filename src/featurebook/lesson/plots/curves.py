@@ -40,21 +40,25 @@ def one_row(
     response: pd.Series,
     y: pd.Series,
     curves: Mapping[Hashable, Polynomial],
-    row: tuple[float, float],
+    row: pd.Series,
 ) -> Figure:
     """A row, and its distances to the last class's curve and to the nearest other."""
     figure, ax = plt.subplots()
     _scatter(ax, x, response, y, alpha=0.2)
     _draw_curves(ax, y, curves)
-    across, height = row
+    across, height = row[str(x.name)], row[str(response.name)]
     fitted = {label: float(curve(across)) for label, curve in curves.items()}
-    *others, last = curves
-    nearest = min(others, key=lambda label: abs(fitted[label] - height))
+    nearest, last = contrasted_classes((pd.Series(fitted) - height).abs())
     offset = BRACKET_OFFSET * (x.max() - x.min())
     _draw_distance(ax, across - offset, height, fitted[nearest], _colour_of(nearest, y), -1)
     _draw_distance(ax, across + offset, height, fitted[last], _colour_of(last, y), 1)
     ax.plot(across, height, "*", color=INK, markersize=13, markeredgecolor="white", zorder=5)
     return figure
+
+
+def contrasted_classes(distances: pd.Series) -> tuple[Hashable, Hashable]:
+    """Whose curves a row's contrast compares: the nearest but for the last, and the last."""
+    return distances.iloc[:-1].idxmin(), distances.index[-1]
 
 
 def shade_beyond(ax: Axes, x: pd.Series, response: pd.Series) -> None:
