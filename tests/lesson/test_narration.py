@@ -114,7 +114,7 @@ def test_an_experiment_counts_only_a_large_change_in_every_split(after, words):
     [(0.2, "falls"), (0.9, "rises"), (0.51, "hardly moves"), (np.nan, "does not vary")],
 )
 def test_the_change_in_correlation(run_on, after, words):
-    measures = pd.DataFrame({"before": [0.5], "after": [after]})
+    measures = pd.DataFrame({"before": [0.5], "predictor dropped": [0.3], "after": [after]})
     assert words in pipeline.change(run_on(curved_table()), measures, 60).text
 
 

@@ -149,6 +149,19 @@ def test_the_contrast_straightens_the_boundary():
     assert float(contrasted) < 100 / 6
 
 
+def test_dropping_the_predictor_is_what_lowers_the_correlation(notes):
+    claims("is the work of dropping `skewness`", "put some back", "both follow the class")
+    table, _ = notes
+
+    def largest(*columns):
+        return np.abs(np.triu(table[list(columns)].corr(), 1)).max()
+
+    before = largest("variance", "skewness", "kurtosis", "entropy")
+    after = largest("variance", "residual", "contrast")
+    assert largest("variance", "kurtosis", "entropy") < after < before
+    assert table[["residual", "contrast"]].corrwith(table.y).abs().min() > 0.2
+
+
 def test_the_rows_beyond_a_class(notes, results):
     claims("Over 200 notes", "Here it does little harm")
     table, _ = notes

@@ -108,10 +108,11 @@ def test_categories_buy_more_than_a_bend():
 
 
 def test_each_feature_helps_and_the_splines_tie():
-    claims(3, "more than half of its mistakes", "All three help", "fourteen columns")
+    claims(3, "more than half of its mistakes", "The other two help", "fourteen columns")
+    claims(3, "The bins gain too little")
     names, (raw, residual, both, pair, bins, products, splines, contrast) = run(3)
     assert both < residual < raw / 2
-    assert max(bins, products, splines) < pair
+    assert max(products, splines) < pair - 5 < bins < pair
     assert abs(splines - contrast) <= 1
     assert names["SplineTransformer"]().fit(names["train"][names["pair"]]).n_features_out_ == 14
 
@@ -129,9 +130,11 @@ def test_chapter_5_keeps_the_promise_of_chapter_1():
     claims(5, "1,348 notes", "over three quarters", "Each of the four helps both models")
     claims(5, "from 210 mistakes to 2", "five mistakes against none")
     names, _ = run(5)
-    raw, *wide = [list(counts.values()) for counts in names["scores"].values()]
+    raw, rival, *wide = [list(counts.values()) for counts in names["scores"].values()]
     assert len(names["notes"]) == 1348
     assert raw == [210, 5] and wide[2] == [2, 0]
+    claims(5, "do as much for logistic regression", "no help to naive Bayes")
+    assert rival[1] == 0 and rival[0] >= raw[0]
     assert all(bayes < raw[0] and logistic < raw[1] for bayes, logistic in wide)
 
     three = names["three"]

@@ -45,7 +45,7 @@ def before_and_after(x: pd.Series, steps: Sequence[pd.Series]) -> Caption:
 
 
 def change(run: Run, measures: pd.DataFrame, held_out_rows: int) -> Finding:
-    before, after = measures.iloc[0]
+    before, only_dropped, after = measures.iloc[0]
     fate = "dropped" if run.settings.drop_predictor else "kept"
     opening = f"On {counted(held_out_rows, 'held-out row')}, with the predictor {fate},"
     if pd.isna(before) or pd.isna(after):
@@ -58,4 +58,9 @@ def change(run: Run, measures: pd.DataFrame, held_out_rows: int) -> Finding:
             f"{opening} the largest correlation between two columns {direction} from "
             f"{before:.2f} to {after:.2f}."
         )
-    return Finding([sentence], {"pipeline": {"held_out_rows": held_out_rows, "change": measures}})
+    sentences = [sentence]
+    if run.settings.drop_predictor and pd.notna(only_dropped):
+        sentences.append(
+            f"Dropping the predictor, with no other change, leaves {only_dropped:.2f}."
+        )
+    return Finding(sentences, {"pipeline": {"held_out_rows": held_out_rows, "change": measures}})

@@ -50,7 +50,7 @@ def residual_plots(response: pd.Series, after_line: pd.Series, residual: pd.Seri
     return Caption(
         "03_residuals",
         title,
-        "Healthy: an even band around zero, with a flat local mean.",
+        "A healthy plot would show an even band around zero, with a flat local mean.",
         f"A line leaves a spread of {number(after_line.std(), 3)}.",
     )
 
@@ -166,6 +166,14 @@ def boundaries(errors: Mapping[str, float]) -> Caption:
         title = f"With two features, the contrast leaves the error at {raw}"
     hint = "Shading is the guess, and points are held-out rows. One split is only a rough guide."
     return Caption("03_boundary", title, hint)
+
+
+def ready_made() -> Caption:
+    return Caption(
+        "03_ready_made",
+        "Three ready-made features bend the same model's boundary in three ways",
+        "Shading is the guess of logistic regression, and points are held-out notes.",
+    )
 
 
 def extrapolated(beyond: pd.Series) -> Finding:
