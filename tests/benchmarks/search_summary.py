@@ -117,8 +117,8 @@ def draw(results, path):
     caption = Caption(
         "search_benchmark",
         f"Where boosting leads, the search closes a median {closed.median():.0%} of the gap",
-        f"It leads by {WIDE_GAP:.0%} or more on {len(closed)} of these {len(losses)} tables, none "
-        f"used for tuning. Further left is better. A score past {FIGURE_LIMIT} is drawn there, "
-        "and a peer that did not finish has no mark.",
+        f"It leads by {WIDE_GAP:.0%} or more on {len(closed)} of these {len(losses)} tables, which "
+        f"are outside the tuning set. Further left is better. A score past {FIGURE_LIMIT} is "
+        "drawn there, and a peer that did not finish has no mark.",
     )
     path.write_bytes(render(figure, caption))

@@ -1,5 +1,6 @@
 """Time featurebook beside its baselines in one run. Arguments pick comparisons by name."""
 
+import compileall
 import os
 import pickle
 import statistics
@@ -142,9 +143,11 @@ def plain_tools():
 
 
 def million():
-    path = table_file(10**6)
-    by_hand = commands([PEER_PYTHON, "-c", BY_HAND, path])
-    compare("1M rows, profiling and cross_val_score", commands(command("run", path)), by_hand)
+    for columns in (4, 8, 16):  # profiling draws every pair of columns, so the width matters
+        path = table_file(10**6, columns)
+        ours = commands(command("run", path))
+        by_hand = commands([PEER_PYTHON, "-c", BY_HAND, path])
+        compare(f"1M rows, {columns} columns, profiling and cross_val_score", ours, by_hand)
 
 
 def ten_million():
@@ -235,6 +238,7 @@ def interfaces():
 if __name__ == "__main__":
     targets = [plain_tools, million, ten_million, apply, transformer]
     by_name = {work.__name__: work for work in [*targets, start_up, sweep, shapes, interfaces]}
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip has done for every peer
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or by_name:

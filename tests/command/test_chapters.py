@@ -80,9 +80,17 @@ def test_settings_share_the_jobs_on_which_they_agree():
     quick = chapter_with("quick", 'seed: int = 0\nout = "x"')
     slow = chapter_with("slow", ["seed = 0\n", "degree = 2  # folds = 3\n", "folds = 5"])
     requests = [Request(f"{n}", Settings(degree=n), Path(f"{n}")) for n in (1, 2)]
-    order = starting_order(plan(requests, [quick, slow]))
+    order = starting_order(plan(requests, [quick, slow]), kernels=4)
     assert [(job.chapter.path.name, job.parameters) for job in order] == [
         ("slow", {"degree": 1, "seed": 0, "folds": 5}),
         ("quick", {"seed": 0, "out": "."}),
         ("slow", {"degree": 2, "seed": 0, "folds": 5}),
     ]
+
+
+@pytest.mark.parametrize(("kernels", "expected"), [(2, "badc"), (4, "dcba")])
+def test_two_kernels_end_on_the_slowest_notebooks_and_more_begin_with_them(kernels, expected):
+    lines = ["seed = 0\n", "degree = 2\n", "folds = 5\n", "repeats = 5\n"]
+    growing = [chapter_with(name, lines[:size]) for size, name in enumerate("abcd", 1)]
+    order = starting_order(plan([Request("", Settings(), Path())], growing), kernels)
+    assert "".join(job.chapter.path.name for job in order) == expected

@@ -12,10 +12,13 @@ from sklearn import datasets, metrics
 from support import curved_table, need
 
 import featurebook
-from featurebook.evaluation import Predictions, advice, model_with_mistakes
+from featurebook import FeatureSearch
+from featurebook.evaluation import Predictions, advice, assess, model_with_mistakes
 from featurebook.evaluation.contenders import Contender
 from featurebook.lesson.narration import decisions, evaluation, verdict
 from featurebook.lesson.records import plain_data
+from featurebook.parameters import Settings
+from featurebook.tables.dataset import open_dataset
 
 DROPPED, KEPT = "recipe_without_predictor", "recipe_with_predictor"
 
@@ -242,6 +245,17 @@ def test_the_files_hold_held_out_rows_and_no_feature_that_failed(assessed, run_o
     folds = [fold for _, fold in written.groupby("fold")]
     losses = [metrics.log_loss(fold.label, fold[probabilities]) for fold in folds]
     assert_allclose(losses, assessment.of("raw").by_split("log_loss"))
+
+
+def test_the_whole_table_is_searched_once_however_often_it_is_asked_for(monkeypatch):
+    settings = Settings(repeats=1)
+    assessment = assess(open_dataset(settings), settings)
+    fits = []
+    fit = FeatureSearch.fit
+    monkeypatch.setattr(FeatureSearch, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    assert assessment.recommended == "searched"
+    assert assessment.final_model.transformer is assessment.transformer("searched")
+    assert len(fits) == 1
 
 
 def test_what_the_search_finds_is_written_only_if_it_earned_its_place(assessed, run_of):

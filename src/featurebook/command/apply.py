@@ -72,20 +72,21 @@ def _check_out(out: Path) -> None:
 
 def _model_and_rows(run_folder: Path, table: str, sheet: str) -> tuple[Model, NewRows]:
     """The model waits for scikit-learn to be imported, so the table is read meanwhile."""
-    saved = read_model(model_path(run_folder))
+    path = model_path(run_folder)
+    saved = read_model(path)
+
+    def build_model() -> Model:
+        from featurebook.features.model import from_saved
+
+        return from_saved(saved, path)
+
     with ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(_load, run_folder)
+        loading = pool.submit(build_model)
         try:
             rows = read_with_schema(table, Schema.from_values(saved["schema"]), sheet)
         finally:
             model = loading.result()  # a damaged model is the cause to report, whatever else failed
     return model, rows
-
-
-def _load(run_folder: Path) -> Model:
-    from featurebook.features.model import load
-
-    return load(run_folder)
 
 
 @contextmanager

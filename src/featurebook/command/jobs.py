@@ -108,14 +108,18 @@ def plan(requests: Sequence[Request], chapters: Sequence[Chapter]) -> dict[Reque
     return jobs
 
 
-def starting_order(jobs: Mapping[Request, Sequence[Job]]) -> list[Job]:
-    """Every job once: request by request, and within a request the likeliest to be slow first.
+def starting_order(jobs: Mapping[Request, Sequence[Job]], kernels: int) -> list[Job]:
+    """Every job once, request by request, in the order that lets the kernels finish together.
 
-    Any order gives the same results, because kernels that need the same work divide it. Leaving
-    the quick jobs to the end only lets the kernels finish together. A notebook that takes more
-    parameters goes through more steps, which is all that is known here of its cost.
+    Any order gives the same results. A notebook that takes more parameters goes through more
+    steps, which is all that is known here of its cost. The two slowest divide their work as they
+    go, so two kernels end evenly on them. Further kernels would wait, so then the slow ones lead.
     """
     ordered = []
     for own_jobs in jobs.values():
-        ordered += sorted(own_jobs, key=lambda job: len(job.parameters), reverse=True)
+        slowest_first = sorted(own_jobs, key=lambda job: len(job.parameters), reverse=True)
+        if kernels == 2:
+            ordered += slowest_first[2:] + slowest_first[:2]
+        else:
+            ordered += slowest_first
     return list(dict.fromkeys(ordered))

@@ -17,6 +17,10 @@ MAX_KERNELS = 4  # each holds its own libraries in memory, and there are few cha
 Result = TypeVar("Result")
 
 
+def most_kernels() -> int:
+    return min(int(joblib.cpu_count()), MAX_KERNELS)
+
+
 class KernelPool(Generic[Result]):
     """Kernels that warm up from the moment the pool is entered, and are killed as it is left.
 
@@ -29,7 +33,7 @@ class KernelPool(Generic[Result]):
     """
 
     def __init__(self, scratch: Path, tasks: int) -> None:
-        size = min(joblib.cpu_count(), MAX_KERNELS, tasks)
+        size = min(most_kernels(), tasks)
         self._kernels = [Kernel(scratch) for _ in range(size)]
         self._threads = [
             Thread(target=self._serve, args=[kernel], daemon=True) for kernel in self._kernels

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from featurebook.command.chapters import built_in_chapters, chapters_in
 from featurebook.command.destination import Destination
 from featurebook.command.jobs import SWEEP_INDEX, Options, Outcome, Request, plan, starting_order
-from featurebook.command.pool import KernelPool
+from featurebook.command.pool import KernelPool, most_kernels
 from featurebook.command.progress import Progress
 from featurebook.command.sweep import write_index
 from featurebook.command.terminal import ignore_stops
@@ -22,7 +22,7 @@ def run(requests: Sequence[Request], options: Options) -> list[Outcome]:
     """What came of each request. The output folder changes only at the end, and all at once."""
     chapters = chapters_in(options.notebooks) if options.notebooks else built_in_chapters()
     jobs = plan(requests, chapters)
-    queue = starting_order(jobs)
+    queue = starting_order(jobs, most_kernels())
     cells = sum(len(job.chapter.notebook["cells"]) for job in queue)
     with ExitStack() as folders:  # they are removed last, when no kernel is left to use them
         scratch = folders.enter_context(scratch_folder())

@@ -22,11 +22,19 @@ from featurebook.evaluation.contenders import (
     Contest,
     Recipe,
 )
-from featurebook.evaluation.final import FinalModel, fit_features, fit_final, fit_search, table_key
+from featurebook.evaluation.final import (
+    FinalModel,
+    fit_final,
+    fit_fixed_features,
+    fit_search,
+    table_key,
+)
 from featurebook.evaluation.leaks import Leak, find_leaks
 from featurebook.evaluation.metrics import METRICS
 from featurebook.evaluation.predictions import Predictions
 from featurebook.evaluation.scoring import Rows, outer_splits, rows_to_score
+from featurebook.features.base import Transformer
+from featurebook.features.search import FeatureSearch
 from featurebook.parameters import Settings
 from featurebook.sharing import shared, shared_pieces
 from featurebook.tables.dataset import Dataset
@@ -96,7 +104,18 @@ class Assessment:
         if not advice.earned(self.predictions, features):
             return False
         # The searches of the splits may have found what the search of the whole table does not.
-        return features != SEARCHED or bool(fit_search(self.dataset, self.settings).features_)
+        return features != SEARCHED or bool(self.search.features_)
+
+    @cached_property
+    def search(self) -> FeatureSearch:
+        """The search of the whole table."""
+        return fit_search(self.dataset, self.settings)
+
+    def transformer(self, features: str) -> Transformer:
+        """The transformer behind a set of features, fitted on every usable row."""
+        if features == SEARCHED:
+            return self.search
+        return fit_fixed_features(features, self.dataset, self.settings)
 
     @cached_property
     def recommended(self) -> str:
@@ -117,8 +136,7 @@ class Assessment:
         """The chosen features and their logistic regression, fitted with no row held out."""
 
         def fit() -> FinalModel:
-            transformer = fit_features(self.chosen, self.dataset, self.settings)
-            return fit_final(transformer, self.rows, self.settings.seed)
+            return fit_final(self.transformer(self.chosen), self.rows, self.settings.seed)
 
         return shared(("final", _key(self.dataset, self.settings), self.chosen), fit)
 

@@ -16,6 +16,7 @@ from featurebook.evaluation.lesson_models import NEIGHBOURS, NaiveBayes, Neighbo
 from featurebook.evaluation.models import INNER_FOLDS, Boosting, TunedLogistic
 from featurebook.evaluation.predictions import fit_weighted, for_every_class
 from featurebook.evaluation.scoring import Rows
+from featurebook.features.columns import take_rows
 from featurebook.features.pairs import rank_by_class_means
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.roles import Roles
@@ -148,13 +149,14 @@ class Contest:
     def _scaled(self, values: Floats, scaler: BaseEstimator) -> Floats:
         if values.size == 0:
             return values
-        return scaler.fit(values[self.train]).transform(values)
+        return scaler.fit(take_rows(values, self.train)).transform(values)
 
     # Each model gives the held-out rows' probabilities.
 
     def _three_models(self, features: str, values: Floats) -> dict[Contender, Floats]:
         # Centring changes neither model's answer, but keeps the digits of a column such as a year.
-        scaled = self._scaled(values - values[self.train].mean(axis=0), make_scaler(self.scaler))
+        centred = values - take_rows(values, self.train).mean(axis=0)
+        scaled = self._scaled(centred, make_scaler(self.scaler))
         return {
             Contender(features, LOGISTIC): self._logistic(values),
             Contender(features, NAIVE_BAYES): self._predict(NaiveBayes(), scaled),
@@ -171,7 +173,7 @@ class Contest:
         return Boosting(watched, self.seed)
 
     def _predict(self, model: BaseEstimator, values: Floats) -> Floats:
-        training_values = values[self.train]
+        training_values = take_rows(values, self.train)
         if not self._has_two_classes() or not np.ptp(training_values, axis=0).any():
             return self._guess()  # there is nothing to learn
         fit_weighted(model, training_values, self.training.codes, self.training.weights)
@@ -184,7 +186,7 @@ class Contest:
         return self._for_every_class(np.tile(shares, (len(self.test), 1)))
 
     def _for_every_class(self, said: Floats) -> Floats:
-        known = np.unique(self.training.codes)
+        known = np.flatnonzero(np.bincount(self.training.codes))
         return for_every_class(said, known, self.n_classes, len(self.train))
 
     def _has_two_classes(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
-from featurebook.evaluation.contenders import RAW, RECIPE_WITHOUT, SEARCHED
+from featurebook.evaluation.contenders import RAW, RECIPE_WITHOUT
 from featurebook.evaluation.models import INNER_FOLDS, TunedLogistic
 from featurebook.evaluation.scoring import Rows
 from featurebook.features.base import Transformer
@@ -56,10 +56,8 @@ def fit_search(dataset: Dataset, settings: Settings) -> FeatureSearch:
     return shared(("search", table_key(dataset, settings), settings.seed), fit)
 
 
-def fit_features(features: str, dataset: Dataset, settings: Settings) -> Transformer:
-    """The transformer behind a set of features, fitted on every usable row."""
-    if features == SEARCHED:
-        return fit_search(dataset, settings)
+def fit_fixed_features(features: str, dataset: Dataset, settings: Settings) -> Transformer:
+    """The raw columns or either form of the recipe, fitted on every usable row."""
     if features == RAW:
         return PrepareColumns().fit(dataset.X)
     drop_predictor = features == RECIPE_WITHOUT

@@ -10,6 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix, Split
 from featurebook.features import logistic
+from featurebook.features.columns import take_rows
 from featurebook.features.splits import make_splits
 
 # From weights that are all but zero, for noise, to all but free. Past 100, a model of classes
@@ -96,8 +97,8 @@ class _Trial:
     def __init__(self, design: Floats, codes: Integers, weights: Floats, split: Split) -> None:
         train, test = split
         self.n_classes = codes.max() + 1
-        self.training = (design[train], codes[train], weights[train])
-        self.held_out = (design[test], codes[test], weights[test])
+        self.training = (take_rows(design, train), codes[train], weights[train])
+        self.held_out = (take_rows(design, test), codes[test], weights[test])
         self.solutions: dict[float, Floats] = {}
 
     def loss(self, C: float) -> float:

@@ -46,6 +46,11 @@ def as_columns(x: Predictors) -> Columns:
     return list(np.atleast_2d(np.asarray(x, dtype=float).T))
 
 
+def take_rows(table: Floats, rows: Integers) -> Floats:
+    """`table[rows]`, with each column in one piece, so that sums down the columns are quick."""
+    return table.T.take(rows, axis=1).T
+
+
 def blockwise(
     compute: Callable[[Columns], Sequence[Floats]], columns: Columns, outputs: int
 ) -> Floats:

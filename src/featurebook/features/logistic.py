@@ -26,7 +26,9 @@ INTERCEPT_PENALTY = 1e-6
 
 def with_intercept(values: Floats) -> Floats:
     """The design matrix: a column of ones, then the features."""
-    return np.column_stack([np.ones(len(values)), values])
+    design = np.ones((len(values), 1 + values.shape[1]), order="F")  # each column in one piece
+    design[:, 1:] = values
+    return design
 
 
 def log_probabilities(design: Floats, coefficients: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -192,7 +192,11 @@ def load(run_folder: str | Path) -> Model:
         If the file is missing or damaged, or comes from a newer featurebook.
     """
     path = model_path(run_folder)
-    values = read_model(path)
+    return from_saved(read_model(path), path)
+
+
+def from_saved(values: Any, path: Path) -> Model:
+    """The model that `read_model` found in a file."""
     try:
         features = values["features"]
         logistic = values["logistic"]

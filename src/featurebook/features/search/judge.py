@@ -120,8 +120,14 @@ class Judge:
         """The log loss of each of some other rows."""
         values = [feature.values(held_out.table) for feature in self.features]
         design = self.scale.design(np.vstack([held_out.lines(self.inputs), *values]))
+        return self._losses(design, held_out.codes)
+
+    def training_losses(self) -> Floats:
+        return self._losses(self.design, self.rows.codes)
+
+    def _losses(self, design: Floats, codes: Integers) -> Floats:
         logs = log_probabilities(design, self.coefficients)
-        return np.minimum(-logs[held_out.codes, np.arange(len(held_out))], WORST_LOSS)
+        return np.minimum(-logs[codes, np.arange(len(codes))], WORST_LOSS)
 
     @cached_property
     def doubts(self) -> list[Doubt]:

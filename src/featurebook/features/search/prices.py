@@ -30,7 +30,7 @@ def prices_of(candidates: list[Candidate], judge: Judge) -> Floats:
     prices = basic_price(judge.rows.classes) + np.array(list(map(_surcharge, candidates)))
     rules = [isinstance(candidate, Product) and candidate.is_rule for candidate in candidates]
     if any(rules):
-        loss = judge.losses(judge.rows).mean()
+        loss = judge.training_losses().mean()
         prices[rules] *= np.clip(loss / QUIET_LOSS, LEAST_RULE_PRICE, 1)
     return prices
 

@@ -32,7 +32,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, positions: Integers) -> "Rows":
+    def take(self, positions: Integers | slice) -> "Rows":
         table = [column[positions] for column in self.table]
         return Rows(table, self.codes[positions], self.classes)
 

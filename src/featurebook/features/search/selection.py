@@ -128,8 +128,8 @@ def _beats_tuned_inputs(searched: Judge, raw: Judge, held_out: Rows) -> bool:
             break
         raw = eased
     searched = searched.with_penalty(raw.penalty)
-    raw_loss = raw.losses(raw.rows).sum() + raw.losses(held_out).sum()
-    gain = raw_loss - searched.losses(raw.rows).sum() - searched.losses(held_out).sum()
+    raw_loss = raw.training_losses().sum() + raw.losses(held_out).sum()
+    gain = raw_loss - searched.training_losses().sum() - searched.losses(held_out).sum()
     prices = gain / basic_price(held_out.classes)
     if gain > NEARLY_ALL * raw_loss:
         return bool(prices > 1)

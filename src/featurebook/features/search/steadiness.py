@@ -4,8 +4,7 @@
 which the model then weighs against each other, and their difference is fragile.
 """
 
-import numpy as np
-
+from featurebook.features.columns import some_rows
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.pool import NUDGE
 from featurebook.features.search.rows import Rows
@@ -16,8 +15,7 @@ CHECKED_ROWS = 1_000  # enough, since each row is compared with itself
 
 def steadied(judge: Judge, raw: Judge) -> Judge:
     """`raw` is a judge of the same rows with no features."""
-    count = min(len(judge.rows), CHECKED_ROWS)
-    rows = judge.rows.take(np.linspace(0, len(judge.rows) - 1, count).astype(np.intp))
+    rows = judge.rows.take(some_rows(len(judge.rows), CHECKED_ROWS))
     while True:
         column = _fragile_column(judge, raw, rows)
         if column is None:

@@ -2,7 +2,7 @@
 
 import math
 
-from featurebook.evaluation import Assessment, Predictions, fit_search
+from featurebook.evaluation import Assessment, Predictions
 from featurebook.evaluation.advice import NONE, beats_guessing, clearly_better
 from featurebook.evaluation.contenders import (
     BOOSTING,
@@ -123,7 +123,7 @@ def _unproven(assessment: Assessment, holder: Predictions) -> list[str]:
 
 
 def _use_the_search(run: Run, assessment: Assessment) -> list[str]:
-    kept = fit_search(assessment.dataset, assessment.settings).features_
+    kept = assessment.search.features_
     names = [feature.name for feature in kept[:MAIN_FEATURES]]
     while len(names) > 1 and sum(map(len, names)) > ROOM_FOR_NAMES:
         names.pop()

@@ -14,7 +14,6 @@ from featurebook.evaluation.contenders import (
     SEARCHED,
     WORDS,
 )
-from featurebook.evaluation.final import fit_features
 from featurebook.evaluation.leaks import Leak
 from featurebook.evaluation.metrics import METRICS
 from featurebook.findings import Caution, Finding
@@ -119,7 +118,7 @@ def write_files(run: Run, assessment: Assessment) -> Finding:
         sentences.append(
             "No searched feature earned its place, so only the prepared raw columns are saved."
         )
-    transformer = fit_features(features, assessment.dataset, assessment.settings)
+    transformer = assessment.transformer(features)
     sentences += files.write_features(run, transformer, "features_searched").sentences
 
     path = files.destination(run, "predictions.csv")
