@@ -1,4 +1,4 @@
-"""Every branch of chapters 1 to 5 that chooses a verdict."""
+"""The branches of the chapters' sentences that choose a verdict."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,14 @@ import statsmodels.api as sm
 from formulas import evaluate
 from support import ROOT, curved_table
 
-from featurebook.lesson.narration import exploration, pipeline, regression, residuals, scaling
+from featurebook.lesson.narration import (
+    exploration,
+    pipeline,
+    real_tables,
+    regression,
+    residuals,
+    scaling,
+)
 from featurebook.lesson.narration.common import Gain, rows_used, strength
 
 
@@ -136,3 +143,10 @@ def test_the_printed_parabola_reproduces_the_fit_on_years(run_on):
     text = regression.formula(run).text.partition(": ")[2]
     expected = np.polynomial.Polynomial.fit(table.year, table.price, 2)(table.year)
     np.testing.assert_allclose(evaluate(text, table), expected, atol=1e-4 * table.price.std())
+
+
+@pytest.mark.parametrize(("change", "words"), [(1e-4, "about the same"), (0.01, "worse")])
+def test_two_losses_that_read_alike_are_not_called_different(change, words):
+    losses = pd.DataFrame({"guessing": [0.7] * 5, "numbers": 0.127, "categories": 0.127 + change})
+    splits = [(range(80), range(20))] * 5
+    assert f"({words})" in real_tables.stage_scores(losses, splits).text

@@ -11,6 +11,8 @@ import nbformat
 import pytest
 from support import NOTEBOOKS, ROOT, solutions, tagged
 
+from featurebook.command.chapters import suits_any_run
+
 CHAPTERS = dict(enumerate(NOTEBOOKS[:5], 1))
 OUR_FOLDER = "from featurebook.lesson import DATA\n"
 OUR_CAPTION = r"run\.show\(.*\)  # or plt\.show\(\)"
@@ -77,8 +79,9 @@ def names_in(tree, use):
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_an_example_changes_nothing_that_later_cells_or_solutions_use(chapter):
     cells = nbformat.read(CHAPTERS[chapter], 4).cells
+    cells = [cell for cell in cells if cell.cell_type == "code"]
     last = max(place for place, cell in enumerate(cells) if is_example(cell))
-    later = [cell.source for cell in cells[last + 1 :] if cell.cell_type == "code"]
+    later = [cell.source for cell in cells[last + 1 :]]
     changed = global_names("\n".join(scripts(chapter)))
     assert changed
     for source in [*later, *solutions(CHAPTERS[chapter])]:
@@ -154,3 +157,9 @@ def test_a_bird_is_heavy_only_for_its_species():
     assert mass["Gentoo", "female"] > mass["Adelie", "male"]
     assert (penguins.sex == "male").groupby(penguins.species).mean().between(0.48, 0.52).all()
     assert names["fitted"].predict_proba(names["newcomer"]).max() > 0.95
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_no_other_report_points_to_an_example_that_it_lacks(path):
+    kept = filter(suits_any_run, nbformat.read(path, 4).cells)
+    assert [cell.id for cell in kept if "worked example" in cell.source.lower()] == []

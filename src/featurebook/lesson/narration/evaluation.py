@@ -63,6 +63,8 @@ def by_model(assessment: Assessment) -> Caption:
     hurt = summary.model[summary.verdict == "worse"].unique()
     if len(helped) and len(hurt):
         title += f", but can hurt {listed(WORDS[model] for model in hurt)}"
+    if set(helped) & set(hurt):
+        title = "Whether the recipe helps depends on the model, and on keeping the predictor"
     hint = "Each dot is one split, and the bar is their mean. The dashed line is guessing."
     return Caption("06_folds", title, hint, finding(assessment).text)
 

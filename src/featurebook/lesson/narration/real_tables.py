@@ -16,6 +16,7 @@ from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, percent, quoted
 
 SHUFFLES = 2_000  # enough to tell a p-value of 1% from one of 2%
+LEAST_SHOWN = 0.001  # a smaller change in log loss may not show in the three decimals
 STAGES = {
     "numbers": "the numbers",
     "categories": "the categories",
@@ -103,7 +104,7 @@ def chosen_columns(
     sentences = []
     rows, columns = run.dataset.X.shape
     if len(X) < rows:
-        sentences.append(f"This step uses a stratified sample of {len(X):,} rows.")
+        sentences.append(f"This step uses a random sample of {len(X):,} rows.")
     if X.shape[1] < columns:
         sentences.append(f"There is time for the first {X.shape[1]} of {columns:,} columns.")
     if long_tailed:
@@ -138,7 +139,8 @@ def stage_scores(losses: pd.DataFrame, splits: Sequence[Split]) -> Finding:
         f"{means[first]:.3f} with {STAGES[first]}."
     ]
     for name, step in _additions(losses, splits).items():
-        sentences.append(f"Adding {STAGES[name]} gives {means[name]:.3f} ({step.verdict}).")
+        verdict = step.verdict if abs(step.change) >= LEAST_SHOWN else "about the same"
+        sentences.append(f"Adding {STAGES[name]} gives {means[name]:.3f} ({verdict}).")
     return Finding(sentences, {"real_tables": {"log_loss": means}})
 
 
@@ -158,7 +160,8 @@ def finding(run: Run, mix: pd.DataFrame, losses: pd.DataFrame, splits: Sequence[
 
 def _helpful(losses: pd.DataFrame, splits: Sequence[Split]) -> str:
     additions = _additions(losses, splits)
-    return listed(STAGES[name] for name, step in additions.items() if step.verdict == "better")
+    better = {name: step for name, step in additions.items() if step.verdict == "better"}
+    return listed(STAGES[name] for name, step in better.items() if -step.change >= LEAST_SHOWN)
 
 
 def _additions(losses: pd.DataFrame, splits: Sequence[Split]) -> dict[str, Comparison]:
