@@ -111,10 +111,10 @@ def test_categories_buy_more_than_a_bend():
 
 
 def test_each_feature_helps_and_the_splines_tie():
-    claims(3, "more than half of its mistakes", "The other two help", "fourteen columns")
-    claims(3, "The bins gain too little")
-    names, (raw, residual, both, pair, bins, products, splines, contrast) = run(3)
-    assert both < residual < raw / 2
+    claims(3, "more than half of the mistakes", "The other two help", "fourteen columns")
+    claims(3, "The bins gain too little", "helps a little", "The residual does far better")
+    names, (raw, deleted, residual, both, pair, bins, products, splines, contrast) = run(3)
+    assert both < residual < deleted / 2 and 0.75 * raw < deleted < raw
     assert max(products, splines) < pair - 5 < bins < pair
     assert abs(splines - contrast) <= 1
     assert names["SplineTransformer"]().fit(names["train"][names["pair"]]).n_features_out_ == 14
@@ -136,8 +136,8 @@ def test_chapter_5_keeps_the_promise_of_chapter_1():
     raw, rival, *wide = [list(counts.values()) for counts in names["scores"].values()]
     assert len(names["notes"]) == 1348
     assert raw == [210, 5] and wide[2] == [2, 0]
-    claims(5, "do as much for logistic regression", "no help to naive Bayes")
-    assert rival[1] == 0 and rival[0] >= raw[0]
+    claims(5, "do as much for logistic regression", "do naive Bayes great harm")
+    assert rival[1] == 0 and rival[0] > 1.5 * raw[0]
     assert all(bayes < raw[0] and logistic < raw[1] for bayes, logistic in wide)
 
     three = names["three"]

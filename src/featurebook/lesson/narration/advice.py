@@ -197,7 +197,7 @@ def _rivals(assessment: Assessment) -> list[str]:
         standing = f"is clearly better, with a log loss of {loss(boosting)}: prefer it if you "
         standing += "need only the predictions"
     elif clearly_better(ours, boosting):
-        standing = f"is clearly worse, with a log loss of {loss(boosting)}"
+        standing = f"is clearly worse than this model, with a log loss of {loss(boosting)}"
     else:
         standing = f"has a log loss of {loss(boosting)}, which is not clearly better or worse"
     sentences = [f"{opening} {standing}."]
