@@ -213,10 +213,9 @@ def test_another_run_does_not_even_execute_the_default_runs_code(command, tmp_pa
     source = "open('ran.txt', 'w').close()"
     notebook.cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": [tag]}))
     nbformat.write(notebook, path)
-    command("run", "--notebooks", "own", "--out", "default")
-    command("run", "penguins", "--notebooks", "own", "--out", "other")
-    assert (tmp_path / "default/ran.txt").exists()
-    assert not (tmp_path / "other/ran.txt").exists()
+    command("sweep", "--notebooks", "own", "--vary", "degree=2,3", "--out", "out")
+    assert (tmp_path / "out/1-degree-2/ran.txt").exists()
+    assert not (tmp_path / "out/2-degree-3/ran.txt").exists()
 
 
 def test_a_replay_on_a_changed_table_says_so(command, tmp_path):

@@ -93,17 +93,17 @@ class Job:
 
 def plan(requests: Sequence[Request], chapters: Sequence[Chapter]) -> dict[Request, list[Job]]:
     """Each request's jobs. Requests that agree on all of a notebook's parameters share its job."""
-    if all(request.settings != Settings() for request in requests):
-        chapters = [chapter.for_another_run() for chapter in chapters]
-    known: dict[tuple[Path, str], Job] = {}
+    without_story = [chapter.for_another_run() for chapter in chapters]
+    known: dict[tuple[Path, int, str], Job] = {}
     jobs: dict[Request, list[Job]] = {}
     for request in requests:
         # Each job runs in a folder of its own, and writes there.
         offered = request.settings.as_values() | {"out": "."}
         jobs[request] = []
-        for chapter in chapters:
+        for chapter in chapters if request.settings == Settings() else without_story:
             values = {name: value for name, value in offered.items() if name in chapter.parameters}
-            job = known.setdefault((chapter.path, repr(values)), Job(chapter, values))
+            cells = len(chapter.notebook["cells"])  # tells a chapter from its shortened form
+            job = known.setdefault((chapter.path, cells, repr(values)), Job(chapter, values))
             jobs[request].append(job)
     return jobs
 

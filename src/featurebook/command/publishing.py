@@ -8,9 +8,7 @@ from pathlib import Path
 from platform import python_version
 
 import nbformat
-from nbformat import NotebookNode
 
-from featurebook.command.chapters import suits_any_run
 from featurebook.command.execution import RESULTS_FOLDER, Execution
 from featurebook.command.jobs import (
     REPORT,
@@ -79,10 +77,7 @@ def write_documents(
     options: Options,
 ) -> None:
     """Write the report, results.json, parameters.yaml and the executed notebooks."""
-    notebooks = {
-        execution.job.chapter.path.stem: _as_published(execution.notebook, request.settings)
-        for execution in executions
-    }
+    notebooks = {execution.job.chapter.path.stem: execution.notebook for execution in executions}
     report = render_report(
         notebooks,
         results,
@@ -101,10 +96,3 @@ def write_documents(
     for name, text in texts.items():
         with writing(request.out / name):
             (staged / name).write_text(text, encoding="utf-8")
-
-
-def _as_published(notebook: NotebookNode, settings: Settings) -> NotebookNode:
-    """Leave out the default run's own cells, which a sweep executes if it includes that run."""
-    if settings == Settings():
-        return notebook
-    return NotebookNode(notebook, cells=list(filter(suits_any_run, notebook.cells)))
