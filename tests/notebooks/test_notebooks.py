@@ -101,6 +101,13 @@ def test_for_another_table_setting_data_is_enough_and_the_predictor_stays(tmp_pa
     assert "not the default run" in texts_of(tmp_path / "done.ipynb")[0]
 
 
+def test_the_lessons_features_do_not_overwrite_a_column_called_contrast(tmp_path):
+    curved_table().rename(columns={"m2": "contrast"}).to_csv(tmp_path / "mine.csv", index=False)
+    stock_papermill(PIPELINE, tmp_path, data="mine.csv")
+    headers = [text.splitlines()[0].split() for text in texts_of(tmp_path / "done.ipynb")]
+    assert headers.count(["m0", "contrast", "m1_residual", "m3_contrast"]) == 2
+
+
 def test_false_means_false(tmp_path):
     stock_papermill(PIPELINE, tmp_path, drop_predictor="false", out="here")
     assert "skewness" in pd.read_csv(tmp_path / "here/features.csv")
