@@ -138,7 +138,8 @@ class Assessment:
         def fit() -> FinalModel:
             return fit_final(self.transformer(self.chosen), self.rows, self.settings.seed)
 
-        return shared(("final", _key(self.dataset, self.settings), self.chosen), fit)
+        recipe = repr(_recipe(self.dataset, self.settings))
+        return shared(("final", self.chosen, recipe, _key(self.dataset, self.settings)), fit)
 
     def with_columns(self, columns: Sequence[str]) -> Predictions:
         """Logistic regression on just these raw columns, on the same splits."""
@@ -164,10 +165,10 @@ def assess(dataset: Dataset, settings: Settings, *, search: bool = True) -> Asse
     """
     rows = rows_to_score(dataset.X, dataset.y, settings.seed, dataset.groups, dataset.times)
     splits = outer_splits(rows, settings.folds, settings.repeats, settings.seed)
-    recipe = Recipe(dataset.roles(settings), settings.degree)
+    recipe = _recipe(dataset, settings)
 
     def on_every_split(
-        name: str, score: Callable[[Contest], dict[Contender, Floats]]
+        work: object, score: Callable[[Contest], dict[Contender, Floats]]
     ) -> dict[Contender, list[Floats]]:
         def piece(split: Split) -> dict[Contender, Floats]:
             return score(_contest(rows, split, settings))
@@ -176,12 +177,12 @@ def assess(dataset: Dataset, settings: Settings, *, search: bool = True) -> Asse
         # These fits are too small to gain from threads, and on a busy machine boosting's threads
         # wait for each other so long that a second becomes a minute.
         with threadpool_limits(1):
-            results = shared_pieces((name, _key(dataset, settings)), pieces)
+            results = shared_pieces((repr(work), _key(dataset, settings)), pieces)
         return {contender: [said[contender] for said in results] for contender in results[0]}
 
-    probabilities = on_every_split("without search", partial(Contest.without_search, recipe=recipe))
-    if search:
-        probabilities |= on_every_split("with search", Contest.with_search)
+    probabilities = on_every_split(recipe, partial(Contest.without_search, recipe=recipe))
+    if search:  # it ignores the recipe, so a sweep over degrees or roles searches only once
+        probabilities |= on_every_split("search", Contest.with_search)
 
     classes = dataset.y.cat.categories.tolist()
     positive = classes.index(dataset.positive(settings))
@@ -200,8 +201,11 @@ def _contest(rows: Rows, split: Split, settings: Settings) -> Contest:
     return Contest(rows, split, settings.scaler, settings.seed)
 
 
+def _recipe(dataset: Dataset, settings: Settings) -> Recipe:
+    return Recipe(dataset.roles(settings), settings.degree)
+
+
 def _key(dataset: Dataset, settings: Settings) -> tuple[object, ...]:
-    """All that the scores depend on. A chapter's other parameters may differ from the next's."""
-    recipe = (dataset.roles(settings), settings.degree, settings.scaler)
+    """All that the scores depend on but the recipe. Other parameters may differ by chapter."""
     splitting = (settings.folds, settings.repeats, settings.seed)
-    return table_key(dataset, settings), repr((recipe, splitting))
+    return table_key(dataset, settings), repr((settings.scaler, splitting))
