@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from featurebook.arrays import Floats, Integers
-from featurebook.features.logistic import fit_logistic, log_probabilities
+from featurebook.features.logistic import fit_logistic, log_probabilities, with_intercept
 from featurebook.features.search.pool import Candidate
 from featurebook.features.search.rows import Rows, Singles
 
@@ -54,9 +54,7 @@ class Scale(NamedTuple):
 
     def design(self, lines: Floats) -> Floats:
         """A row for each row: a 1 for the intercept, then the standardised columns."""
-        design = np.ones((len(lines) + 1, lines.shape[1])).T
-        design[:, 1:] = (lines.T.clip(self.low, self.high) - self.mean) / self.spread
-        return design
+        return with_intercept((lines.T.clip(self.low, self.high) - self.mean) / self.spread)
 
 
 @dataclass(frozen=True, eq=False)
