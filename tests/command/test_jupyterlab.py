@@ -183,8 +183,9 @@ def test_a_bad_parameter_gives_one_visible_sentence(lab):
     position = next(n for n, c in enumerate(cells) if "parameters" in c.metadata.get("tags", []))
     lab.type_into_cell(position, cells[position].source.replace("degree = 2", "degree = 11"))
     lab.run_all()
-    lab.wait_for_cell(position + 1)
-    error = lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+    # The learner's failing cell is still at the end, so look only at the cell that checks values.
+    set_up = lab.page.locator(".jp-CodeCell", has_text="begin(globals()")
+    error = set_up.locator("[data-mime-type='application/vnd.jupyter.stderr']")
     expect(error).to_have_text(sentence, timeout=PATIENCE)
     expect(error).to_be_in_viewport(timeout=PATIENCE)
 

@@ -11,8 +11,9 @@ from numpy.exceptions import RankWarning
 
 from featurebook import checks
 from featurebook.errors import InputError
-from featurebook.lesson.display import scroll_into_view, show_text, use_table_format
+from featurebook.lesson.display import show_text, use_table_format
 from featurebook.lesson.run import Run
+from featurebook.lesson.stopping import stop_here
 from featurebook.lesson.style import use_style
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, PARAMETERS, ROLES, TABLE_PARAMETERS, Settings
@@ -49,7 +50,7 @@ def begin(namespace: MutableMapping[str, object], *names: str) -> Run:
         settings, dataset = _open(namespace, names)
         out = Path(checks.text("out", namespace.get("out", DEFAULT_OUT)))
     except InputError:
-        scroll_into_view()
+        stop_here()
         raise
 
     checked = settings.as_values()

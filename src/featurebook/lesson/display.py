@@ -16,18 +16,6 @@ MOST_ROWS = 60
 MOST_COLUMNS = 12
 # Without these classes, JupyterLab would typeset whatever lies between two dollar signs.
 NO_MATHS = "mathjax_ignore tex2jax_ignore"
-# Run All Cells jumps to the end of the notebook, so this waits for that, and then comes back.
-SCROLL_HERE = """
-for (const wait of [500, 1500]) {
-  setTimeout(() => element.closest('.jp-OutputArea')?.scrollIntoView({block: 'center'}), wait);
-}
-"""
-
-
-def scroll_into_view() -> None:
-    """Bring the running cell's output on screen in JupyterLab."""
-    if get_ipython() is not None:
-        display({"application/javascript": SCROLL_HERE}, raw=True)
 
 
 def show_text(*paragraphs: str, metadata: Mapping[str, object] | None = None) -> None:
