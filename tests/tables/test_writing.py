@@ -38,6 +38,12 @@ def test_long_blocks_keep_their_order(tmp_path):
     assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), frame)
 
 
+def test_zero_is_written_without_a_sign(tmp_path):
+    frame = pd.DataFrame({"x * max(0, z)": [-0.0, -0.1, 0.0]})
+    write_table([frame], tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text().splitlines()[1:] == ["0", "-0.1", "0"]
+
+
 def test_only_what_needs_quotes_has_them(tmp_path):
     frame = pd.DataFrame({"id": ["007", "008"], "max(0, x)": [0.5, None], "class": ["a", None]})
     write_table([frame], tmp_path / "t.csv")

@@ -74,12 +74,21 @@ def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> Non
 
 
 def _csv_lines(table: pa.Table) -> pa.Buffer:
-    columns = [_neutralise(cells) if _is_text(cells) else cells for cells in table.columns]
+    columns = [_for_csv(cells) for cells in table.columns]
     quoting = "needed" if any(map(_needs_quotes, columns)) else "none"  # for all text, or for none
     options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
     lines = pa.BufferOutputStream()
     arrow_csv.write_csv(pa.table(columns, names=table.column_names), lines, options)
     return lines.getvalue()
+
+
+def _for_csv(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if _is_text(cells):
+        return _neutralise(cells)
+    if pa.types.is_float64(cells.type):
+        # Zero times a negative number would be written as -0. Adding zero drops that sign.
+        return pc.add(cells, 0.0)
+    return cells
 
 
 def _is_text(cells: pa.ChunkedArray) -> bool:
