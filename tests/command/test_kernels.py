@@ -8,6 +8,7 @@ import nbformat
 import psutil
 import pytest
 import yaml
+from jupyter_core.utils import ensure_event_loop
 from support import outputs_of, page_of, results_of, snapshot, text_of, write_notebook
 
 from featurebook.command import chapters, kernel
@@ -138,6 +139,14 @@ def test_a_kernel_stops_once_no_task_is_left(tmp_path, monkeypatch):
         pool.stop_when_done()
         _, alive = psutil.wait_procs([process], timeout=60)
     assert alive == []
+
+
+def test_a_pool_leaves_no_event_loop_open(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernel, "WARM_UP", "")
+    with KernelPool(tmp_path, tasks=1) as pool:
+        pool.submit(lambda free: ensure_event_loop())
+        loop = pool.next_result()
+    assert loop.is_closed()
 
 
 def test_text_that_is_printed_in_pieces_is_one_output(command, tmp_path):

@@ -9,6 +9,7 @@ from threading import Thread
 from typing import Generic, Self, TypeVar
 
 import joblib
+from jupyter_core.utils import ensure_event_loop
 
 from featurebook.command.kernel import POLL_SECONDS, Kernel
 
@@ -83,3 +84,4 @@ class KernelPool(Generic[Result]):
                 self._finished.put(task(kernel))
         finally:
             kernel.stop()
+            ensure_event_loop().close()  # jupyter_client opens one for each thread, and leaves it
