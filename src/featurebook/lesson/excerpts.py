@@ -61,9 +61,9 @@ def _safe_in_a_legend(label: object) -> object:
     return label
 
 
-def stratified_rows(y: pd.Series, seed: int) -> Integers:
+def stratified_rows(y: pd.Series) -> Integers:
     codes, _ = encode(y)
-    return sample_rows(codes, DRAWN_ROWS, seed)
+    return sample_rows(codes, DRAWN_ROWS, seed=0)
 
 
 def enough_for_curves(complete_rows: pd.DataFrame) -> bool:

@@ -114,19 +114,7 @@ class Run:
 
     def thin(self, table: pd.DataFrame) -> pd.DataFrame:
         """Few enough rows to draw. A rare class keeps more than its share, to stay visible."""
-        return table.iloc[excerpts.stratified_rows(table[self.target], seed=0)]
-
-    def sample(self) -> tuple[pd.DataFrame, pd.Series]:
-        """The columns and the class of few enough rows for a quick experiment, chosen as `thin`."""
-        rows = excerpts.stratified_rows(self.dataset.y, self.settings.seed)
-        return self.dataset.X.iloc[rows], self.dataset.y.iloc[rows]
-
-    @property
-    def sample_note(self) -> list[str]:
-        """A sentence on `sample`, if that is not the whole table."""
-        if len(self.dataset.y) <= excerpts.DRAWN_ROWS:
-            return []
-        return [f"This step uses a stratified sample of about {excerpts.DRAWN_ROWS:,} rows."]
+        return table.iloc[excerpts.stratified_rows(table[self.target])]
 
     def borrow(self, data: str, sentence: str, in_report: Literal["lesson", "sentence"]) -> "Run":
         """Say why this table cannot show the lesson, and go on with a built-in one.

@@ -11,7 +11,7 @@ from featurebook.evaluation.contenders import SEARCHED
 from featurebook.features.search import FeatureSearch
 from featurebook.findings import Finding
 from featurebook.lesson.captions import Caption
-from featurebook.lesson.narration.common import class_name, rows_used
+from featurebook.lesson.narration.common import class_name, points_drawn, rows_used
 from featurebook.lesson.plots.search import LEADING_FEATURES
 from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, number, percent, quoted
@@ -142,7 +142,7 @@ def pictures(run: Run, search: FeatureSearch) -> Caption:
     hints = ["Left: a feature against one of its inputs. Right: where each class falls on it."]
     if any(len(feature.formulas) > 1 for feature in leading):
         hints.append(f"A contrast is drawn for {class_name(search.classes_.tolist()[0])}.")
-    hints += run.sample_note
+    hints += points_drawn(run, run.table())
     names = listed(feature.name for feature in leading)
     return Caption("07_features", title, " ".join(hints), f"It shows {names}.")
 
