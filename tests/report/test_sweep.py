@@ -107,7 +107,7 @@ def test_the_ranking_has_an_order_a_baseline_and_verdicts():
     assert "from 0.5 with the raw columns to 0.2" in answer
     assert "clearly ahead of the 3 other engineered sets" in answer
     assert "(degree=3), at 0.4: clearly better than the raw columns" in answer
-    assert "Varying scaler does not change" in answer
+    assert "Varying scaler does not change these log losses." in answer
 
 
 def test_a_lead_within_the_noise_is_not_called_real():

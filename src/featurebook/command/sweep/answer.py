@@ -41,7 +41,7 @@ def answer(group: Group) -> list[str]:
 
     idle = group.idle_parameters()
     if idle:
-        paragraphs.append(f"Varying {listed(idle)} does not change these scores.")
+        paragraphs.append(f"Varying {listed(idle)} does not change these log losses.")
     return paragraphs
 
 
