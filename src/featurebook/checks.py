@@ -40,6 +40,13 @@ def texts(name: str, value: object) -> tuple[str, ...]:
     return tuple(items)
 
 
+def formulas(name: str, value: object) -> tuple[str, ...]:
+    """A list of formulas, or just one. A comma belongs to its formula."""
+    if isinstance(value, list | tuple):
+        return tuple(text(name, item) for item in value)
+    return (text(name, value),) if value != "" else ()
+
+
 def yes_or_no(name: str, value: object) -> bool:
     if fold(value) not in YES + NO:
         raise InputError(f"`{name}` must be true or false, not {value!r}.")

@@ -1,9 +1,12 @@
 """Look up the names that people type, and keep new names apart from old ones."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 from featurebook.errors import InputError
+
+REFUSED_BY_BOOSTERS = re.compile(r'[",:\[\]{}<\r\n]')
 
 
 def fold(name: object) -> str:
@@ -41,3 +44,15 @@ def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
         used.add(candidate)
         unique.append(candidate)
     return unique
+
+
+def plain_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Names that LightGBM and XGBoost accept, and still tell apart: LightGBM reads a space as _."""
+    used = {name.replace(" ", "_") for name in taken}
+    plain = []
+    for name in names:
+        stem = REFUSED_BY_BOOSTERS.sub("_", name)
+        (apart,) = unique_names([stem.replace(" ", "_")], used)
+        used.add(apart)
+        plain.append(stem + apart[len(stem) :])
+    return plain

@@ -17,10 +17,12 @@ AUTO = "auto"
 ROLES = ("predictor", "residual_of", "contrast_of")
 SCALERS = ("variance", "minmax", "standard", "robust", "none")
 MAX_DEGREE = 10
+IN_MEMORY = "a DataFrame"  # stands for `data` where the table comes from no file
 # The parameters that decide what a file's columns are. Every chapter takes them.
 TABLE_PARAMETERS = (
     "data",
     "target",
+    "task",
     "ignore",
     "id",
     "categories",
@@ -28,6 +30,9 @@ TABLE_PARAMETERS = (
     "names",
     "sheet",
     "decimal",
+    "dates",
+    "header_row",
+    "encoding",
     "group",
     "time",
 )
@@ -50,7 +55,10 @@ class Parameter:
 
 PARAMETERS = {
     "data": Parameter(checks.text, "banknotes, penguins, or the path of a table"),
-    "target": Parameter(checks.text, "the column that holds the class, or auto"),
+    "target": Parameter(checks.text, "the column to predict, or auto"),
+    "task": Parameter(
+        checks.one_of(AUTO, "class", "number"), "what the target is: class, number or auto"
+    ),
     "ignore": Parameter(checks.texts, "columns to leave out"),
     "id": Parameter(checks.texts, "columns that identify a row or its subject"),
     "categories": Parameter(checks.texts, "columns to treat as categories"),
@@ -59,6 +67,16 @@ PARAMETERS = {
     "sheet": Parameter(checks.text, "the sheet of a workbook, or auto"),
     "decimal": Parameter(
         checks.one_of(AUTO, "point", "comma"), "the decimal mark: point, comma or auto"
+    ),
+    "dates": Parameter(
+        checks.one_of(AUTO, "day-first", "month-first"),
+        "how to read 01/02/2024: day-first, month-first or auto",
+    ),
+    "header_row": Parameter(checks.text, "the row that holds the columns' names, none or auto"),
+    "encoding": Parameter(checks.text, "a text file's encoding, such as windows-1250, or auto"),
+    "add": Parameter(checks.formulas, "a feature of your own to test, as in bill = day + night"),
+    "features": Parameter(
+        checks.one_of(AUTO, "raw", "searched"), "what the saved model uses: raw, searched or auto"
     ),
     "predictor": Parameter(checks.text, "the column that the curves start from, or auto"),
     "residual_of": Parameter(checks.text, "the column to replace by its residual, or auto"),
@@ -95,6 +113,7 @@ class Settings:
 
     data: str = "banknotes"
     target: str = "class"
+    task: str = AUTO
     ignore: tuple[str, ...] = ()
     id: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
@@ -102,6 +121,11 @@ class Settings:
     names: tuple[str, ...] = ()
     sheet: str = AUTO
     decimal: str = AUTO
+    dates: str = AUTO
+    header_row: str = AUTO
+    encoding: str = AUTO
+    add: tuple[str, ...] = ()
+    features: str = AUTO
     predictor: str = "skewness"
     residual_of: str = "kurtosis"
     contrast_of: str = "entropy"
@@ -124,7 +148,7 @@ class Settings:
             name = match_name(typed_name, PARAMETERS, "parameter")
             checked[name] = PARAMETERS[name].check(name, value)
         data = checked.pop("data", cls.data)
-        if data not in BUILT_IN:
+        if data not in (*BUILT_IN, IN_MEMORY):
             data = str(locate(data).absolute())
         return replace(cls.defaults_for(data), **checked)
 

@@ -4,9 +4,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from featurebook.lesson.captions import Caption
-from featurebook.lesson.finishing import render
-from featurebook.lesson.style import GREY, INK, PALE, colour, use_style
+from featurebook.drawing.captions import Caption
+from featurebook.drawing.finishing import render
+from featurebook.drawing.style import GREY, INK, PALE, colour, use_style
 
 WIDE_GAP = 0.1  # boosting's lead over the raw columns, from which there is a gap to close
 NOISE = 2  # standard errors of the difference, over the test rows

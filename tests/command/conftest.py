@@ -4,7 +4,7 @@ import tempfile
 import pytest
 
 from featurebook.command.cli import main
-from featurebook.command.destination import LOCK, write_manifest
+from featurebook.output.destination import LOCK, write_manifest
 
 
 @pytest.fixture

@@ -20,9 +20,9 @@ from support import COMMAND, ROOT, featurebook, snapshot, write_notebook
 
 from featurebook import InputError
 from featurebook.command import workspace
-from featurebook.command.destination import LOCK, MANIFEST, Destination, write_manifest
 from featurebook.command.terminal import stopping_cleanly
-from featurebook.command.workspace import scratch_folder, staging_folder
+from featurebook.output.destination import LOCK, MANIFEST, Destination, write_manifest
+from featurebook.output.workspace import scratch_folder, staging_folder
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 NOTE_PID = "import os, pathlib; pathlib.Path({!r}).write_text(str(os.getpid()))"

@@ -8,9 +8,9 @@ import seaborn as sns
 from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
 
+from featurebook.drawing.finishing import render
+from featurebook.drawing.labels import shorten
 from featurebook.lesson import Caption, plots
-from featurebook.lesson.finishing import render
-from featurebook.lesson.labels import shorten
 
 LONG = "measurement_taken_at_the_northern_station_{}_of_the_annual_survey_in_millimetres"
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from featurebook.command.destination import write_manifest
 from featurebook.command.execution import Execution
 from featurebook.command.jobs import Job, Options, Outcome, Request
 from featurebook.command.publishing import gather_files, gather_results, write_documents
-from featurebook.command.workspace import writing
+from featurebook.output.destination import write_manifest
+from featurebook.output.workspace import writing
 from featurebook.tables.dataset import Source
 
 

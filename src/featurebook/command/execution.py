@@ -19,8 +19,8 @@ from featurebook.command.jobs import Job
 from featurebook.command.kernel import Connection, Kernel
 from featurebook.command.pool import KernelPool
 from featurebook.command.progress import Progress
-from featurebook.command.workspace import NO_ROOM
 from featurebook.errors import InputError
+from featurebook.output.workspace import NO_ROOM
 
 ENGINE = "featurebook"
 RESULTS_FOLDER = "results"  # where a notebook leaves a file for each key of results.json

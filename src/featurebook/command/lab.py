@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from featurebook.command.chapters import built_in_paths
-from featurebook.command.workspace import writing
 from featurebook.errors import InputError
+from featurebook.output.workspace import writing
 from featurebook.wording import counted
 
 

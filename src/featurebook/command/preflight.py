@@ -6,7 +6,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from featurebook.command.chapters import Chapter
-from featurebook.command.destination import MANIFEST, Destination
 from featurebook.command.jobs import (
     REPORT,
     RESULTS,
@@ -16,8 +15,9 @@ from featurebook.command.jobs import (
     Request,
 )
 from featurebook.command.terminal import warn
-from featurebook.command.workspace import writing
 from featurebook.errors import InputError
+from featurebook.output.destination import MANIFEST, Destination
+from featurebook.output.workspace import writing
 from featurebook.parameters import Settings
 from featurebook.tables.dataset import Source, open_dataset
 

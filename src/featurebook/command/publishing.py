@@ -19,9 +19,9 @@ from featurebook.command.jobs import (
     Options,
     Request,
 )
-from featurebook.command.replay import parameters_text
 from featurebook.command.report import SweepLink, render_report
-from featurebook.command.workspace import writing
+from featurebook.output.replay import parameters_text
+from featurebook.output.workspace import writing
 from featurebook.parameters import Settings
 from featurebook.tables.dataset import Source
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from featurebook.command import sweep
 from featurebook.command.jobs import Options, Request
-from featurebook.command.replay import recorded_checksum
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN
+from featurebook.output.replay import recorded_checksum
 from featurebook.parameters import PARAMETERS, Settings, read_parameters
 
 REPORTS = Path("reports")

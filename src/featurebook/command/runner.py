@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from featurebook.command.chapters import built_in_chapters, chapters_in
-from featurebook.command.destination import Destination
 from featurebook.command.jobs import SWEEP_INDEX, Options, Outcome, Request, plan, starting_order
 from featurebook.command.pool import KernelPool, most_kernels
 from featurebook.command.progress import Progress
 from featurebook.command.sweep import write_index
 from featurebook.command.terminal import ignore_stops
-from featurebook.command.workspace import scratch_folder, staging_folder, writing
+from featurebook.output.destination import Destination
+from featurebook.output.workspace import scratch_folder, staging_folder, writing
 
 if TYPE_CHECKING:
     from featurebook.command.execution import Execution

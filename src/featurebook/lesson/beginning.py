@@ -10,11 +10,11 @@ from pathlib import Path
 from numpy.exceptions import RankWarning
 
 from featurebook import checks
+from featurebook.drawing.display import show_text, use_table_format
+from featurebook.drawing.style import use_style
 from featurebook.errors import InputError
-from featurebook.lesson.display import show_text, use_table_format
 from featurebook.lesson.run import Run
 from featurebook.lesson.stopping import stop_here
-from featurebook.lesson.style import use_style
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, PARAMETERS, ROLES, TABLE_PARAMETERS, Settings
 from featurebook.sharing import FOLDER_VARIABLE

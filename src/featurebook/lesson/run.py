@@ -11,13 +11,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from featurebook.arrays import Split
+from featurebook.drawing.captions import Caption
+from featurebook.drawing.display import show_picture, show_text
+from featurebook.drawing.finishing import render
 from featurebook.features.roles import Roles, best_roles, rank_roles
 from featurebook.features.splits import make_splits
 from featurebook.findings import Finding
 from featurebook.lesson import excerpts
-from featurebook.lesson.captions import Caption
-from featurebook.lesson.display import show_picture, show_text
-from featurebook.lesson.finishing import render
 from featurebook.lesson.records import Records
 from featurebook.parameters import Settings
 from featurebook.tables.dataset import Dataset, open_dataset

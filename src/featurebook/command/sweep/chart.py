@@ -13,12 +13,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, SymmetricalLogLocator
 
 from featurebook.command.report.figures import Figure, data_address
 from featurebook.command.sweep.groups import Group, split_terms
+from featurebook.drawing.captions import Caption
+from featurebook.drawing.finishing import render
+from featurebook.drawing.labels import shorten
+from featurebook.drawing.style import GREY, INK, PALE, WIDTH, colour, use_style
 from featurebook.evaluation.contenders import WORDS
 from featurebook.evaluation.ranking import Entry
-from featurebook.lesson.captions import Caption
-from featurebook.lesson.finishing import render
-from featurebook.lesson.labels import shorten
-from featurebook.lesson.style import GREY, INK, PALE, WIDTH, colour, use_style
 from featurebook.wording import ROUNDING, number
 
 MOST_NAMED = 12  # more rows than this are shown by their number alone, in a second panel

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.evaluation import Assessment
 from featurebook.evaluation.advice import NONE
 from featurebook.evaluation.contenders import WORDS
@@ -14,7 +15,6 @@ from featurebook.features.model import Model
 from featurebook.features.model_file import FILE_NAME
 from featurebook.findings import Finding
 from featurebook.lesson import files
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name
 from featurebook.lesson.narration.scores import copies_note
 from featurebook.lesson.run import Run

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.evaluation import Assessment
 from featurebook.evaluation.contenders import (
     BOOSTING,
@@ -14,7 +15,6 @@ from featurebook.evaluation.contenders import (
     WORDS,
 )
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name
 from featurebook.lesson.narration.scores import (
     how_scored,

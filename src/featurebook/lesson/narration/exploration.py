@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name, excerpt, points_drawn, strength
 from featurebook.lesson.plots.mixes import category_mix, class_shares, gap_patterns
 from featurebook.lesson.run import Run

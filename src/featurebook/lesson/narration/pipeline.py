@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import excerpt
 from featurebook.lesson.run import Run
 from featurebook.wording import counted, quoted

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from featurebook.arrays import Split
+from featurebook.drawing.captions import Caption
 from featurebook.evaluation.comparison import Comparison, compare
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import LEVEL, class_name
 from featurebook.lesson.run import Run
 from featurebook.wording import counted, listed, percent, quoted

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Floats
+from featurebook.drawing.captions import Caption
 from featurebook.features.curves import fit_curve
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.excerpts import origin
 from featurebook.lesson.narration.common import (
     EXACT,

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import (
     EXACT,
     LEVEL,

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import excerpt
 from featurebook.lesson.run import Run
 from featurebook.wording import number, percent, quoted

@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.evaluation import Assessment
 from featurebook.evaluation.contenders import SEARCHED
 from featurebook.features.search import FeatureSearch
 from featurebook.findings import Finding
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.common import class_name, points_drawn, rows_used
 from featurebook.lesson.plots.search import LEADING_FEATURES
 from featurebook.lesson.run import Run

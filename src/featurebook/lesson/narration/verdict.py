@@ -4,6 +4,7 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from featurebook.drawing.captions import Caption
 from featurebook.evaluation import Assessment
 from featurebook.evaluation.advice import NONE
 from featurebook.evaluation.contenders import (
@@ -18,7 +19,6 @@ from featurebook.evaluation.leaks import Leak
 from featurebook.evaluation.metrics import METRICS
 from featurebook.findings import Caution, Finding
 from featurebook.lesson import files
-from featurebook.lesson.captions import Caption
 from featurebook.lesson.narration.advice import how_it_stands, what_to_do
 from featurebook.lesson.narration.scores import (
     contender_name,

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from numpy.polynomial import Polynomial
 
-from featurebook.lesson.style import GREY, INK, WIDTH, colour
+from featurebook.drawing.style import GREY, INK, WIDTH, colour
 from featurebook.wording import number
 
 OUTLINE = [withStroke(linewidth=3.6, foreground=INK)]  # lifts a curve off points of its colour

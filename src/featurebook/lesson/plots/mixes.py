@@ -4,8 +4,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featurebook.lesson.labels import shorten
-from featurebook.lesson.style import WIDTH
+from featurebook.drawing.labels import shorten
+from featurebook.drawing.style import WIDTH
 from featurebook.wording import counted, listed
 
 MOST_BARS = 8

@@ -13,6 +13,7 @@ from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter, StrMeth
 from sklearn.base import BaseEstimator
 
 from featurebook.arrays import Floats
+from featurebook.drawing.style import GREY, INK, PALE, WIDTH, colour
 from featurebook.evaluation import Assessment
 from featurebook.evaluation.contenders import (
     BOOSTING,
@@ -25,7 +26,6 @@ from featurebook.evaluation.contenders import (
     WORDS,
 )
 from featurebook.lesson.narration.scores import score_in_words
-from featurebook.lesson.style import GREY, INK, PALE, WIDTH, colour
 
 WIDE_RANGE = 20  # losses that differ by this factor need a logarithmic axis
 LINE_HEIGHT = 0.36  # inches

@@ -5,8 +5,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from featurebook.drawing.style import WIDTH
 from featurebook.features.search import FeatureSearch
-from featurebook.lesson.style import WIDTH
 
 LEADING_FEATURES = 3
 ROW_HEIGHT = 1.75  # inches

@@ -15,9 +15,9 @@ from matplotlib.lines import Line2D
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from featurebook.lesson.captions import Caption
-from featurebook.lesson.labels import fit_labels, fold_lines, shorten
-from featurebook.lesson.style import GREY, WIDTH
+from featurebook.drawing.captions import Caption
+from featurebook.drawing.labels import fit_labels, fold_lines, shorten
+from featurebook.drawing.style import GREY, WIDTH
 
 DOTS_PER_INCH = 140
 LEFT = 0.015  # where the header starts, as a share of the width

@@ -8,7 +8,7 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from featurebook.lesson.captions import Caption
+from featurebook.drawing.captions import Caption
 from featurebook.wording import number
 
 PICTURE_WIDTH = 760  # pixels on the page; the file has more, for sharp screens

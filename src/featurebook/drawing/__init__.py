@@ -1,0 +1,1 @@
+"""How figures, tables and sentences look, in the lessons and in the report alike."""

@@ -1,0 +1,117 @@
+"""What a model is to predict: a class or a number. Code that fits or judges asks only these."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Floats, Integers, Labels
+from featurebook.features.logistic import INTERCEPT_PENALTY, fit_logistic, log_probabilities
+from featurebook.features.sampling import encode
+from featurebook.limits import MAX_CLASSES
+
+STRATA = 5  # a number's splits and samples each get their share of every fifth of its values
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A class for each row. The model is logistic regression, and the loss is the log loss.
+
+    Attributes
+    ----------
+    codes : ndarray
+        Each row's place in `labels`, or -1 for a row with no class.
+    labels : sequence
+        Every class of the whole table, in sorted order. These rows may lack some.
+    """
+
+    codes: Integers
+    labels: Sequence[Hashable]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Integers | slice) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    @property
+    def strata(self) -> Integers:
+        """What splits and samples keep in proportion. A row with no target gets -1."""
+        return self.codes
+
+    @property
+    def observed(self) -> Floats:
+        """A line for each score of the model: 1 or 0 for each class, or for the second of two."""
+        lines = (self.codes == np.arange(len(self.labels))[:, np.newaxis]).astype(float)
+        return lines[1:] if len(lines) == 2 else lines
+
+    def fit(
+        self, design: Floats, C: float, weights: Floats | None = None, start: Floats | None = None
+    ) -> Floats:
+        """The coefficients: a line for each column of `design`, and a column for each score."""
+        return fit_logistic(design, self.codes, len(self.labels), C, weights, start)
+
+    def losses(self, design: Floats, coefficients: Floats) -> Floats:
+        return -log_probabilities(design, coefficients)[self.codes, np.arange(len(self))]
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A number for each row. The model is ridge regression, and the loss is the squared error.
+
+    Attributes
+    ----------
+    values : ndarray
+        NaN for a row with none.
+    """
+
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Integers | slice) -> Self:
+        return replace(self, values=self.values[rows])
+
+    @cached_property
+    def strata(self) -> Integers:
+        edges = np.unique(np.nanquantile(self.values, np.arange(1, STRATA) / STRATA))
+        strata = np.searchsorted(edges, self.values).astype(np.int8)
+        strata[np.isnan(self.values)] = -1
+        return strata
+
+    @property
+    def observed(self) -> Floats:
+        return self.values[np.newaxis]
+
+    def fit(
+        self, design: Floats, C: float, weights: Floats | None = None, start: Floats | None = None
+    ) -> Floats:
+        """As scikit-learn's `Ridge` with an `alpha` of 1 / C."""
+        weighted = design.T if weights is None else design.T * weights
+        penalties = np.full(design.shape[1], 1 / C)
+        penalties[0] = INTERCEPT_PENALTY
+        origin = self.values.mean()  # keeps the digits of a target that is far from zero
+        products = weighted @ design + np.diag(penalties)
+        coefficients = np.linalg.solve(products, weighted @ (self.values - origin))
+        coefficients[0] += origin
+        return coefficients[:, np.newaxis]
+
+    def losses(self, design: Floats, coefficients: Floats) -> Floats:
+        return (self.values - design @ coefficients[:, 0]) ** 2
+
+
+Target: TypeAlias = Classes | Numbers
+
+
+def as_target(y: Labels | Target) -> Target:
+    """Numbers if there are too many distinct ones to be classes, and otherwise classes."""
+    if isinstance(y, Classes | Numbers):
+        return y
+    column = pd.Series(y)
+    if column.dtype.kind in "fiu" and column.nunique() > min(MAX_CLASSES, len(column) / 2):
+        return Numbers(column.to_numpy(dtype=float, na_value=np.nan))
+    return Classes(*encode(column))

@@ -1,0 +1,1 @@
+"""One expression tree over a table's raw columns. It computes, prints and saves every feature."""

@@ -1,0 +1,189 @@
+"""Work out expressions for the rows of a table, with NumPy."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Booleans, Floats, Integers
+from featurebook.formulas.tree import (
+    WORD_CHARACTERS,
+    Call,
+    Column,
+    Constant,
+    Expression,
+    Lookup,
+    Named,
+)
+
+# An array or a constant: numbers, true and false, `Levels`, or dates. `FUNCTIONS` trusts its caller
+# to pass the kind that each function takes.
+Value = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column of text, so held that each distinct text is looked at once.
+
+    Attributes
+    ----------
+    codes : ndarray
+        Each row's place in `texts`, or -1 for a gap.
+    texts : Series of str
+    """
+
+    codes: Integers
+    texts: pd.Series
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        if isinstance(column.array, pd.Categorical):
+            codes, distinct = column.array.codes, column.array.categories
+        else:
+            codes, distinct = pd.factorize(column)
+        if distinct.dtype != "str":
+            distinct = pd.Index([_as_text(value) for value in distinct.tolist()], dtype="str")
+        return cls(codes, pd.Series(distinct))
+
+    def for_rows(self, of_texts: pd.Series, of_gap: float) -> Value:
+        """Give each row the result for its text."""
+        return np.append(of_texts.to_numpy(), of_gap)[self.codes]
+
+    def among(self, wanted: Sequence[str]) -> Booleans:
+        places = [place for text in wanted for place in self._places.get(text, ())]
+        return np.isin(self.codes, places)
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, text in enumerate(self.texts.tolist()):
+            places.setdefault(text, []).append(place)
+        return places
+
+
+def _as_text(value: object) -> str:
+    # One gap makes pandas hold whole numbers as floats, and level 1.0 is still level 1.
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _numeric(function: Callable[..., Value]) -> Callable[..., Value]:
+    """True and false count as 1 and 0."""
+    return lambda *values: function(*(np.asarray(value, dtype=float) for value in values))
+
+
+def _chained(function: Callable[[Value, Value], Value]) -> Callable[..., Value]:
+    return _numeric(lambda *values: reduce(function, values))
+
+
+def _finite(values: Floats) -> Floats:
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def _holds(value: Value) -> Booleans:
+    """A number holds if it is neither 0 nor a gap."""
+    value = np.asarray(value)
+    return value if value.dtype == bool else np.abs(value) > 0
+
+
+def _among(value: Value, *wanted: Value) -> Booleans:
+    if isinstance(value, Levels):
+        return value.among(wanted)
+    return reduce(np.logical_or, (value == one for one in wanted))
+
+
+def _missing(value: Value) -> Booleans:
+    return value.codes < 0 if isinstance(value, Levels) else np.asarray(pd.isna(value))
+
+
+def _contains(text: Levels, word: str) -> Booleans:
+    edge = f"[^{WORD_CHARACTERS}]"
+    pattern = f"(?:^|{edge}){re.escape(word)}(?:{edge}|$)"
+    return text.for_rows(text.texts.str.contains(pattern, case=False), False)
+
+
+def _date_part(part: str) -> Callable[[pd.DatetimeIndex], Floats]:
+    return lambda dates: np.asarray(getattr(dates, part), dtype=float)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    # These six take two arguments or more.
+    "+": _chained(np.add),
+    "*": _chained(np.multiply),
+    "min": _chained(np.minimum),
+    "max": _chained(np.maximum),
+    "and": lambda *values: reduce(np.logical_and, map(_holds, values)),
+    "or": lambda *values: reduce(np.logical_or, map(_holds, values)),
+    "-": _numeric(np.subtract),
+    "/": _numeric(lambda above, below: _finite(above / below)),
+    "**": _numeric(lambda base, power: _finite(base**power)),
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": _among,
+    "in": _among,
+    "not": lambda value: ~_holds(value),
+    "where": lambda condition, then, otherwise: np.where(_holds(condition), then, otherwise),
+    "missing": _missing,
+    "fill": _numeric(lambda value, instead: np.where(np.isnan(value), instead, value)),
+    "clip": _numeric(np.clip),
+    "abs": _numeric(np.abs),
+    "log": _numeric(lambda value: _finite(np.log(value))),
+    "exp": _numeric(lambda value: _finite(np.exp(value))),
+    "year": _date_part("year"),
+    "month": _date_part("month"),  # 1 to 12
+    "weekday": _date_part("day_of_week"),  # Monday is 0
+    "hour": _date_part("hour"),
+    "day_of_year": _date_part("day_of_year"),  # from 1
+    "days_between": lambda start, end: np.asarray((end - start) / pd.Timedelta(days=1)),
+    "contains": _contains,  # as a whole word, in any case
+    "length": lambda text: text.for_rows(text.texts.str.len(), np.nan),
+}
+
+
+def compute(expressions: Sequence[Expression], table: pd.DataFrame) -> Floats:
+    """A column of numbers for each expression, with NaN for a gap."""
+    known: dict[Expression, Value] = {}
+
+    def value_of(node: Expression) -> Value:
+        if isinstance(node, Column | Named):
+            if node not in known:
+                known[node] = work_out(node)
+            return known[node]
+        return work_out(node)
+
+    def work_out(node: Expression) -> Value:
+        match node:
+            case Column(name):
+                return _read(table[name])
+            case Constant(value):
+                return value
+            case Named(expression=expression):
+                return value_of(expression)
+            case Lookup(of, numbers, default):
+                levels = value_of(of)
+                return levels.for_rows(levels.texts.map(numbers).fillna(default), default)
+            case Call(function, arguments):
+                return FUNCTIONS[function](*map(value_of, arguments))
+        raise TypeError(node)
+
+    result = np.empty((len(table), len(expressions)), order="F")  # each column lies in one piece
+    with np.errstate(all="ignore"):  # what would warn gives a gap
+        for position, expression in enumerate(expressions):
+            result[:, position] = value_of(expression)
+    return result
+
+
+def _read(column: pd.Series) -> Value:
+    if column.dtype.kind in "fiub":
+        return _finite(column.to_numpy(dtype=float, na_value=np.nan))
+    if column.dtype.kind == "M":
+        return pd.DatetimeIndex(column).tz_localize(None)  # the time on the local clock
+    return Levels.of(column)

@@ -1,0 +1,1 @@
+"""Put a result in its folder whole, without harming any other file."""
