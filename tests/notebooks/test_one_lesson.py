@@ -76,3 +76,9 @@ def test_the_solutions_show_what_they_claim(lesson, capsys):
     assert abs(wilder - parabolas) <= 2
     assert lesson["add_contrast"](lesson["test"])["contrast"].abs().max() > 200
     assert flipper > bill
+
+
+def test_every_figure_has_alt_text():
+    outputs = [output for cell in CELLS for output in cell.get("outputs", [])]
+    figures = [output for output in outputs if "image/png" in output.get("data", {})]
+    assert len({figure.metadata["image/png"]["alt"] for figure in figures}) == len(figures) == 5
