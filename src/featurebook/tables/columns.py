@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.findings import Caution
 from featurebook.locations import BUILT_IN
-from featurebook.names import fold, match_name, unique_names
+from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, Settings
 from featurebook.tables import notes, ordering
 from featurebook.tables.cells import Cells
-from featurebook.tables.dates import useful_parts
-from featurebook.tables.kinds import Decision, asked_kinds, decide, obey
+from featurebook.tables.identifiers import NEARLY_ALL
+from featurebook.tables.kinds import ROW_NAMES, Decision, asked_kinds, decide, obey
 from featurebook.tables.labels import guess_target
+from featurebook.tables.levels import find_levels
 from featurebook.tables.placeholders import placeholder_caution
 from featurebook.tables.reading import decimal_mark
 from featurebook.tables.schema import INPUT_KINDS, ON_REQUEST, ColumnSchema, Schema
@@ -28,6 +30,7 @@ class Columns:
     schema: Schema
     inputs: pd.DataFrame
     identifiers: pd.DataFrame
+    codes: pd.DataFrame
     group: pd.Series | None
     time: pd.Series | None
     set_aside: dict[str, str]
@@ -68,8 +71,9 @@ def survey_columns(cells: Cells, labels: pd.Series, settings: Settings) -> Colum
     if fold(settings.time) == AUTO:
         time = ordering.find_time(decisions)
 
-    columns = _choose_date_parts(decisions, time, taken=list(cells.frame.columns))
-    schema = Schema(columns, target, tuple(labels.cat.categories.tolist()), settings.names)
+    columns = _final_kinds(decisions, group, time)
+    classes = () if is_numeric(labels) else tuple(labels.cat.categories.tolist())
+    schema = Schema(columns, target, classes, settings.names)
     set_aside = _set_aside(schema)
     if not schema.of_kind(*INPUT_KINDS):
         reasons = listed(f"'{name}' ({why})" for name, why in set_aside.items())
@@ -78,11 +82,17 @@ def survey_columns(cells: Cells, labels: pd.Series, settings: Settings) -> Colum
             "To use one all the same, name it in `numbers` or `categories`."
         )
     values = pd.DataFrame({name: d.values for name, d in decisions.items()}, copy=False)
-    identifiers = [column.name for column in schema.of_kind("identifier")]
+    identifiers = schema.identifiers
+    codes = {
+        c.name: replace(c, kind="category").inputs(Cells(values), c.name)[c.name]
+        for c in schema.of_kind("identifier")
+        if _repeats(decisions[c.name])
+    }
     return Columns(
         schema=schema,
         inputs=schema.inputs_from_cells(Cells(values)),
         identifiers=values[identifiers].reset_index(drop=True),
+        codes=pd.DataFrame(codes, index=values.index).reset_index(drop=True),
         group=values[group] if group else None,
         time=ordering.time_values(time, values[time]) if time else None,
         set_aside=set_aside,
@@ -105,7 +115,7 @@ def _decide_all(
     asked = asked_kinds(settings, list(cells.frame.columns))
     if group:  # a held-out group's value is never seen in training, so it could teach nothing
         asked.setdefault(group, "identifier")
-    classes = labels.cat.codes.to_numpy()
+    classes = np.full(len(labels), -1) if is_numeric(labels) else labels.cat.codes.to_numpy()
     decimal = decimal_mark(settings.decimal)
     decisions = {}
     for name in cells.frame.columns.drop([labels.name]):
@@ -116,23 +126,23 @@ def _decide_all(
     return decisions
 
 
-def _choose_date_parts(
-    decisions: dict[str, Decision], time: str | None, taken: list[str]
+def _repeats(decision: Decision) -> bool:
+    values = decision.values
+    return decision.column.why != ROW_NAMES and values.nunique() < NEARLY_ALL * values.count()
+
+
+def _final_kinds(
+    decisions: dict[str, Decision], group: str | None, time: str | None
 ) -> tuple[ColumnSchema, ...]:
-    """Give each date its parts, and keep the mere passing of time out of the inputs."""
     columns = []
     for name, decision in decisions.items():
         column = decision.column
-        if column.kind == "date":
-            parts = useful_parts(decision.values, is_time=name == time)
-            features = unique_names((f"{name}_{part}" for part in parts), taken)
-            column = replace(column, parts=dict(zip(parts, features, strict=True)))
-        is_number = column.kind == "number" and column.why != ON_REQUEST
-        gives_nothing = column.kind == "date" and not column.parts
-        if name == time and (is_number or gives_nothing):
+        is_guess = column.why != ON_REQUEST
+        if name == time and column.kind == "number" and is_guess:
             column = ColumnSchema(name, "ignored", "used only to order the rows")
-        elif gives_nothing:
-            column = ColumnSchema(name, "ignored", "dates that hardly differ")
+        elif column.kind == "identifier" and is_guess and name != group and _repeats(decision):
+            levels = find_levels(decision.values)
+            column = replace(column, kind="category", levels=levels, identifies=True)
         columns.append(column)
     return tuple(columns)
 
@@ -148,7 +158,6 @@ def _reading_notes(schema: Schema, decisions: dict[str, Decision]) -> list[str]:
     numeric = [name for name, decision in decisions.items() if is_numeric(decision.values)]
     return [
         *notes.code_notes(schema.of_kind("category"), numeric),
-        *notes.date_notes(schema.of_kind("date")),
         *(notes.unread_note(d.column, d.unread) for d in decisions.values() if d.unread),
     ]
 

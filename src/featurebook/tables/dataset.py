@@ -4,6 +4,7 @@ import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
@@ -12,17 +13,17 @@ from featurebook.errors import InputError
 from featurebook.findings import Caution
 from featurebook.locations import BUILT_IN, locate
 from featurebook.names import fold, match_name
-from featurebook.parameters import AUTO, ROLES, Settings
-from featurebook.sharing import shared
+from featurebook.parameters import AUTO, IN_MEMORY, ROLES, Settings
 from featurebook.tables import notes
 from featurebook.tables.cells import Cells, ReadOptions
 from featurebook.tables.columns import choose_target, survey_columns
+from featurebook.tables.conversion import convert
 from featurebook.tables.formats import format_of
 from featurebook.tables.labels import CLASS_NAMES, Label, read_labels, small_classes
 from featurebook.tables.ordering import group_codes, group_note
 from featurebook.tables.reading import decimal_mark, naming_the_file, read_cells
 from featurebook.tables.schema import Schema
-from featurebook.tables.values import is_numeric
+from featurebook.tables.values import from_pandas, is_numeric
 from featurebook.wording import counted, listed
 
 FEWEST_ROWS = 12
@@ -44,7 +45,7 @@ class Source:
     """
 
     name: str
-    path: Path
+    path: Path | None
     checksum: str
     suffix: str
 
@@ -94,6 +95,7 @@ class Dataset:
     inputs: pd.DataFrame
     labels: pd.Series
     identifiers: pd.DataFrame
+    codes: pd.DataFrame
     usable: Booleans
     X: pd.DataFrame
     y: pd.Series
@@ -104,6 +106,10 @@ class Dataset:
     set_aside: dict[str, str]
     unused_rows: dict[str, int]
     cautions: list[Caution]
+
+    @property
+    def task(self) -> Literal["class", "number"]:
+        return self.schema.task
 
     def roles(self, settings: Settings) -> tuple[str, str, str]:
         """The column, or "auto", that each role asks for. Also checks the number of folds."""
@@ -153,16 +159,21 @@ class Dataset:
         )
 
 
-def open_dataset(settings: Settings, scratch: Path | None = None) -> Dataset:
-    """Read a table, once for all the notebooks of a command.
+def _from_frame(frame: pd.DataFrame) -> tuple[Source, Cells]:
+    tidy = pd.DataFrame({str(name): from_pandas(column) for name, column in frame.items()})
+    checksum = hashlib.sha256(pd.util.hash_pandas_object(tidy).to_numpy()).hexdigest()
+    return Source(IN_MEMORY, None, checksum, ".csv"), Cells(tidy)
 
-    Parameters
-    ----------
-    settings : Settings
-    scratch : pathlib.Path, optional
-        The command's scratch folder. Its kernels find that for themselves.
-    """
-    return shared(settings.table_key, lambda: _build(settings), scratch)
+
+def _target(cells: Cells, target: str, reason: str, task: str) -> tuple[pd.Series, list[str]]:
+    if task != "number":
+        try:
+            return read_labels(cells.frame[target], reason)
+        except InputError:
+            if reason or task == "class" or not is_numeric(convert(cells, target, None).values):
+                raise
+    numbers = convert(cells, target, None).values.astype(float).reset_index(drop=True)
+    return numbers.rename(target), []
 
 
 def _read(settings: Settings) -> tuple[Source, Cells]:
@@ -187,19 +198,20 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _build(settings: Settings) -> Dataset:
-    source, cells = _read(settings)
+def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Dataset:
+    """Read the table that the settings name, or else `frame`."""
+    source, cells = _read(settings) if frame is None else _from_frame(frame)
     target, target_reason = choose_target(cells, settings)
-    labels, merge_notes = read_labels(cells.frame[target], target_reason)
-    too_small = small_classes(labels)
+    labels, merge_notes = _target(cells, target, target_reason, settings.task)
+    too_small = [] if is_numeric(labels) else small_classes(labels)
     scored = labels.cat.remove_categories(too_small) if too_small else labels
     usable = scored.notna().to_numpy()
     if usable.sum() < FEWEST_ROWS:
         raise InputError(
-            f"{source.path.name} has too few rows with a class: {usable.sum()}, and "
+            f"{source.name} has too few rows with a class: {usable.sum()}, and "
             f"{FEWEST_ROWS} are needed."
         )
-    with naming_the_file(source.path):
+    with naming_the_file(source.path or Path(source.name)):
         columns = survey_columns(cells, scored, settings)
 
     X = columns.inputs
@@ -220,6 +232,7 @@ def _build(settings: Settings) -> Dataset:
         inputs=columns.inputs,
         labels=labels,
         identifiers=columns.identifiers,
+        codes=columns.codes[usable].reset_index(drop=True),
         usable=usable,
         X=X,
         y=y,

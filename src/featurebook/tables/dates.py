@@ -1,7 +1,6 @@
 """Read dates as people write them, and split them into parts that a model can use."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featurebook.tables.values import NUMBER_GAPS, categorical, is_whole, sample_of
+from featurebook.tables.values import NUMBER_GAPS, is_whole, sample_of
 
 DAY = "|".join(
     [
@@ -43,14 +42,6 @@ UNIX_TICKS = (1, 1000)  # in a second: Unix time is counted in seconds or in mil
 SPREADSHEET_DAYS = (20_000, 60_000)  # from 1954 to 2064
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-# Until each has come round twice, a month or a weekday only says how late a row is.
-CYCLES = {
-    "hour": pd.Timedelta(days=1),
-    "weekday": pd.Timedelta(weeks=1),
-    "month": pd.Timedelta(days=360),
-}
 
 
 @dataclass(frozen=True)
@@ -132,28 +123,3 @@ def dates_from_numbers(column: pd.Series) -> pd.Series | None:
         if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
             return pd.to_datetime(column / per_second, unit="s")
     return None
-
-
-def _named(numbers: pd.Series, names: tuple[str, ...]) -> pd.Series:
-    codes = numbers.fillna(-1).to_numpy(dtype=int)
-    return categorical(codes, names).set_axis(numbers.index)
-
-
-PARTS: dict[str, Callable[[pd.Series], pd.Series]] = {
-    "year": lambda dates: dates.dt.year.astype(float),
-    "month": lambda dates: _named(dates.dt.month - 1, MONTHS),
-    "weekday": lambda dates: _named(dates.dt.day_of_week, WEEKDAYS),
-    "hour": lambda dates: dates.dt.hour.astype(float),
-}
-
-
-def useful_parts(dates: pd.Series, is_time: bool) -> list[str]:
-    """The parts that vary. The column that orders the rows gives only those that come round."""
-    parts = [part for part, take in PARTS.items() if take(dates).nunique() > 1]
-    is_monthly = (dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all()
-    if is_monthly and "weekday" in parts:  # the day is a convention, and its weekday an accident
-        parts.remove("weekday")
-    if not is_time:
-        return parts
-    span = dates.max() - dates.min()
-    return [part for part in parts if part in CYCLES and span >= 2 * CYCLES[part]]

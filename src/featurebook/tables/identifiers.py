@@ -87,7 +87,7 @@ def identifier_evidence(name: str, column: pd.Series, distinct: int, classes: In
 
 def _names_few_subjects(column: pd.Series, distinct: int, classes: Integers) -> bool:
     """Ten patients, each of one class: as a category, the column would be learnt by heart."""
-    if distinct <= 2 * (classes.max() + 1):
+    if classes.max() < 0 or distinct <= 2 * (classes.max() + 1):
         return False
     labelled = classes >= 0
     classes_of_each = pd.Series(classes[labelled]).groupby(column.to_numpy()[labelled]).nunique()

@@ -162,6 +162,8 @@ def _fault(values: pd.Series, classes: Integers) -> str:
 def _is_copy(codes: Integers, classes: Integers) -> bool:
     """Whether each class has one value, and no two have the same."""
     labelled = classes >= 0
+    if not labelled.any():
+        return False
     codes = codes[labelled]
     classes = classes[labelled]
     value_of_class = np.full(classes.max() + 1, -1)
@@ -172,13 +174,14 @@ def _is_copy(codes: Integers, classes: Integers) -> bool:
 
 
 def _category(name: str, values: pd.Series, distinct: int) -> Decision:
-    if distinct >= FEWEST_FREE_TEXTS and distinct > values.count() / 2:
-        are_codes = not is_text(values) or has_code_name(name)
-        return _ignored(name, values, "codes that seldom repeat" if are_codes else "free text")
+    text = Decision(ColumnSchema(name, "text", "it holds free text"), values)
+    are_codes = not is_text(values) or has_code_name(name)
+    if not are_codes and distinct >= FEWEST_FREE_TEXTS and distinct > values.count() / 2:
+        return text
     if is_text(values) and distinct > MOST_LONG_LEVELS:
         typical_length = sample_of(values).str.len().median()
         if typical_length > LONGEST_LEVEL:
-            return _ignored(name, values, "free text")
+            return text
     why = "it holds text that repeats" if is_text(values) else "its name says that it holds codes"
     return Decision(ColumnSchema(name, "category", why, levels=find_levels(values)), values)
 

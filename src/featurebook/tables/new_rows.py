@@ -12,7 +12,7 @@ from featurebook.tables.levels import match_levels
 from featurebook.tables.numbers import Mark
 from featurebook.tables.reading import naming_the_file, read_cells
 from featurebook.tables.schema import INPUT_KINDS, Schema, locate_columns
-from featurebook.tables.values import categorical, distinct_text
+from featurebook.tables.values import categorical, distinct_text, from_pandas
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,21 @@ class NewRows:
     identifiers: pd.DataFrame
     labels: pd.Series | None
     notes: list[str]
+    warnings: list[str]
 
 
-def read_with_schema(path: str | Path, schema: Schema, sheet: str = AUTO) -> NewRows:
+def read_with_schema(
+    path: str | Path,
+    schema: Schema,
+    sheet: str = AUTO,
+    decimal: str = AUTO,
+    dates: str = AUTO,
+    header_row: str = AUTO,
+    encoding: str = AUTO,
+) -> NewRows:
     """Read a file that has the schema's columns, in any order and any readable format."""
     file = locate(str(path))
-    id_names = [column.name for column in schema.of_kind("identifier")]
+    id_names = schema.identifiers
     as_typed = [schema.target, *id_names, *(column.name for column in schema.of_kind("category"))]
     levels = [level for column in schema.columns for level in column.levels]
     options = ReadOptions(
@@ -53,13 +62,24 @@ def read_with_schema(path: str | Path, schema: Schema, sheet: str = AUTO) -> New
     cells = read_cells(file, options)
     cells = _with_given_names(cells, schema)
     with naming_the_file(file):
-        inputs = schema.inputs_from_cells(cells)
+        return _rows(cells, schema)
+
+
+def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
+    """As `read_with_schema`, for a DataFrame. The results are indexed from 0."""
+    tidy = pd.DataFrame({str(name): from_pandas(column) for name, column in frame.items()})
+    return _rows(Cells(tidy), schema)
+
+
+def _rows(cells: Cells, schema: Schema) -> NewRows:
+    id_names = schema.identifiers
+    inputs = schema.inputs_from_cells(cells)
     found = locate_columns([schema.target, *id_names], list(cells.frame.columns))
     identifiers = cells.frame[[found[name] for name in id_names if name in found]]
     labels = None
     if schema.target in found and cells.frame[found[schema.target]].count():
         labels = _labels(cells.frame[found[schema.target]], schema)
-    return NewRows(inputs, identifiers.reset_index(drop=True), labels, cells.notes)
+    return NewRows(inputs, identifiers.reset_index(drop=True), labels, cells.notes, [])
 
 
 def _usual_decimal(schema: Schema) -> Mark | None:
@@ -82,6 +102,8 @@ def _with_given_names(cells: Cells, schema: Schema) -> Cells:
 
 
 def _labels(column: pd.Series, schema: Schema) -> pd.Series:
+    if schema.task == "number":
+        return pd.to_numeric(column).astype(float).reset_index(drop=True)
     codes, typed = distinct_text(column)
     spelt = match_levels(typed, [str(label) for label in schema.classes])
     known = {str(label): label for label in schema.classes}

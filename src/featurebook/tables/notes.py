@@ -56,12 +56,6 @@ def code_notes(categories: Sequence[ColumnSchema], numeric: Sequence[str]) -> li
     return [f"{_subject(names)} read as codes, not quantities. Use `numbers` to overrule that."]
 
 
-def date_notes(dates: Sequence[ColumnSchema]) -> list[str]:
-    return [
-        f"The dates in {quoted(column.name)} give their {listed(column.parts)}." for column in dates
-    ]
-
-
 def unread_note(column: ColumnSchema, count: int) -> str:
     return (
         f"{quoted(column.name)} has {counted(count, 'cell')} with no {column.kind} that can be "

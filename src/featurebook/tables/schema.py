@@ -1,7 +1,7 @@
 """What each column of a table is, kept so that a later table is read in the same way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import pandas as pd
@@ -10,7 +10,7 @@ from featurebook.errors import InputError
 from featurebook.names import fold
 from featurebook.tables.cells import Cells
 from featurebook.tables.conversion import refuse_strays, to_numbers
-from featurebook.tables.dates import PARTS, dates_from_numbers, read_dates
+from featurebook.tables.dates import dates_from_numbers, read_dates
 from featurebook.tables.labels import Label
 from featurebook.tables.levels import match_levels
 from featurebook.tables.numbers import Mark, WrittenNumbers
@@ -18,8 +18,8 @@ from featurebook.tables.placeholders import without_placeholders
 from featurebook.tables.values import categorical, distinct_text, from_pandas, is_date, is_text
 from featurebook.wording import listed
 
-Kind: TypeAlias = Literal["number", "category", "date", "identifier", "ignored"]
-INPUT_KINDS = ("number", "category", "date")
+Kind: TypeAlias = Literal["number", "category", "date", "text", "identifier", "ignored"]
+INPUT_KINDS = ("number", "category", "date", "text")
 ON_REQUEST = "on request"  # the evidence for a kind that the user chose
 
 
@@ -39,8 +39,6 @@ class ColumnSchema:
         The decimal mark, for a later file that does not show its own.
     levels : tuple of str
         A category's values.
-    parts : dict
-        For a date, each part that is used, such as "hour", and the name of its input.
     day_first : bool or None
         How to read 01/02/2024, for a later file that does not show it.
     """
@@ -51,11 +49,11 @@ class ColumnSchema:
     placeholders: tuple[float, ...] = ()
     decimal: Mark | None = None
     levels: tuple[str, ...] = ()
-    parts: dict[str, str] = field(default_factory=dict)
     day_first: bool | None = None
+    identifies: bool = False
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind) or not set(self.parts) <= set(PARTS):
+        if self.kind not in get_args(Kind):
             raise ValueError(f"the column '{self.name}' is of an unknown kind")
 
     def inputs(self, cells: Cells, name: str) -> dict[str, pd.Series]:
@@ -66,8 +64,9 @@ class ColumnSchema:
             codes, typed = distinct_text(cells.frame[name])
             levels = categorical(codes, match_levels(typed, self.levels))
             return {self.name: levels.set_axis(cells.frame.index)}
-        dates = self._dates(cells.frame[name])
-        return {feature: PARTS[part](dates) for part, feature in self.parts.items()}
+        if self.kind == "text":
+            return {self.name: cells.frame[name].astype("str")}
+        return {self.name: self._dates(cells.frame[name]).dt.as_unit("us")}
 
     def _numbers(self, cells: Cells, name: str) -> pd.Series:
         column = cells.frame[name]
@@ -127,6 +126,15 @@ class Schema:
 
     def of_kind(self, *kinds: str) -> list[ColumnSchema]:
         return [column for column in self.columns if column.kind in kinds]
+
+    @property
+    def task(self) -> Literal["class", "number"]:
+        return "class" if self.classes else "number"
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The columns that are copied beside each row's results."""
+        return [c.name for c in self.columns if c.kind == "identifier" or c.identifies]
 
     def inputs(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The model's inputs, from a DataFrame that has the table's columns in any order."""
