@@ -57,6 +57,9 @@ class Levels:
         places = [place for text in wanted for place in self._places.get(text, ())]
         return np.isin(self.codes, places)
 
+    def same_as(self, other: "Levels") -> Booleans:
+        return self.for_rows(self.texts, np.nan) == other.for_rows(other.texts, np.nan)
+
     @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
@@ -93,9 +96,21 @@ def _holds(value: Value) -> Booleans:
 
 
 def _among(value: Value, *wanted: Value) -> Booleans:
-    if isinstance(value, Levels):
-        return value.among(wanted)
-    return reduce(np.logical_or, (value == one for one in wanted))
+    if not isinstance(value, Levels):
+        return reduce(np.logical_or, (value == one for one in wanted))
+    columns = (value.same_as(one) for one in wanted if isinstance(one, Levels))
+    texts = [one for one in wanted if isinstance(one, str)]
+    return reduce(np.logical_or, columns, value.among(texts))
+
+
+def _power(base: Floats, power: Floats) -> Floats:
+    # NumPy says that 1 to any power is 1, and so is anything to the power 0: even a gap.
+    return np.where(np.isnan(base + power), np.nan, _finite(base**power))
+
+
+def _days_between(start: Value, end: Value) -> Floats:
+    start, end = (pd.Timestamp(day) if isinstance(day, str) else day for day in (start, end))
+    return np.asarray((end - start) / pd.Timedelta(days=1))
 
 
 def _missing(value: Value) -> Booleans:
@@ -122,7 +137,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "or": lambda *values: reduce(np.logical_or, map(_holds, values)),
     "-": _numeric(np.subtract),
     "/": _numeric(lambda above, below: _finite(above / below)),
-    "**": _numeric(lambda base, power: _finite(base**power)),
+    "**": _numeric(_power),
     "<": np.less,
     "<=": np.less_equal,
     ">": np.greater,
@@ -142,7 +157,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "weekday": _date_part("day_of_week"),  # Monday is 0
     "hour": _date_part("hour"),
     "day_of_year": _date_part("day_of_year"),  # from 1
-    "days_between": lambda start, end: np.asarray((end - start) / pd.Timedelta(days=1)),
+    "days_between": _days_between,  # either may be a text, such as '2024-12-31'
     "contains": _contains,  # as a whole word, in any case
     "length": lambda text: text.for_rows(text.texts.str.len(), np.nan),
 }
