@@ -1,17 +1,45 @@
 """Move a finished result into its folder: all of it or none, and without harming other files."""
 
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 from filelock import FileLock
 
 from featurebook.errors import InputError
+from featurebook.output.workspace import staging_folder, writing
 
 MANIFEST = ".featurebook-files"
 LOCK = ".featurebook-lock"
-REMEDY = "Choose another --out."
+REMEDY = "Choose another output folder."
+
+
+@contextmanager
+def publishing(
+    folder: Path, inputs: Sequence[Path] = (), names: Iterable[str | Path] = ()
+) -> Iterator[Path]:
+    """An empty folder to write in, whose files then replace the earlier result in `folder`.
+
+    After an error, or if nothing was written, `folder` stays as it was.
+
+    Parameters
+    ----------
+    folder : Path
+    inputs : sequence of Path
+        The files that were read. They are never replaced or removed.
+    names : iterable of str or Path
+        Files that are sure to be written, so that a clash is refused before the work and not after.
+    """
+    destination = Destination(folder, inputs)
+    destination.check([Path(name) for name in (MANIFEST, *names)])
+    with staging_folder(folder) as stage:
+        staged = stage / "result"
+        staged.mkdir()
+        yield staged
+        if files_in(staged):
+            with writing(folder):
+                destination.receive(staged)
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -1,16 +1,39 @@
-"""parameters.yaml, from which a run can be repeated.
+"""What a run records so that it can be repeated.
 
-The table's checksum goes in a comment, so that the file stays a flat mapping of parameters.
+In parameters.yaml the table's checksum is a comment, so that the file stays a flat mapping.
 """
 
 import re
+from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 
 import yaml
 
 from featurebook.parameters import Settings
 
 CHECKSUM_COMMENT = "# SHA-256 of the table: "
+PACKAGES = (
+    "featurebook",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "matplotlib",
+    "seaborn",
+    "pyarrow",
+    "papermill",
+)
+
+
+def provenance(settings: Settings, name: str, checksum: str) -> dict[str, object]:
+    """The first keys of results.json. They name the table, but not the folder that holds it."""
+    versions = {package: version(package) for package in PACKAGES}
+    return {
+        "parameters": settings.as_values() | {"data": name},
+        "source": {"name": name, "sha256": checksum},
+        "versions": {"Python": python_version()} | versions,
+    }
 
 
 def parameters_text(settings: Settings, checksum: str) -> str:
