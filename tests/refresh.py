@@ -1,11 +1,10 @@
 """Rewrite the notebooks' stored outputs and figures/ (`make refresh`).
 
-Each chapter runs alone, as it does for a reader and for nbval.
+Give the paths of some notebooks, or none for all. Each runs alone, as it does for a reader.
 """
 
-import os
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +12,6 @@ import nbformat
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
-SHORT_LESSON = ROOT / "notebooks/short/one_lesson.ipynb"
 
 
 def run_and_store(path, folder):
@@ -26,16 +24,19 @@ def run_and_store(path, folder):
 
 
 def refresh(path):
+    if path.parent.name == "short":  # it finds its tables from its own folder, and saves nothing
+        run_and_store(path, path.parent)
+        return
+    prefix = path.stem.partition("_")[0]
     with TemporaryDirectory() as folder:
         run_and_store(path, folder)
-        for old in ROOT.glob(f"figures/{path.name[:2]}_*.png"):
+        for old in ROOT.glob(f"figures/{prefix}_*.png"):
             old.unlink()
-        figures = Path(folder, "reports/notebook/figures")
-        shutil.copytree(figures, ROOT / "figures", dirs_exist_ok=True)
+        for figure in Path(folder).glob(f"**/figures/{prefix}_*.png"):
+            shutil.copy(figure, ROOT / "figures")
 
 
 if __name__ == "__main__":
-    os.environ["OMP_NUM_THREADS"] = "1"  # as in the command: two kernels already fill two cores
-    with ProcessPoolExecutor(2) as pool:
-        list(pool.map(refresh, sorted(ROOT.glob("notebooks/*.ipynb"))))
-    run_and_store(SHORT_LESSON, SHORT_LESSON.parent)
+    every = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/short/*.ipynb")]
+    for path in sys.argv[1:] or sorted(every):
+        refresh(Path(path).resolve())

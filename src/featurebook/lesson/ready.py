@@ -1,0 +1,156 @@
+"""Cut any table down to one that chapters 1 to 6 can use as it is, and say what was done."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from featurebook.errors import InputError
+from featurebook.features.encodings import NumberRule
+from featurebook.features.roles import Roles, best_roles, curve_columns, rank_roles
+from featurebook.features.sampling import sample_rows
+from featurebook.parameters import AUTO, ROLES, Settings
+from featurebook.tables.dataset import Dataset
+from featurebook.wording import counted, listed, number, quoted
+
+MOST_ROWS = 2_000  # more would slow the experiments, and the points would hide each other
+MOST_COLUMNS = 5
+MOST_CLASSES = 6
+CLASS_ROWS = 10  # the fewest different rows that give a class a curve, and a place in each fold
+FEWEST_GROUPS = 100  # with this many subjects, one row of each is enough for the lessons
+MOST_GAPS = 0.1  # a column with no role is not worth losing a larger share of the rows
+FAR_FROM_ZERO = 1_000  # standard deviations: beyond this, a raw quadratic loses its digits
+INVISIBLE = "\N{ZERO WIDTH SPACE}"
+
+
+@dataclass(frozen=True)
+class ReadyTable:
+    """A few number columns without gaps, then the class.
+
+    Attributes
+    ----------
+    rows : pandas.DataFrame
+    roles : tuple of str
+        The predictor and the two responses: as named, or else the best for this table.
+    notes : list of str
+        A sentence for each thing that was chosen, changed or left out.
+    """
+
+    rows: pd.DataFrame
+    roles: Roles
+    notes: list[str]
+
+
+def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
+    """What the lessons use of a table. One that cannot show them raises InputError."""
+    target = str(dataset.y.name)
+    numbers = curve_columns(dataset.X)
+    if dataset.y.dtype != "category" or len(numbers) < len(ROLES):
+        raise _unfit(dataset, "a class and three number columns that vary")
+    asked = dataset.roles(settings)
+    roles = best_roles(rank_roles(dataset.X, dataset.y, asked))
+
+    table = dataset.X[[name for name in dataset.X if name in (*numbers, *roles)]]
+    rows = _sample(table.dropna(subset=list(roles)).join(dataset.y), dataset)
+    rows = rows[[*_columns(rows, roles, target), target]].dropna()
+    fewest = max(CLASS_ROWS, settings.folds)
+    rows = _largest_classes(rows, target, fewest)
+    if rows[target].nunique() < 2 or rows[list(roles)].nunique().min() < 3:
+        raise _unfit(dataset, f"two classes with {fewest} complete rows each, in columns that vary")
+
+    notes = [*_left_out(rows, dataset), *_chosen(asked, roles)]
+    for name in rows.columns.drop(target):
+        rows[name], changes = _tamed(rows[name])
+        notes += changes
+    rows[target] = rows[target].cat.rename_categories(_safe_in_a_legend)
+    return ReadyTable(rows.reset_index(drop=True), roles, notes)
+
+
+def _unfit(dataset: Dataset, need: str) -> InputError:
+    return InputError(
+        f"Chapters 1 to 6 need {need}, which {quoted(dataset.source.name)} lacks: "
+        "try them on penguins, and give this table to the report alone."
+    )
+
+
+def _one_row_each(dataset: Dataset) -> bool:
+    """Whether the lessons' random folds can be made fair, by keeping one row of each subject."""
+    return dataset.groups is not None and dataset.groups.nunique() >= FEWEST_GROUPS
+
+
+def _sample(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    if dataset.groups is not None and _one_row_each(dataset):
+        table = table.groupby(dataset.groups).sample(1, random_state=0).sort_index()
+    codes = table[dataset.y.name].cat.codes.to_numpy()
+    return table.iloc[sample_rows(codes, MOST_ROWS, seed=0)]
+
+
+def _columns(rows: pd.DataFrame, roles: Roles, target: str) -> list[str]:
+    """The roles, and the columns that best part the classes, in the table's order."""
+    numbers = rows.drop(columns=target)
+    others = numbers.loc[:, numbers.isna().mean() <= MOST_GAPS].drop(
+        columns=list(roles), errors="ignore"
+    )
+    separation = others.groupby(rows[target]).transform("mean").std() / others.std()
+    best = separation.dropna().nlargest(MOST_COLUMNS - len(roles)).index
+    return [name for name in numbers.columns if name in (*roles, *best)]
+
+
+def _largest_classes(rows: pd.DataFrame, target: str, fewest: int) -> pd.DataFrame:
+    sizes = rows.drop_duplicates()[target].value_counts()
+    kept = rows[rows[target].isin(sizes[sizes >= fewest].head(MOST_CLASSES).index)].copy()
+    kept[target] = kept[target].cat.remove_unused_categories()
+    return kept
+
+
+def _left_out(rows: pd.DataFrame, dataset: Dataset) -> list[str]:
+    notes = []
+    columns = rows.columns.drop(dataset.y.name)
+    classes = rows[dataset.y.name].nunique()
+    if len(columns) < dataset.X.shape[1]:
+        notes.append(f"The lessons use the number columns {listed(map(quoted, columns))}.")
+    if classes < dataset.y.nunique():
+        notes.append(f"They use the {classes} largest of the {dataset.y.nunique()} classes.")
+    if len(rows) < len(dataset.y):
+        notes.append(f"They use {counted(len(rows), 'row')} with no gap in those columns.")
+    if dataset.groups is not None and _one_row_each(dataset):
+        notes.append(f"No two of those rows share a {quoted(dataset.groups.name)}.")
+    elif dataset.groups is not None:
+        notes.append(_too_kind(f"Rows that share a {quoted(dataset.groups.name)} belong together"))
+    if dataset.times is not None:
+        notes.append(_too_kind(f"The rows come in order of {quoted(dataset.times.name)}"))
+    return notes
+
+
+def _too_kind(reason: str) -> str:
+    return f"{reason}, but the lessons deal rows at random. Quote the report's scores, not these."
+
+
+def _chosen(asked: Roles, roles: Roles) -> list[str]:
+    chosen = [
+        f"{role} = {quoted(column)}"
+        for role, name, column in zip(ROLES, asked, roles, strict=True)
+        if name == AUTO
+    ]
+    return [f"Chosen for this table: {listed(chosen)}."] if chosen else []
+
+
+def _tamed(column: pd.Series) -> tuple[pd.Series, list[str]]:
+    """One wild value would flatten every figure, and a far-off origin would spoil the powers."""
+    notes = []
+    tame = pd.Series(NumberRule.fit(column).tame(column.to_numpy()), column.index)
+    if wild := int((tame != column).sum()):
+        moved = counted(wild, "wild value")
+        notes.append(f"In {quoted(column.name)}, they move {moved} to the edge of the others.")
+    if abs(tame.mean()) > FAR_FROM_ZERO * tame.std() > 0:
+        origin = round(tame.mean(), -int(np.floor(np.log10(tame.std()))) - 1)
+        tame -= origin
+        notes.append(f"They measure {quoted(column.name)} from {number(origin, 15)}.")
+    return tame, notes
+
+
+def _safe_in_a_legend(label: object) -> object:
+    """matplotlib leaves out of a legend any name that starts with an underscore."""
+    if isinstance(label, str) and label.startswith("_"):
+        return INVISIBLE + label
+    return label
