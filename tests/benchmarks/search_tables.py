@@ -1,13 +1,13 @@
-"""The public tables on which the search is measured, each with its class column.
+"""The public tables on which the search is measured, each with its target.
 
-The search was tuned on `TUNING`. Each of the other lists was fixed before any of its tables was
-run: do not tune on them, and do not drop a table from them.
+The `FRESH` lists were fixed before any of their tables was run: do not tune on them, and do not
+drop a table from them. They were chosen by subject, as tables where bends and rules should matter.
 """
 
 from public_tables import public_table
 from sklearn.model_selection import train_test_split
 
-TUNING = {
+TUNING_CLASSES = {
     "keel/phoneme": "class",
     "keel/banana": "class",
     "keel/spambase": "class",
@@ -28,8 +28,6 @@ TUNING = {
     "gapminder/gapminder": "continent",
     "islp/Bikeshare": "workingday",
     "nycflights13/weather": "origin",
-}
-UNSEEN = {
     "keel/magic": "class",
     "keel/pima": "class",
     "keel/german": "class",
@@ -44,9 +42,6 @@ UNSEEN = {
     "modeldata/stackoverflow": "Remote",
     "modeldata/taxi": "tip",
     "islp/OJ": "Purchase",
-}
-# The first list's results were known while the search was tuned. This one's were not.
-UNSEEN_SECOND = {
     "keel/optdigits": "class",
     "keel/texture": "class",
     "keel/marketing": "class",
@@ -62,7 +57,48 @@ UNSEEN_SECOND = {
     "AER/CPS1988": "parttime",
     "islp/Wage": "jobclass",
 }
-# Identifiers, times, and columns that record the class or something that follows from it.
+TUNING_NUMBERS = {
+    "modeldata/concrete": "compressive_strength",
+    "modeldata/deliveries": "time_to_delivery",
+    "ggplot2/diamonds": "price",
+    "Ecdat/Computers": "price",
+    "modeldata/hotel_rates": "avg_price_per_room",
+    "modeldata/ames": "Sale_Price",
+}
+FRESH_CLASSES = {
+    "keel/ring": "class",
+    "keel/ionosphere": "class",
+    "keel/car-good": "class",
+    "keel/kr-vs-k-zero-one_vs_draw": "class",
+    "medicaldata/covid_testing": "drive_thru_ind",
+    "ggplot2movies/movies": "Animation",
+    "carData/MplsStops": "problem",
+    "modeldata/lending_club": "term",
+    "AER/PSID7682": "union",
+    "fpp2/elecdemand": "WorkDay",
+    "survival/rotterdam": "chemo",
+    "islp/College": "Private",
+    "openintro/nycflights": "origin",
+    "dplyr/storms": "status",
+    "ratdat/complete_old": "genus",
+    "mosaicData/Weather": "city",
+    "keel/movement_libras": "class",
+}
+FRESH_NUMBERS = {
+    "mosaicData/SaratogaHouses": "price",
+    "modeldata/Sacramento": "price",
+    "islp/Boston": "medv",
+    "ggplot2/txhousing": "median",
+    "robustbase/NOxEmissions": "LNOx",
+    "mosaicData/Births": "births",
+    "Ecdat/BudgetFood": "wfood",
+    "modeldata/check_times": "check_time",
+    "wooldridge/airfare": "fare",
+    "wooldridge/k401k": "prate",
+    "islp/Auto": "mpg",
+    "islp/Hitters": "Salary",
+}
+# Identifiers, times, and columns that record the target or something that follows from it.
 NOT_FEATURES = {
     "modeldata/cells": ["case"],
     "Stat2Data/Kershaw": ["Outcome", "Result", "Swing", "Time", "ABEvent", "Batter"],
@@ -72,17 +108,37 @@ NOT_FEATURES = {
     "openintro/email": ["time"],
     "DAAG/nassCDS": ["injSeverity", "caseid"],
     "wooldridge/k401ksubs": ["p401k"],
+    "modeldata/hotel_rates": ["arrival_date"],
+    "medicaldata/covid_testing": ["subject_id", "fake_first_name", "fake_last_name", "clinic_name"],
+    "ggplot2movies/movies": ["title"],
+    "carData/MplsStops": ["idNum", "date", "neighborhood", "citationIssued"],
+    "AER/PSID7682": ["id"],
+    "survival/rotterdam": ["pid", "rtime", "recur", "dtime", "death"],
+    "openintro/nycflights": ["tailnum", "flight", "dest"],
+    "dplyr/storms": ["name", "category"],
+    "ratdat/complete_old": ["record_id", "species_id", "species", "taxa"],
+    "mosaicData/Weather": ["date", "precip"],
+    "modeldata/Sacramento": ["zip"],
+    "ggplot2/txhousing": ["volume", "date"],
+    "mosaicData/Births": ["date", "day_of_week"],
+    "modeldata/check_times": ["package", "status"],
+    "wooldridge/airfare": ["id", "lfare", "ldist", "ldistsq", "concen", "lpassen"],
+    "wooldridge/k401k": ["totpart", "ltotemp"],
+    "islp/Auto": ["name"],
 }
 MOST_ROWS = 6_000  # so that the peers finish in minutes
+LEAST_CLASS_ROWS = 10  # a rarer class cannot be on both sides of every split, and is left out
 
 
-def split_table(name, seed=0):
+def split_table(name, target, task, seed=0):
     """Training and test rows, two to one. Repeated rows are dropped, so none is on both sides."""
     table = public_table(name).drop(columns=NOT_FEATURES.get(name, [])).drop_duplicates()
-    target = (TUNING | UNSEEN | UNSEEN_SECOND)[name]
     table = table.dropna(subset=target)
     table = table.sample(min(len(table), MOST_ROWS), random_state=seed)
-    y = table.pop(target).astype(str)
+    if task == "class":
+        table = table[table.groupby(target)[target].transform("size") >= LEAST_CLASS_ROWS]
+    y = table.pop(target).astype(str if task == "class" else float)
     words = table.select_dtypes(exclude="number").columns
     X = table.astype(dict.fromkeys(words, "category"))
-    return train_test_split(X, y, test_size=1 / 3, stratify=y, random_state=seed)
+    strata = y if task == "class" else None
+    return train_test_split(X, y, test_size=1 / 3, stratify=strata, random_state=seed)
