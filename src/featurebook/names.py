@@ -34,16 +34,17 @@ def match_name(name: object, choices: Iterable[str], kind: str = "column") -> st
 def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Number any name that is already in use: a, a_2, a_3."""
     used = set(taken)
-    unique = []
-    for name in names:
-        candidate = name
-        copy = 1
-        while candidate in used:
-            copy += 1
-            candidate = f"{name}_{copy}"
-        used.add(candidate)
-        unique.append(candidate)
-    return unique
+    return [_claim(name, used) for name in names]
+
+
+def _claim(name: str, used: set[str]) -> str:
+    candidate = name
+    copy = 1
+    while candidate in used:
+        copy += 1
+        candidate = f"{name}_{copy}"
+    used.add(candidate)
+    return candidate
 
 
 def plain_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
@@ -52,7 +53,6 @@ def plain_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     plain = []
     for name in names:
         stem = REFUSED_BY_BOOSTERS.sub("_", name)
-        (apart,) = unique_names([stem.replace(" ", "_")], used)
-        used.add(apart)
+        apart = _claim(stem.replace(" ", "_"), used)
         plain.append(stem + apart[len(stem) :])
     return plain

@@ -1,14 +1,19 @@
 """What the transformers share: scikit-learn's conventions for input, output and names."""
 
-from collections.abc import Hashable, Sequence
-from typing import ClassVar, overload
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from numbers import Integral
+from typing import TYPE_CHECKING, ClassVar, Self, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import InvalidParameterError
+
+# These and `_check_feature_names_in` are private to scikit-learn, so no other module imports them.
+from sklearn.utils._param_validation import Interval, InvalidParameterError, StrOptions
 from sklearn.utils.validation import (
     _check_feature_names_in,
     check_is_fitted,
@@ -21,8 +26,27 @@ from featurebook.errors import InputError
 from featurebook.features.columns import NUMBER_KINDS, Columns, as_columns
 from featurebook.features.contrasts import fit_by_class
 from featurebook.features.curves import Curve
+from featurebook.features.encodings.codes import HeldOut
 from featurebook.features.sampling import encode
+from featurebook.features.target import Classes, Numbers, Target, as_target
+from featurebook.formulas.parse import kinds_of
+from featurebook.formulas.tree import Formula
 from featurebook.limits import MAX_CLASSES
+
+if TYPE_CHECKING:
+    from featurebook.features.preparation import PrepareColumns
+
+ARRAY_COLUMN = re.compile(r"(?<![A-Za-z0-9])x([0-9]+)")  # x0, x1, ... within a feature's name
+
+
+def whole_number(least: int, most: int | None = None) -> object:
+    """A constraint on a parameter."""
+    return Interval(Integral, least, most, closed="left" if most is None else "both")
+
+
+def one_of(*choices: str) -> object:
+    """A constraint on a parameter."""
+    return StrOptions(set(choices))
 
 
 class Transformer(TransformerMixin, BaseEstimator):
@@ -108,31 +132,96 @@ class Transformer(TransformerMixin, BaseEstimator):
         self.inputs_ = names
         self._fitted_on_frame = True
 
-    def _restore_inputs(self, names: Sequence[str]) -> None:
-        """Expect these columns, as if `fit` had seen them."""
-        self._check_frame(pd.DataFrame(index=[0], columns=list(names), dtype=float), reset=True)
+    def _read_target(self, y: Labels | Target | None, rows: int) -> Target:
+        """Take `y` as classes or as numbers. For classes, learn `classes_`."""
+        target = y if isinstance(y, Classes | Numbers) else as_target(_as_column(y))
+        check_lengths(rows, y=target.strata)
+        if isinstance(target, Classes):
+            count = len(target.labels)
+            if not 2 <= count <= MAX_CLASSES:
+                raise InputError(f"y has {count} class(es); it needs 2 to {MAX_CLASSES}.")
+            self.classes_ = np.array(target.labels)
+        return target
 
     def _read_classes(self, y: Labels | None, rows: int) -> Integers:
         """Learn `classes_`, and give each row's place in it, or -1 for a row with no class."""
-        if y is None:
-            raise InputError("fit requires y to be passed, but the target y is None.")
-        codes, classes = encode(y if isinstance(y, pd.Series) else column_or_1d(y))
-        if len(codes) != rows:
-            raise InputError(f"X has {rows} rows but y has {len(codes)}.")
-        if not 2 <= len(classes) <= MAX_CLASSES:
-            raise InputError(f"y has {len(classes)} class(es); it needs 2 to {MAX_CLASSES}.")
-        self.classes_ = np.array(classes)
-        return codes
-
-    def _codes_of(self, y: Labels) -> Integers:
-        """Each label's place in `classes_`, which these rows need not cover."""
-        return pd.Index(self.classes_).get_indexer(pd.Index(np.asarray(y)))
+        return self._read_target(Classes(*encode(_as_column(y))), rows).strata
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.allow_nan = True
         return tags
+
+
+class FormulaTransformer(Transformer):
+    """A transformer of numbers, levels, text and dates, whose every output is a formula.
+
+    A subclass defines `fit`, which sets `preparation_` and `formulas_`.
+
+    Attributes
+    ----------
+    formulas_ : list of Formula
+        One for each output column, over the input's own columns.
+    kinds_ : dict
+        Whether each input column holds a "number", "text" or a "date".
+    """
+
+    preparation_: "PrepareColumns"
+    formulas_: Sequence[Formula]
+
+    def fit_transform(
+        self,
+        X: Matrix,
+        y: Labels | Target | None = None,
+        groups: Labels | None = None,
+        times: Labels | None = None,
+    ) -> Matrix:
+        """Fit, and give the same rows' features. Each gets its target encodings from other rows."""
+        self.fit(X, y, groups, times)
+        held_out = self.held_out(X, y, groups, times)
+        return self._like(X, held_out.compute(self.formulas_, self._read(X, reset=False)))
+
+    def held_out(
+        self,
+        X: Matrix,
+        y: Labels | Target | None,
+        groups: Labels | None = None,
+        times: Labels | None = None,
+    ) -> HeldOut:
+        """The target encodings and counts of training rows, from other groups and earlier times."""
+        return self.preparation_.held_out(X, y, groups, times)
+
+    def refitted(self, X: pd.DataFrame, y: Target) -> Self:
+        """A copy whose contrasts are fitted on these rows alone, or itself if it has none."""
+        return self
+
+    def _features(self, table: pd.DataFrame) -> Floats:
+        return HeldOut().compute(self.formulas_, table)
+
+    def _names(self, inputs: list[str]) -> list[str]:
+        names = [formula.name for formula in self.formulas_]
+        if inputs == self.inputs_:
+            return names
+        # A pipeline is naming the columns of the array that was fitted on.
+        return [ARRAY_COLUMN.sub(lambda found: inputs[int(found[1])], name) for name in names]
+
+    def _read(self, X: Matrix, reset: bool) -> pd.DataFrame:
+        table = super()._read(X, reset)
+        kinds = kinds_of(table)
+        if reset:
+            for name in table.select_dtypes("timedelta"):
+                raise InputError(f"Column '{name}' holds durations. Give them as numbers.")
+            self.kinds_ = kinds
+        for name, kind in self.kinds_.items():
+            if kinds[name] != kind:
+                table[name] = _as_kind(table[name], kind)
+        return table
+
+    def _restore_inputs(self, kinds: Mapping[str, str]) -> None:
+        """Expect these columns, as if `fit` had seen them."""
+        self._check_frame(pd.DataFrame(index=[0], columns=list(kinds), dtype=float), reset=True)
+        self.kinds_ = dict(kinds)
 
 
 class CurveTransformer(Transformer):
@@ -158,6 +247,32 @@ class CurveTransformer(Transformer):
         known = [column[rows] for column in x]
         curves = fit_by_class(known, response[rows], codes[rows], len(self.classes_), degree)
         return dict(zip(self.classes_.tolist(), curves, strict=True))
+
+
+def check_lengths(rows: int, **given: Labels | None) -> None:
+    for name, labels in given.items():
+        if labels is not None and len(labels) != rows:
+            raise InputError(f"X has {rows} rows but {name} has {len(labels)}.")
+
+
+def _as_column(y: Labels | None) -> Labels:
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and np.ndim(y) == 1:
+        return pd.Series(y)  # NumPy would turn a gap among texts into the text "nan"
+    return y if isinstance(y, pd.Series) else column_or_1d(y)
+
+
+def _as_kind(column: pd.Series, kind: str) -> pd.Series:
+    """Later rows may hold the same things in another dtype, above all when every one is a gap."""
+    if kind == "text":
+        return column.astype("category")
+    if kind == "date" and column.isna().all():
+        return pd.Series(pd.NaT, column.index)
+    if kind == "number" and column.dtype.kind != "M":
+        with suppress(TypeError, ValueError):
+            return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)
+    raise InputError(f"Column '{column.name}' must hold {kind}s, as it did in fit.")
 
 
 def is_complete(column: Floats) -> bool:

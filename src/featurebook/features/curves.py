@@ -8,7 +8,6 @@ triangle of all the rows. So the full table of powers is never built.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypedDict
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrf
@@ -16,24 +15,13 @@ from scipy.linalg.lapack import dgeqrf
 from featurebook.arrays import Column, Floats
 from featurebook.features.columns import Columns, Predictors, as_columns, as_floats, blocks
 from featurebook.features.polynomials import Basis, Term, count_terms
+from featurebook.formulas.tree import Expression, call
 
 ROUNDING = 1e-10  # anything this small, relative to its source, is rounding error
 EXACT_RESIDUAL = 1e-8  # what rounding can leave of an exact fit, in the response's spreads
 MAX_LEVERAGE = 0.999  # a row that alone decides its fitted value would otherwise divide by zero
 FORMULA_DIGITS = 6  # a printed formula is right to about this many digits of the response's spread
 FLOAT_DIGITS = 17  # all that a float holds
-
-
-class CurveValues(TypedDict):
-    """A curve as plain data."""
-
-    centres: list[float]
-    spreads: list[float]
-    terms: list[list[int]]
-    weights: list[float]
-    rows: int
-    response_spread: float
-    residual_spread: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +66,7 @@ class Curve:
     def residual(self, x: Predictors, response: Column) -> Floats:
         """Observed minus fitted."""
         residual = as_floats(response) - self(x)
-        if self.residual_spread <= ROUNDING * self.response_spread:
+        if self._is_exact:
             # A scaler would magnify the rounding error of an exact fit into a column of noise.
             residual[np.abs(residual) <= EXACT_RESIDUAL * self.response_spread] = 0
         return residual
@@ -117,27 +105,21 @@ class Curve:
             digits += round(math.log10(size / self.response_spread))
         return self.basis.formula(self.weights, names, min(digits, FLOAT_DIGITS))
 
-    def as_values(self) -> CurveValues:
-        return {
-            "centres": self.basis.centres,
-            "spreads": self.basis.spreads,
-            "terms": [list(term) for term in self.basis.terms],
-            "weights": self.weights.tolist(),
-            "rows": self.rows,
-            "response_spread": self.response_spread,
-            "residual_spread": self.residual_spread,
-        }
+    def expression(self, predictors: Sequence[Expression]) -> Expression:
+        """The curve of these predictors, centred and scaled as it was fitted."""
+        return self.basis.expression(self.weights, predictors)
 
-    @classmethod
-    def from_values(cls, values: CurveValues) -> Self:
-        terms = [tuple(term) for term in values["terms"]]
-        return cls(
-            Basis(values["centres"], values["spreads"], terms),
-            as_floats(values["weights"]),
-            values["rows"],
-            values["response_spread"],
-            values["residual_spread"],
-        )
+    def residual_expression(self, x: Sequence[Expression], response: Expression) -> Expression:
+        """What `residual` computes."""
+        residual = response - self.expression(x)
+        if not self._is_exact:
+            return residual
+        is_rounding = call("<=", call("abs", residual), EXACT_RESIDUAL * self.response_spread)
+        return call("where", is_rounding, 0, residual)
+
+    @property
+    def _is_exact(self) -> bool:
+        return self.residual_spread <= ROUNDING * self.response_spread
 
 
 def fit_curve(x: Predictors, response: Column, degree: int) -> Curve:

@@ -25,28 +25,9 @@ class PairScores(NamedTuple):
     gap: Floats
 
 
-def standardise(values: Floats) -> Floats:
-    """Z-scores, column by column. Gaps and constant columns become 0."""
-    known = np.isfinite(values)
-    # Measuring from a column's first known value makes a constant column exactly 0.
-    first_known = values[known.argmax(axis=0), np.arange(values.shape[1])]
-    shifted = np.where(known, values - first_known, 0)
-    mean = shifted.sum(axis=0) / known.sum(axis=0).clip(min=1)
-    centred = np.where(known, shifted - mean, 0)
-    deviation = centred.std(axis=0)
-    return centred / np.where(deviation > 0, deviation, 1)
-
-
 def best_first(scores: Floats) -> list[int]:
     """The positions of the scores, from the highest down. Ties keep their order."""
     return np.argsort(-scores, kind="stable").tolist()
-
-
-def rank_by_class_means(z: Floats, codes: Integers) -> list[int]:
-    """The standardised columns `z`, with those whose classes' means differ most first."""
-    present, sizes = np.unique(codes, return_counts=True)
-    class_means = np.array([z[codes == code].mean(axis=0) for code in present])
-    return best_first(sizes @ class_means**2)
 
 
 def pair_scores(z: Floats, codes: Integers) -> PairScores:

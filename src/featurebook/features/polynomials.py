@@ -14,6 +14,7 @@ import numpy as np
 
 from featurebook.arrays import Floats
 from featurebook.features.columns import Columns
+from featurebook.formulas.tree import Constant, Expression, call
 
 CENTRING_ROWS = 4_096  # any centre near the middle will do, so a few rows are enough to find one
 CENTRE_DIGITS = 2  # a centre is rounded this far below the spread, to be short in a formula
@@ -85,6 +86,18 @@ class Basis:
                 centres = [-self.centres[predictor] for predictor, chosen in choices if not chosen]
                 coefficients[kept] += weight * math.prod(centres)
         return np.array(list(coefficients.values()))
+
+    def expression(self, weights: Floats, predictors: Sequence[Expression]) -> Expression:
+        """The polynomial with these weights, in these predictors."""
+        parts: list[Expression] = [Constant(float(weights[0]))]
+        for term, weight in zip(self.terms[1:], weights[1:], strict=True):
+            factors = []
+            for place in sorted(set(term)):
+                scaled = (predictors[place] - self.centres[place]) / self.spreads[place]
+                power = term.count(place)
+                factors.append(scaled if power == 1 else call("**", scaled, power))
+            parts.append(call("*", weight, *factors))
+        return call("+", *parts) if len(parts) > 1 else parts[0]
 
     def formula(self, weights: Floats, names: Sequence[str], digits: int) -> str:
         """The polynomial as Python arithmetic, with `digits` significant digits in each weight."""

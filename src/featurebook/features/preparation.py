@@ -1,44 +1,41 @@
-"""Turn a table as it comes, with categories and gaps, into complete columns of numbers."""
+"""Turn a table as it comes, with gaps, levels, words and dates, into complete numbers."""
 
-from dataclasses import asdict
-from typing import Any, Self, TypedDict
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Tags
 
-from featurebook.arrays import Floats, Labels, Matrix
-from featurebook.features.base import Transformer
-from featurebook.features.encodings import CategoryRule, NumberRule, Rule, fit_rule
-from featurebook.names import unique_names
+from featurebook.arrays import Labels, Matrix
+from featurebook.features.base import FormulaTransformer, check_lengths
+from featurebook.features.encodings import dates
+from featurebook.features.encodings.codes import Code, HeldOut, repeats
+from featurebook.features.encodings.levels import MAX_LEVELS, levels_in, prepare_levels
+from featurebook.features.encodings.numbers import is_flag, prepare_number
+from featurebook.features.encodings.prepared import Prepared, missing_flag
+from featurebook.features.encodings.timeline import Timeline
+from featurebook.features.splits import make_splits
+from featurebook.features.target import Target, as_target
+from featurebook.names import plain_names
 
-RULES: dict[str, type[Rule]] = {"number": NumberRule, "category": CategoryRule}
+FOLDS = 5
+PERIODS = 10  # forward in time the first has no past to learn from, so it should be short
+COUNTS_TIME = "only counts time, so later rows would lie beyond what was learned"
 
 
-class PreparationValues(TypedDict):
-    """A fitted `PrepareColumns` as plain data: the fields of each input column's rule."""
+class PrepareColumns(FormulaTransformer):
+    """Fill gaps, tame wild values, and encode levels, codes, words and dates.
 
-    inputs: list[str]
-    rules: list[dict[str, Any]]
-
-
-class PrepareColumns(Transformer):
-    """Fill gaps, tame wild values and encode categories. It needs no labels.
-
-    A gap in a number becomes the median. A wild value, one that lies beyond all the others by
-    over three times their range, becomes the nearest ordinary one. Each common level of a
-    category gets a column of 0s and 1s, named `colour=red`, and rare levels share `colour_other`.
-    A column that had gaps in training gains a flag, `income_missing`. A clean table of numbers
-    passes through unchanged.
+    docs/encodings.md gives the rules. A clean table of numbers passes through unchanged. Only a
+    column with many levels needs the target: without it, the commonest levels get flags.
 
     Attributes
     ----------
-    rules_ : list of NumberRule or CategoryRule
-        What was learned of each input column.
-    sources_ : dict
-        The input column behind each output column.
-    numbers_ : list of str
-        The output columns that hold an input's numbers, as opposed to levels and flags.
+    formulas_ : list of Prepared
+        One for each output column.
+    left_out_ : dict
+        Each column that gives no output, or part of a date such as `when_month`, and why.
 
     Examples
     --------
@@ -50,55 +47,113 @@ class PrepareColumns(Transformer):
     2  40.0          0.0         0.0
     """
 
-    def fit(self, X: Matrix, y: Labels | None = None) -> Self:
-        """Learn each column's rule from these rows."""
+    formulas_: list[Prepared]
+
+    def fit(
+        self,
+        X: Matrix,
+        y: Labels | Target | None = None,
+        groups: Labels | None = None,
+        times: Labels | None = None,
+    ) -> Self:
+        """Learn how to encode each column from these rows.
+
+        With `times`, whatever would carry a trend into the future is left out.
+        """
         table = self._read(X, reset=True)
-        self._adopt([fit_rule(column) for _, column in table.items()])
+        check_lengths(len(table), groups=groups, times=times)
+        timeline = Timeline.of(times)
+        self.left_out_: dict[str, str] = {}
+        self._codes: list[Code] = []
+
+        prepared = []
+        for source, column in table.items():
+            if self.kinds_[str(source)] == "number":
+                prepared += self._number(column, timeline)
+            elif self.kinds_[str(source)] == "date":
+                prepared += self._date(column, timeline)
+            else:
+                prepared += self._text(column, timeline, y, groups)
+        date_columns = [name for name, kind in self.kinds_.items() if kind == "date"]
+        prepared += dates.prepare_spans(table[date_columns], timeline)
+        self.formulas_ = self._with_plain_names(prepared)
         return self
 
-    def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
-        """Nothing here is learned from labels, so there is nothing to refit."""
-        return self
+    def held_out(
+        self,
+        X: Matrix,
+        y: Labels | Target | None,
+        groups: Labels | None = None,
+        times: Labels | None = None,
+    ) -> HeldOut:
+        if y is None or not self._codes:
+            return HeldOut()
+        table = self._read(X, reset=False)
+        target = as_target(y)
+        folds = FOLDS if times is None else PERIODS - 1
+        splits = make_splits(table, target, folds=folds, groups=groups, times=times)
+        by_code = (code.held_out(table[code.source], target, splits) for code in self._codes)
+        return HeldOut({step: values for held in by_code for step, values in held.steps.items()})
 
-    def _adopt(self, rules: list[Rule]) -> None:
-        self.rules_ = rules
-        self.sources_ = self._sources(self.inputs_)
-        self.numbers_ = [name for name, source in self.sources_.items() if name == source]
+    def _number(self, column: pd.Series, timeline: Timeline) -> list[Prepared]:
+        source = str(column.name)
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        if timeline.is_counted_by(values) and not is_flag(values):
+            self.left_out_[source] = COUNTS_TIME
+            return []
+        return prepare_number(source, values)
 
-    def _sources(self, inputs: list[str]) -> dict[str, str]:
-        sources: dict[str, str] = {}
-        taken = set(inputs)
-        for source, rule in zip(inputs, self.rules_, strict=True):
-            for name in rule.names(source):
-                if name != source and name in taken:
-                    (name,) = unique_names([name], taken)
-                taken.add(name)
-                sources[name] = source
-        return sources
+    def _date(self, column: pd.Series, timeline: Timeline) -> list[Prepared]:
+        source = str(column.name)
+        prepared = []
+        for part, values in dates.varying_parts(column).items():
+            if timeline.is_counted_by(values):
+                self.left_out_[f"{source}_{part}"] = COUNTS_TIME
+            elif part == "year" and len(timeline.rows):
+                (year,) = dates.prepare_part(source, part, values)
+                prepared.append(dates.within_range(year, values))
+            else:
+                prepared += dates.prepare_part(source, part, values)
+        return prepared + _gaps(column)
 
-    def _names(self, inputs: list[str]) -> list[str]:
-        return list(self._sources(inputs))
+    def _text(
+        self,
+        column: pd.Series,
+        timeline: Timeline,
+        y: Labels | Target | None,
+        groups: Labels | None,
+    ) -> list[Prepared]:
+        source = str(column.name)
+        levels = levels_in(column)
+        if len(levels.texts) <= MAX_LEVELS and timeline.is_counted_by_levels(levels):
+            self.left_out_[source] = COUNTS_TIME
+            return []
+        if len(levels.texts) <= MAX_LEVELS or y is None:
+            return prepare_levels(source, levels) + _gaps(column)
 
-    def _features(self, table: pd.DataFrame) -> Floats:
-        features = np.empty((len(table), len(self.sources_)), order="F")
-        position = 0
-        for rule, (_, column) in zip(self.rules_, table.items(), strict=True):
-            for values in rule.encode(column):
-                features[:, position] = values
-                position += 1
-        return features
+        target = self._read_target(y, len(column))
+        prepared = []
+        if repeats(levels):
+            steps = [step.name for code in self._codes for step in code.steps]
+            self._codes.append(Code.fit(source, levels, target, [*self.inputs_, *steps]))
+            prepared += self._codes[-1].prepared
+        return prepared + _gaps(column)
 
-    def as_values(self) -> PreparationValues:
-        return {"inputs": self.inputs_, "rules": [asdict(rule) for rule in self.rules_]}
-
-    @classmethod
-    def from_values(cls, values: PreparationValues) -> Self:
-        preparation = cls()
-        preparation._restore_inputs(values["inputs"])
-        preparation._adopt([RULES[fields["kind"]](**fields) for fields in values["rules"]])
-        return preparation
+    def _with_plain_names(self, prepared: list[Prepared]) -> list[Prepared]:
+        """A column of numbers has the first claim to its own name."""
+        own = dict(zip(self.inputs_, plain_names(self.inputs_), strict=True))
+        new = [item.name for item in prepared if item.name != item.source]
+        new_names = iter(plain_names(new, taken=own.values()))
+        return [
+            replace(item, name=own[item.name] if item.name == item.source else next(new_names))
+            for item in prepared
+        ]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = False
         return tags
+
+
+def _gaps(column: pd.Series) -> list[Prepared]:
+    return [missing_flag(str(column.name))] if column.hasnans else []

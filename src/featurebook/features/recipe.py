@@ -1,43 +1,23 @@
 """The tutorial's recipe as a scikit-learn transformer."""
 
 from collections.abc import Sequence
-from copy import copy
 from numbers import Integral
-from typing import ClassVar, Self, TypedDict, TypeVar
+from typing import ClassVar, Self, TypeVar
 
-import numpy as np
 import pandas as pd
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix
 from featurebook.errors import InputError
-from featurebook.features.base import CurveTransformer, known_rows
-from featurebook.features.columns import Columns, as_floats, blockwise
+from featurebook.features.base import CurveTransformer, known_rows, one_of, whole_number
+from featurebook.features.columns import Columns, blockwise
 from featurebook.features.contrasts import contrast, contrast_names
-from featurebook.features.curves import Curve, CurveValues, fit_curve
+from featurebook.features.curves import fit_curve
 from featurebook.features.roles import Roles, best_roles, named_roles, rank_roles
 from featurebook.features.scaling import SCALERS, fit_scaler
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO, MAX_DEGREE
 
 Item = TypeVar("Item")
-
-
-class RecipeValues(TypedDict):
-    """A fitted `RegressionFeatures` as plain data."""
-
-    inputs: list[str]
-    classes: list[str | int | float]
-    predictor: str
-    residual_of: str
-    contrast_of: str
-    degree: int
-    scaler: str
-    drop_predictor: bool
-    curve: CurveValues
-    class_curves: list[CurveValues]
-    offsets: list[float]
-    divisors: list[float]
 
 
 class RegressionFeatures(CurveTransformer):
@@ -93,8 +73,8 @@ class RegressionFeatures(CurveTransformer):
         "predictor": [str, Integral],  # a DataFrame's columns may be named by numbers
         "residual_of": [str, Integral],
         "contrast_of": [str, Integral],
-        "degree": [Interval(Integral, 1, MAX_DEGREE, closed="both")],
-        "scaler": [StrOptions(set(SCALERS))],
+        "degree": [whole_number(1, MAX_DEGREE)],
+        "scaler": [one_of(*SCALERS)],
         "drop_predictor": ["boolean"],
     }
 
@@ -139,14 +119,6 @@ class RegressionFeatures(CurveTransformer):
         unscaled = self._unscaled(columns)
         self.offset_, self.scale_ = fit_scaler(self.scaler, unscaled[labelled])
         return unscaled
-
-    def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
-        """A copy with the same roles and scales, whose class curves come from these rows."""
-        x, _, contrast_of = self._role_columns(self._numbers(self._read(X, reset=False)))
-        codes = self._codes_of(y)
-        refitted = copy(self)
-        refitted.class_curves_ = self._class_curves([x], contrast_of, codes, self.degree)
-        return refitted
 
     def _choose_roles(self, table: pd.DataFrame, codes: Integers) -> Roles:
         asked = (self.predictor, self.residual_of, self.contrast_of)
@@ -214,34 +186,3 @@ class RegressionFeatures(CurveTransformer):
             if position not in replaced:
                 arranged.append(column)
         return arranged
-
-    def as_values(self) -> RecipeValues:
-        return {
-            "inputs": self.inputs_,
-            "classes": self.classes_.tolist(),
-            "predictor": self.predictor_,
-            "residual_of": self.residual_of_,
-            "contrast_of": self.contrast_of_,
-            "degree": int(self.degree),
-            "scaler": self.scaler,
-            "drop_predictor": bool(self.drop_predictor),
-            "curve": self.curve_.as_values(),
-            "class_curves": [curve.as_values() for curve in self.class_curves_.values()],
-            "offsets": self.offset_.tolist(),
-            "divisors": self.scale_.tolist(),
-        }
-
-    @classmethod
-    def from_values(cls, values: RecipeValues) -> Self:
-        roles = (values["predictor"], values["residual_of"], values["contrast_of"])
-        recipe = cls(*roles, values["degree"], values["scaler"], values["drop_predictor"])
-        recipe._restore_inputs(values["inputs"])
-        recipe.classes_ = np.array(values["classes"])
-        recipe._assign(roles)
-        recipe.ranking_ = None
-        recipe.curve_ = Curve.from_values(values["curve"])
-        class_curves = map(Curve.from_values, values["class_curves"])
-        recipe.class_curves_ = dict(zip(values["classes"], class_curves, strict=True))
-        recipe.offset_ = as_floats(values["offsets"])
-        recipe.scale_ = as_floats(values["divisors"])
-        return recipe

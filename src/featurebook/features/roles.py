@@ -1,18 +1,24 @@
 """Choose the columns for the recipe's three roles. docs/python.md gives the formula."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
 from featurebook.arrays import Floats, Labels
 from featurebook.errors import InputError
-from featurebook.features.columns import some_rows
-from featurebook.features.encodings import filled, holds_numbers
-from featurebook.features.pairs import NEGLIGIBLE, best_first, pair_scores, standardise
+from featurebook.features.columns import NUMBER_KINDS, some_rows
+from featurebook.features.encodings.numbers import prepare_number
+from featurebook.features.pairs import NEGLIGIBLE, best_first, pair_scores
 from featurebook.features.sampling import encode, sample_rows
+from featurebook.features.scaling import standardise
+from featurebook.features.splits import number_groups
+from featurebook.features.target import Classes
+from featurebook.formulas.compute import compute
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, ROLES
 
@@ -21,6 +27,8 @@ MIN_VALUES = 5  # through fewer distinct values, a curve is only a table of aver
 MAX_SHARE_ALIKE = 0.75  # where more rows hold one value, or a gap, a handful steer the curve
 GAP_WEIGHT = 1e-3  # lets the class gap decide between responses that no curve explains
 SCORE_DECIMALS = 10  # scores that differ only by rounding error are tied
+LUCK = 0.01  # how often a pair that the classes chose by chance may pass for a real find
+QUADRATIC_TERMS = 3
 ALL_AUTO = (AUTO, AUTO, AUTO)
 
 Roles: TypeAlias = tuple[str, str, str]
@@ -34,7 +42,7 @@ def curve_columns(X: pd.DataFrame) -> list[str]:
 
 
 def _varies_enough(column: pd.Series) -> bool:
-    if not holds_numbers(column):
+    if column.dtype.kind not in NUMBER_KINDS:
         return False
     values = column.to_numpy(dtype=float, na_value=np.nan)
     _, counts = np.unique(values[np.isfinite(values)], return_counts=True)
@@ -99,13 +107,45 @@ def best_roles(ranking: pd.DataFrame) -> Roles:
     return predictor, residual_of, contrast_of
 
 
+def choose_roles(
+    X: pd.DataFrame, target: Classes, asked: Sequence[str], groups: Labels | None
+) -> Roles | None:
+    """The best roles, or None if too few columns can have one.
+
+    Among many pairs of columns, one's classes follow different curves by luck. Its contrast would
+    flatter these rows, so the classes have a say only where they beat that luck.
+    """
+    named = named_roles(asked, list(X.columns))
+    if named is not None:
+        return named
+    ranking = rank_roles(X, np.where(target.codes < 0, np.nan, target.codes), asked)
+    if ranking.empty:
+        return None
+    rows = min(RANKING_ROWS, len(X) if groups is None else number_groups(X, groups).max() + 1)
+    choices = [len(curve_columns(X)) if fold(asked[role]) == AUTO else 1 for role in (0, 2)]
+    pairs = math.prod(choices)
+    if pairs > 1 and pairs * _chance_of(ranking["class gap"][0], rows, len(target.labels)) > LUCK:
+        ranking = rank_roles(X, None, asked)
+    return best_roles(ranking)
+
+
+def _chance_of(gap: float, rows: int, classes: int) -> float:
+    """The chance of so wide a class gap if all classes follow one quadratic: Chow's test."""
+    added = QUADRATIC_TERMS * (classes - 1)
+    freedom = rows - QUADRATIC_TERMS * classes
+    if freedom < 1:
+        return 1.0
+    ratio = ((freedom + added) / max(1 - gap, NEGLIGIBLE) - freedom) / added
+    return float(fdtrc(added, freedom, max(ratio, 0)))
+
+
 def _score_roles(
     X: pd.DataFrame, y: Labels | None, named: list[str | None]
 ) -> list[list[str | float]]:
     codes = np.zeros(len(X), dtype=np.int8) if y is None else encode(y)[0]
     rows = sample_rows(codes, RANKING_ROWS, seed=0)
     rows = rows[codes[rows] >= 0]
-    z = standardise(np.column_stack(filled(X.iloc[rows])))
+    z = standardise(_filled(X.iloc[rows]))
     pooled, by_class, gap = pair_scores(z, codes[rows])
 
     # An exact copy leaves no residual to learn from, so it ranks last.
@@ -133,6 +173,15 @@ def _score_roles(
         fits = [pooled[x, first], by_class[x, second], gap[x, second], scores[first, second]]
         lines.append([names[x], names[first], names[second], *fits])
     return lines
+
+
+def _filled(table: pd.DataFrame) -> Floats:
+    """A table of numbers, with no gaps and no wild values."""
+    numbers = (
+        prepare_number(str(name), column.to_numpy(dtype=float, na_value=np.nan))[0]
+        for name, column in table.items()
+    )
+    return compute([number.expression for number in numbers], table)
 
 
 def _responses(scores: Floats, predictor: int, named: int | None) -> list[int]:

@@ -41,7 +41,8 @@ def _unsorted_codes(y: Labels) -> tuple[Integers, list[Hashable]]:
     if isinstance(y, pd.Series) and isinstance(y.dtype, pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         return categorical.codes, categorical.categories.tolist()
-    values = np.asarray(y)
+    # Of a list of texts, NumPy would turn a gap into the text "nan".
+    values = np.asarray(pd.Series(y) if isinstance(y, list | tuple) else y)
     if values.dtype.kind == "b":
         return values.astype(np.int8), [False, True]
     are_whole = values.dtype.kind in "iu" and len(values) > 0

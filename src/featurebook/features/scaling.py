@@ -1,8 +1,8 @@
-"""The scalers, by name. Each subtracts an offset from a column and divides by a spread."""
+"""Subtract an offset from each column and divide by a spread: as z-scores, or by a named scaler."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from sklearn import config_context
@@ -24,6 +24,35 @@ SCALERS: dict[str, Callable[[], Scaler]] = {
 }
 
 
+class Scale(NamedTuple):
+    """The range, mean and standard deviation of each column. A constant one has a spread of 1."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        low = values.min(axis=0)
+        high = values.max(axis=0)
+        spread = values.std(axis=0)
+        # Rounding would leave a constant column a little noise, for the division to magnify.
+        varies = (high > low) & (spread > 0)
+        mean = np.where(varies, values.mean(axis=0), low)
+        return cls(low, high, mean, np.where(varies, spread, 1))
+
+    def standardise(self, values: Floats) -> Floats:
+        z = values - self.mean
+        z /= self.spread
+        return z
+
+
+def standardise(values: Floats) -> Floats:
+    """Z-scores, column by column. There may be no gaps. A constant column becomes 0."""
+    return Scale.of(values).standardise(values)
+
+
 def make_scaler(name: str) -> Scaler:
     """The scikit-learn scaler that the parameter `scaler` names."""
     return SCALERS[name]()
@@ -33,6 +62,8 @@ def fit_scaler(name: str, features: Floats) -> tuple[Floats, Floats]:
     """Each column's offset and divisor, so that a table can be scaled in place, or saved."""
     scaler = make_scaler(name)
     rows, columns = features.shape
+    if columns == 0:
+        return np.zeros(0), np.ones(0)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if hasattr(scaler, "partial_fit"):
             for block in blocks(rows, BLOCK_CELLS // columns):

@@ -7,7 +7,8 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
 from featurebook.arrays import Integers, Labels, Matrix, Split
-from featurebook.features.sampling import copy_groups, encode
+from featurebook.features.sampling import copy_groups
+from featurebook.features.target import Target, as_target
 
 
 class Splitter(BaseCrossValidator):
@@ -22,7 +23,7 @@ class GroupedFolds(Splitter):
 
     It does the job of scikit-learn's `StratifiedGroupKFold` in a fraction of the time, by dealing
     the groups like cards. With fewer groups than folds, each group is a fold. A lone group
-    cannot be split, and gives no splits.
+    cannot be split, and gives no splits. A numeric target is stratified by fifths.
 
     Parameters
     ----------
@@ -43,9 +44,9 @@ class GroupedFolds(Splitter):
         self.repeats = repeats
         self.seed = seed
 
-    def split(self, X: Matrix, y: Labels, groups: Labels | None = None) -> Iterator[Split]:
+    def split(self, X: Matrix, y: Labels | Target, groups: Labels | None = None) -> Iterator[Split]:
         group_of_row = number_groups(X, groups)
-        strata = _rarest_class(group_of_row, encode(y)[0])
+        strata = _rarest_class(group_of_row, as_target(y).strata + 1)  # a gap was -1
         folds = min(self.folds, len(strata))
         if folds < 2:
             return
@@ -81,7 +82,7 @@ class ForwardFolds(Splitter):
         self.folds = folds
 
     def split(
-        self, X: Matrix, y: Labels | None = None, groups: Labels | None = None
+        self, X: Matrix, y: Labels | Target | None = None, groups: Labels | None = None
     ) -> Iterator[Split]:
         period_of_row = self._periods()
         group_of_row = None if groups is None else number_groups(X, groups)
@@ -104,7 +105,7 @@ class ForwardFolds(Splitter):
 
 def make_splits(
     X: Matrix,
-    y: Labels,
+    y: Labels | Target,
     *,
     folds: int,
     repeats: int = 1,

@@ -1,31 +1,33 @@
-"""The recipe for a table as it comes, with categories, gaps, and perhaps no columns for curves."""
+"""The recipe for a table as it comes, with any kind of column, and perhaps none for curves."""
 
 from collections.abc import Sequence
 from copy import copy
-from typing import Self, TypedDict
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import pandas as pd
 
-from featurebook.arrays import Floats, Labels, Matrix
-from featurebook.features.base import Transformer
-from featurebook.features.columns import as_floats
-from featurebook.features.preparation import PreparationValues, PrepareColumns
-from featurebook.features.recipe import RecipeValues, RegressionFeatures
-from featurebook.features.roles import ALL_AUTO, Roles, best_roles, named_roles, rank_roles
-from featurebook.features.scaling import fit_scaler
+from featurebook.arrays import Labels, Matrix
+from featurebook.features.base import FormulaTransformer, one_of, whole_number
+from featurebook.features.columns import some_rows
+from featurebook.features.contrasts import contrast_names, fit_by_class
+from featurebook.features.curves import Curve, fit_curve
+from featurebook.features.preparation import PrepareColumns
+from featurebook.features.roles import ALL_AUTO, choose_roles, match_roles
+from featurebook.features.scaling import SCALERS, fit_scaler
+from featurebook.features.target import Classes, Target
+from featurebook.formulas.compute import compute
+from featurebook.formulas.tree import Expression, Formula, Named, call
+from featurebook.names import plain_names, unique_names
+from featurebook.parameters import AUTO, MAX_DEGREE
+
+SCALED_CELLS = 60_000_000  # about half a gigabyte: a larger table's scales come from a sample
 
 
-class TableRecipeValues(TypedDict):
-    """A fitted `TableRecipe` as plain data: its three steps, in order."""
-
-    preparation: PreparationValues
-    recipe: RecipeValues | None
-    offsets: list[float]
-    divisors: list[float]
-
-
-class TableRecipe(Transformer):
+class TableRecipe(FormulaTransformer):
     """Prepare the columns, apply the recipe if two of them vary enough for a curve, and scale.
+
+    A numeric target has no contrast, and a residual only if its two roles are named.
 
     Parameters
     ----------
@@ -37,9 +39,14 @@ class TableRecipe(Transformer):
     Attributes
     ----------
     preparation_ : PrepareColumns
-    recipe_ : RegressionFeatures or None
-        The curves, unscaled. None if the table has too few columns for them.
-    predictor_ : str or None
+    formulas_ : list of Formula
+        One for each output column, with its scaling.
+    predictor_, residual_of_, contrast_of_ : str or None
+        The columns that took the roles.
+    curve_ : Curve or None
+        The curve behind the residual.
+    class_curves_ : list of Curve
+        Those behind the contrast.
     offset_, scale_ : ndarray
         What is subtracted from each output column, and what it is then divided by.
 
@@ -49,6 +56,12 @@ class TableRecipe(Transformer):
     >>> TableRecipe(scaler="minmax").fit(X, [0, 1, 0, 1]).get_feature_names_out().tolist()
     ['smoker=yes']
     """
+
+    _parameter_constraints: ClassVar[dict[str, list[object]]] = {
+        "degree": [whole_number(1, MAX_DEGREE)],
+        "scaler": [one_of(*SCALERS)],
+        "drop_predictor": ["boolean"],
+    }
 
     def __init__(
         self,
@@ -62,76 +75,129 @@ class TableRecipe(Transformer):
         self.scaler = scaler
         self.drop_predictor = drop_predictor
 
-    def fit(self, X: Matrix, y: Labels) -> Self:
+    def fit(
+        self,
+        X: Matrix,
+        y: Labels | Target,
+        groups: Labels | None = None,
+        times: Labels | None = None,
+    ) -> Self:
         """Learn every step from these rows."""
-        self._fit(X, y)
+        table = self._read(X, reset=True)
+        target = self._read_target(y, len(table))
+        self.preparation_ = PrepareColumns().fit(table, target, groups, times)
+        self.predictor_, self.residual_of_, self.contrast_of_ = self._roles(table, target, groups)
+
+        self.curve_: Curve | None = None
+        if self.predictor_ is not None:
+            x, response = compute(self._prepared(self.predictor_, self.residual_of_), table).T
+            self.curve_ = fit_curve(x, response, self.degree)
+        self.class_curves_ = self._fit_class_curves(table, target)
+
+        unscaled = self._unscaled()
+        rows = some_rows(len(table), SCALED_CELLS // max(1, len(unscaled)))
+        held_out = self.held_out(table, target, groups, times).take(rows)
+        features = held_out.compute(unscaled, table.iloc[rows])
+        self.offset_, self.scale_ = fit_scaler(self.scaler, features)
+        self.formulas_ = self._scaled(unscaled)
         return self
 
-    def fit_transform(self, X: Matrix, y: Labels | None = None) -> Matrix:
-        """Fit, and give the features of the same rows without computing them again."""
-        return self._like(X, self._scale(self._fit(X, y)))
-
-    def _fit(self, X: Matrix, y: Labels | None) -> pd.DataFrame:
-        table = self._read(X, reset=True)
-        self._read_classes(y, len(table))
-        self.preparation_ = PrepareColumns().fit(table)
-        features = self.preparation_.transform(table)
-
-        self.recipe_: RegressionFeatures | None = None
-        roles = self._choose_roles(table, y)
-        if roles is not None:
-            self.recipe_ = RegressionFeatures(*roles, self.degree, "none", self.drop_predictor)
-            features = pd.DataFrame(self.recipe_.fit_transform(features, y))
-        self.offset_, self.scale_ = fit_scaler(self.scaler, features.to_numpy())
-        return features
-
-    def _choose_roles(self, table: pd.DataFrame, y: Labels | None) -> Roles | None:
-        named = named_roles(self.roles, self.inputs_)
-        if named is not None:
-            return named
-        ranking = rank_roles(table, y, self.roles)
-        return None if ranking.empty else best_roles(ranking)
-
-    @property
-    def predictor_(self) -> str | None:
-        return None if self.recipe_ is None else self.recipe_.predictor_
-
-    def refitted(self, X: pd.DataFrame, y: Labels) -> Self:
-        """A copy with the same columns and scales, whose class curves come from these rows."""
-        if self.recipe_ is None:
+    def refitted(self, X: pd.DataFrame, y: Target) -> Self:
+        if self.contrast_of_ is None:
             return self
         refitted = copy(self)
-        refitted.recipe_ = self.recipe_.refitted(self.preparation_.transform(X), y)
+        refitted.class_curves_ = self._fit_class_curves(self._read(X, reset=False), y)
+        refitted.formulas_ = self._scaled(refitted._unscaled())
         return refitted
 
-    def _features(self, table: pd.DataFrame) -> Floats:
-        features = self.preparation_.transform(table)
-        if self.recipe_ is not None:
-            features = self.recipe_.transform(features)
-        return self._scale(features)
+    def _roles(
+        self, table: pd.DataFrame, target: Target, groups: Labels | None
+    ) -> Sequence[str | None]:
+        left_out = self.preparation_.left_out_
+        numbers = [name for name, kind in self.kinds_.items() if kind == "number"]
+        # A column that only counts time gives up its role.
+        named = [None if name in left_out else name for name in match_roles(self.roles, numbers)]
+        if isinstance(target, Classes):
+            usable = table[[name for name in numbers if name not in left_out]]
+            chosen = choose_roles(usable, target, [name or AUTO for name in named], groups)
+            return chosen or (None, None, None)
+        predictor, residual_of, _ = named
+        return (predictor, residual_of, None) if predictor and residual_of else (None, None, None)
 
-    def _scale(self, features: pd.DataFrame) -> Floats:
-        return (features.to_numpy() - self.offset_) / self.scale_
+    def _prepared(self, *sources: str | None) -> list[Expression]:
+        """These columns of numbers, with no gaps or wild values."""
+        formulas = self.preparation_.formulas_
+        # A column's own values come before its flag for gaps.
+        return [next(f.expression for f in formulas if f.source == source) for source in sources]
 
-    def _names(self, inputs: list[str]) -> list[str]:
-        prepared = self.preparation_._names(inputs)
-        return prepared if self.recipe_ is None else self.recipe_._names(prepared)
+    def _fit_class_curves(self, table: pd.DataFrame, target: Target) -> list[Curve]:
+        if self.contrast_of_ is None:
+            return []
+        x, response = compute(self._prepared(self.predictor_, self.contrast_of_), table).T
+        return fit_by_class([x], response, target.strata, len(self.classes_), self.degree)
 
-    def as_values(self) -> TableRecipeValues:
-        return {
-            "preparation": self.preparation_.as_values(),
-            "recipe": None if self.recipe_ is None else self.recipe_.as_values(),
-            "offsets": self.offset_.tolist(),
-            "divisors": self.scale_.tolist(),
-        }
+    def _unscaled(self) -> list[Formula]:
+        """The prepared columns, with the new ones where their sources were."""
+        prepared = self.preparation_.formulas_
+        new = self._new_formulas()
+        formulas: list[Formula] = []
+        for formula in prepared:
+            formulas += new.pop(formula.source, [formula])
+        return formulas
 
-    @classmethod
-    def from_values(cls, values: TableRecipeValues) -> Self:
-        restored = cls()
-        restored._restore_inputs(values["preparation"]["inputs"])
-        restored.preparation_ = PrepareColumns.from_values(values["preparation"])
-        recipe = values["recipe"]
-        restored.recipe_ = None if recipe is None else RegressionFeatures.from_values(recipe)
-        restored.offset_ = as_floats(values["offsets"])
-        restored.scale_ = as_floats(values["divisors"])
-        return restored
+    def _new_formulas(self) -> dict[str, list[Formula]]:
+        """What takes the place of each column that has a role."""
+        if self.curve_ is None or self.predictor_ is None or self.residual_of_ is None:
+            return {}
+        predictor, response = self._prepared(self.predictor_, self.residual_of_)
+        x = self._step(f"{self.predictor_}_prepared", predictor)
+        residual = Formula(
+            f"{self.residual_of_}_residual",
+            self.curve_.residual_expression([x], response),
+            f"how far {self.residual_of_} is above what is usual for that {self.predictor_}",
+        )
+        contrasts = self._contrasts(x)
+
+        taken = [formula.name for formula in self.preparation_.formulas_]
+        names = plain_names([formula.name for formula in [residual, *contrasts]], taken)
+        new = {self.residual_of_: [replace(residual, name=names[0])]}
+        for name, contrast in zip(names[1:], contrasts, strict=True):
+            new.setdefault(str(self.contrast_of_), []).append(replace(contrast, name=name))
+        if self.drop_predictor:
+            new[self.predictor_] = []
+        return new
+
+    def _contrasts(self, x: Expression) -> list[Formula]:
+        """What `contrasts.contrast` computes."""
+        if self.contrast_of_ is None:
+            return []
+        column = self.contrast_of_
+        (response,) = self._prepared(column)
+        labels = self.classes_.tolist()
+        distances = [
+            self._step(f"{column}_distance_{label}", call("abs", response - curve.expression([x])))
+            for label, curve in zip(labels, self.class_curves_, strict=True)
+        ]
+        names = contrast_names(f"{column}_contrast", labels)
+        contrasts = []
+        # Two classes give one contrast, for the second.
+        for place, name in enumerate(names, start=len(labels) - len(names)):
+            others = distances[:place] + distances[place + 1 :]
+            nearest = call("min", *others) if len(others) > 1 else others[0]
+            words = (
+                f"how much nearer {column} is to what is usual in class {labels[place]} "
+                f"than in any other, for that {self.predictor_}"
+            )
+            contrasts.append(Formula(name, nearest - distances[place], words))
+        return contrasts
+
+    def _step(self, name: str, expression: Expression) -> Named:
+        return Named(unique_names([name], self.inputs_)[0], expression)
+
+    def _scaled(self, formulas: list[Formula]) -> list[Formula]:
+        scaled = []
+        for formula, offset, scale in zip(formulas, self.offset_, self.scale_, strict=True):
+            shifted = formula.expression - offset if offset else formula.expression
+            divided = shifted / scale if scale != 1 else shifted
+            scaled.append(Formula(formula.name, divided, formula.words))
+        return scaled

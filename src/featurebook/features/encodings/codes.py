@@ -1,0 +1,181 @@
+"""Replace each of a column's many levels by its usual outcome, and by how common it is.
+
+A level's usual outcome includes that of every row that has the level. A model that was trained on
+it would trust it too far, so the training rows are cross-fitted: each gets its value from others.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Floats, Integers, Split
+from featurebook.features.encodings.levels import levels_in, rows_of_levels
+from featurebook.features.encodings.prepared import Prepared
+from featurebook.features.target import Classes, Target
+from featurebook.formulas.compute import Levels, compute
+from featurebook.formulas.tree import Column, Formula, Lookup, Named, call
+from featurebook.names import unique_names
+
+LEAST_REPEATED = 0.2  # the share of rows that must have their level in common with another row
+SMOOTHING = (1.0, 1_000.0)  # the least and the most, in rows
+MOST_ENTRIES = 1_000_000  # levels times classes; past this, only the commonest classes are encoded
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For each training row, the value that other rows give to each step learned from rows."""
+
+    steps: Mapping[Named, Floats] = field(default_factory=dict)
+
+    def take(self, rows: Integers | slice) -> "HeldOut":
+        return HeldOut({step: values[rows] for step, values in self.steps.items()})
+
+    def compute(self, formulas: Sequence[Formula], table: pd.DataFrame) -> Floats:
+        """Work out any formulas for those rows, with these values in place of the steps' own."""
+        return compute([formula.expression for formula in formulas], table, self.steps)
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The usual value of one outcome for each level.
+
+    Attributes
+    ----------
+    step : Named
+        Its look-up.
+    stratum : int
+        The class whose share it is. A number has no use for it.
+    overall : float
+        The mean of all rows, which an unknown level gets.
+    smoothing : float
+        Each level gets this many more rows, with the overall mean.
+    """
+
+    step: Named
+    stratum: int
+    overall: float
+    smoothing: float
+
+
+@dataclass(frozen=True)
+class Code:
+    """What was learned of a column whose many levels repeat."""
+
+    source: str
+    rows: int
+    means: list[Mean]
+    count: Named
+    prepared: list[Prepared]
+
+    @classmethod
+    def fit(cls, source: str, levels: Levels, target: Target, taken: Sequence[str]) -> Self:
+        """The steps get names that are not `taken`."""
+        texts = levels.texts.tolist()
+
+        def step(suffix: str, numbers: Floats, default: float) -> Named:
+            (name,) = unique_names([f"{source}_{suffix}"], taken)
+            table = dict(zip(texts, numbers.tolist(), strict=True))
+            return Named(name, Lookup(Column(source), table, default))
+
+        known = target.strata >= 0
+        codes = levels.codes[known]
+        means = []
+        prepared = []
+        for stratum, (suffix, words) in _outcomes(target, len(texts)).items():
+            outcome = _outcome(target, stratum)[known]
+            smoothing = _smoothing(codes, outcome)
+            overall = float(outcome.mean())
+            usual = overall + _differences(codes, outcome, len(texts), smoothing)[:-1]
+            mean = step(f"mean{suffix}", usual, overall)
+            means.append(Mean(mean, stratum, overall, smoothing))
+            name = f"{source}_usual{suffix}"
+            prepared.append(Prepared(name, mean, f"{words} that {source}", source, "code", mean))
+
+        count = step("count", _sums(codes, len(texts))[:-1], 0.0)
+        common = call("log", count + 1)
+        words = f"how common that {source} is"
+        prepared.append(Prepared(f"{source}_log_count", common, words, source, "code", common))
+        return cls(source, len(codes), means, count, prepared)
+
+    @property
+    def steps(self) -> list[Named]:
+        return [*(mean.step for mean in self.means), self.count]
+
+    def held_out(self, column: pd.Series, target: Target, splits: list[Split]) -> HeldOut:
+        """A row that no split holds out, as in the first period of time, has an unknown level."""
+        levels = levels_in(column)
+        codes = levels.codes
+        size = len(levels.texts)
+        known = target.strata >= 0
+        splits = [(train[known[train]], test) for train, test in splits if known[train].any()]
+
+        counts = np.zeros(len(codes))
+        for train, test in splits:
+            counts[test] = _sums(codes[train], size)[codes[test]] * self.rows / len(train)
+        steps = {self.count: counts}
+        for mean in self.means:
+            outcome = _outcome(target, mean.stratum)
+            # Every fold starts from the same mean. Its own would be low just where its held-out
+            # rows are high, and so give them away.
+            usual = np.full(len(codes), mean.overall)
+            for train, test in splits:
+                differences = _differences(codes[train], outcome[train], size, mean.smoothing)
+                usual[test] += differences[codes[test]]
+            steps[mean.step] = usual
+        return HeldOut(steps)
+
+
+def repeats(levels: Levels) -> bool:
+    rows = rows_of_levels(levels)
+    return bool(rows[rows > 1].sum() >= LEAST_REPEATED * rows.sum())
+
+
+def _outcomes(target: Target, levels: int) -> dict[int, tuple[str, str]]:
+    """The strata to encode, each with the end of its name and the start of its words."""
+    if not isinstance(target, Classes) or len(target.labels) == 2:
+        return {1: ("", "usual outcome for")}
+    sizes = np.bincount(target.codes[target.codes >= 0])
+    commonest = np.argsort(-sizes, kind="stable")[: max(1, MOST_ENTRIES // levels)]
+    return {
+        code: (f"_{target.labels[code]}", f"usual share of {target.labels[code]} for")
+        for code in sorted(commonest.tolist())
+    }
+
+
+def _outcome(target: Target, stratum: int) -> Floats:
+    if isinstance(target, Classes):
+        return (target.codes == stratum).astype(float)
+    return target.values
+
+
+def _sums(codes: Integers, levels: int, values: Floats | None = None) -> Floats:
+    """Each level's sum, or its rows. Then comes a 0, for a gap's code of -1 to look up."""
+    sums = np.bincount(codes + 1, values, minlength=levels + 1)
+    return np.append(sums[1:], 0.0)
+
+
+def _differences(codes: Integers, outcome: Floats, levels: int, smoothing: float) -> Floats:
+    """How far each level's smoothed mean lies from the mean of all these rows."""
+    return _sums(codes, levels, outcome - outcome.mean()) / (_sums(codes, levels) + smoothing)
+
+
+def _smoothing(codes: Integers, outcome: Floats) -> float:
+    """The variance within levels over that between them, by a one-way analysis of variance.
+
+    This is Bühlmann's credibility constant. scikit-learn's "auto" takes each level's own variance,
+    and so believes a level of one row entirely.
+    """
+    least, most = SMOOTHING
+    codes, outcome = codes[codes >= 0], outcome[codes >= 0]
+    rows = np.bincount(codes)
+    levels = np.count_nonzero(rows)
+    if not 1 < levels < len(codes):
+        return most
+    centred = outcome - outcome.mean()
+    explained = np.sum(np.bincount(codes, centred) ** 2 / rows.clip(min=1))
+    within = (centred @ centred - explained) / (len(codes) - levels)
+    between = (explained - (levels - 1) * within) / (len(codes) - rows @ rows / len(codes))
+    return float(np.clip(within / between, least, most)) if between > 0 else most
