@@ -1,9 +1,9 @@
 """Work out expressions for the rows of a table, with NumPy."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -42,12 +42,18 @@ class Levels:
     @classmethod
     def of(cls, column: pd.Series) -> Self:
         if isinstance(column.array, pd.Categorical):
-            codes, distinct = column.array.codes, column.array.categories
+            levels = column.array
+            if len(levels.categories) > len(levels):  # a block of rows has few of a code's levels
+                levels = levels.remove_unused_categories()
+            codes, distinct = levels.codes, levels.categories
         else:
             codes, distinct = pd.factorize(column)
         if distinct.dtype != "str":
             distinct = pd.Index([_as_text(value) for value in distinct.tolist()], dtype="str")
         return cls(codes, pd.Series(distinct))
+
+    def __getitem__(self, rows: Integers) -> "Levels":
+        return Levels(self.codes[rows], self.texts)
 
     def for_rows(self, of_texts: pd.Series, of_gap: float) -> Value:
         """Give each row the result for its text."""
@@ -109,8 +115,8 @@ def _power(base: Floats, power: Floats) -> Floats:
 
 
 def _days_between(start: Value, end: Value) -> Floats:
-    start, end = (pd.Timestamp(day) if isinstance(day, str) else day for day in (start, end))
-    return np.asarray((end - start) / pd.Timedelta(days=1))
+    start, end = (np.asarray(day, dtype="datetime64[us]") for day in (start, end))
+    return (end - start) / np.timedelta64(1, "D")
 
 
 def _missing(value: Value) -> Booleans:
@@ -163,40 +169,50 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 }
 
 
-def compute(expressions: Sequence[Expression], table: pd.DataFrame) -> Floats:
-    """A column of numbers for each expression, with NaN for a gap."""
-    known: dict[Expression, Value] = {}
+def compute(
+    expressions: Sequence[Expression],
+    table: pd.DataFrame,
+    known: Mapping[Named, Floats] | None = None,
+) -> Floats:
+    """A column of numbers for each expression, with NaN for a gap.
 
-    def value_of(node: Expression) -> Value:
-        if isinstance(node, Column | Named):
-            if node not in known:
-                known[node] = work_out(node)
-            return known[node]
-        return work_out(node)
-
-    def work_out(node: Expression) -> Value:
-        match node:
-            case Column(name):
-                return _read(table[name])
-            case Constant(value):
-                return value
-            case Named(expression=expression):
-                return value_of(expression)
-            case Lookup(of, numbers, default):
-                levels = value_of(of)
-                return levels.for_rows(levels.texts.map(numbers).fillna(default), default)
-            case Call(function, arguments):
-                return FUNCTIONS[function](*map(value_of, arguments))
-        raise TypeError(node)
-
+    `known` gives values to use for some named steps, in place of their formulas.
+    """
+    value_of = evaluator(lambda name: read(table[name]), known)
     result = np.empty((len(table), len(expressions)), order="F")  # each column lies in one piece
-    with np.errstate(all="ignore"):  # what would warn gives a gap
-        for position, expression in enumerate(expressions):
-            result[:, position] = value_of(expression)
+    for position, expression in enumerate(expressions):
+        result[:, position] = value_of(expression)
     return result
 
 
-def _read(column: pd.Series) -> Value:
+def evaluator(
+    column: Callable[[str], Value], known: Mapping[Named, Floats] | None = None
+) -> Callable[[Expression], Value]:
+    """A function that gives any expression's value. It works out a column or a step only once."""
+    cache: dict[Expression, Value] = dict((known or {}).items())
+    return np.errstate(all="ignore")(partial(_value, column, cache))  # what would warn is a gap
+
+
+def _value(
+    column: Callable[[str], Value], known: dict[Expression, Value], node: Expression
+) -> Value:
+    match node:
+        case Constant(value):
+            return value
+        case Call(function, arguments):
+            return FUNCTIONS[function](*(_value(column, known, part) for part in arguments))
+        case Lookup(of, _, default):
+            levels = _value(column, known, of)
+            return levels.for_rows(levels.texts.map(node.series).fillna(default), default)
+        case Column(name) if node not in known:
+            known[node] = column(name)
+        case Named(_, expression) if node not in known:
+            known[node] = _value(column, known, expression)
+    return known[node]
+
+
+def read(column: pd.Series) -> Value:
+    """A column as the functions take it."""
     if column.dtype.kind in "fiub":
         return _finite(column.to_numpy(dtype=float, na_value=np.nan))
     if column.dtype.kind == "M":

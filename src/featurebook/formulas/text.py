@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from itertools import islice
 
-from featurebook.formulas.tree import Call, Column, Constant, Expression, Lookup, Named, walk
+from featurebook.formulas.tree import (
+    Call,
+    Column,
+    Constant,
+    Expression,
+    Lookup,
+    Named,
+    columns_of,
+    walk,
+)
 
 PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 BRIEF_LEVELS = 3
@@ -63,7 +72,10 @@ def text_of(expression: Expression, brief: bool = False) -> str:
 def steps_of(*expressions: Expression, brief: bool = False) -> dict[str, str]:
     """The formula of each named step, after those of the steps that it uses."""
     steps = [node for node in walk(*expressions) if isinstance(node, Named)]
-    return {step.name: text_of(step.expression, brief) for step in steps}
+    texts = {step.name: text_of(step.expression, brief) for step in steps}
+    if len(texts) < len(steps) or texts.keys() & columns_of(*expressions):
+        raise ValueError(f"A step needs a name of its own: {[step.name for step in steps]}")
+    return texts
 
 
 def name_text(name: str) -> str:

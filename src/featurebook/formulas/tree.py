@@ -7,7 +7,10 @@ does a division by zero or the logarithm of a number that is not positive. A com
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeAlias
+
+import pandas as pd
 
 Operand: TypeAlias = "Expression | float | str"
 
@@ -66,6 +69,11 @@ class Lookup(Expression):
     of: Expression
     numbers: Mapping[str, float] = field(hash=False)
     default: float
+
+    @cached_property
+    def series(self) -> pd.Series:
+        """`numbers`, in the form that pandas searches quickly."""
+        return pd.Series(self.numbers, dtype=float)
 
 
 @dataclass(frozen=True)

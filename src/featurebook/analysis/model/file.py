@@ -1,6 +1,6 @@
 """Write and read `model.json`. docs/apply.md describes the format.
 
-Every later release must go on reading version 1, and give the same predictions from it.
+Every later release must go on reading every version, and give the same predictions from it.
 """
 
 import hashlib
@@ -13,7 +13,7 @@ from featurebook.errors import InputError
 
 FILE_NAME = "model.json"
 FORMAT = "featurebook model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 200_000_000  # far above any model, so that some other huge file is refused unread
 
 
@@ -29,8 +29,8 @@ def write_model(values: Mapping[str, object], path: Path) -> None:
     path.write_text(f"{text}\n", encoding="utf-8", newline="\n")
 
 
-def read_model(path: Path) -> Any:
-    """The values that `write_model` was given, once they are known to be unchanged."""
+def read_model(path: Path) -> tuple[int, dict[str, Any]]:
+    """The format's version, and the values once they are known to be unchanged."""
     if not path.is_file():
         raise InputError(f"There is no {path}. Give the folder that `featurebook run` wrote.")
     if path.stat().st_size > MAX_BYTES:
@@ -48,12 +48,12 @@ def read_model(path: Path) -> Any:
             f"{path} comes from a newer featurebook: its format is version {version}, and this "
             f"release reads up to version {VERSION}. Upgrade featurebook."
         )
-    if version != VERSION:
+    if not isinstance(version, int) or version < 1:
         raise damaged(path, "its format version is not valid")
     values = document.get("model")
     if not isinstance(values, dict) or document.get("sha256") != checksum(values):
         raise damaged(path, "its contents do not match its checksum")
-    return values
+    return version, values
 
 
 def checksum(values: Mapping[str, object]) -> str:
