@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from featurebook.errors import InputError
-from featurebook.features.encodings import NumberRule
+from featurebook.features.encodings.numbers import NumberRule
 from featurebook.features.roles import Roles, best_roles, curve_columns, rank_roles
 from featurebook.features.sampling import sample_rows
 from featurebook.parameters import AUTO, ROLES, Settings
@@ -138,8 +138,10 @@ def _chosen(asked: Roles, roles: Roles) -> list[str]:
 def _tamed(column: pd.Series) -> tuple[pd.Series, list[str]]:
     """One wild value would flatten every figure, and a far-off origin would spoil the powers."""
     notes = []
-    tame = pd.Series(NumberRule.fit(column).tame(column.to_numpy()), column.index)
-    if wild := int((tame != column).sum()):
+    rule = NumberRule.fit(column.to_numpy())
+    ordinary = column.between(rule.low - rule.reach, rule.high + rule.reach)
+    tame = column.where(ordinary, column.clip(rule.low, rule.high))
+    if wild := int((~ordinary).sum()):
         moved = counted(wild, "wild value")
         notes.append(f"In {quoted(column.name)}, they move {moved} to the edge of the others.")
     if abs(tame.mean()) > FAR_FROM_ZERO * tame.std() > 0:
