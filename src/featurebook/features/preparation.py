@@ -9,18 +9,23 @@ from sklearn.utils import Tags
 
 from featurebook.arrays import Labels, Matrix
 from featurebook.features.base import FormulaTransformer, check_lengths
+from featurebook.features.columns import some_rows
 from featurebook.features.encodings import dates
 from featurebook.features.encodings.codes import Code, HeldOut, repeats
 from featurebook.features.encodings.levels import MAX_LEVELS, levels_in, prepare_levels
 from featurebook.features.encodings.numbers import is_flag, prepare_number
 from featurebook.features.encodings.prepared import Prepared, missing_flag
 from featurebook.features.encodings.timeline import Timeline
-from featurebook.features.splits import make_splits
+from featurebook.features.encodings.words import has_words, prepare_words
+from featurebook.features.splits import make_splits, number_groups
 from featurebook.features.target import Target, as_target
+from featurebook.formulas.compute import Levels
 from featurebook.names import plain_names
 
 FOLDS = 5
 PERIODS = 10  # forward in time the first has no past to learn from, so it should be short
+WORD_ROWS = 50_000  # a word that these cannot show to matter is too rare to matter much
+NEVER_REPEATS = "has values that seldom repeat, and are not made of words"
 COUNTS_TIME = "only counts time, so later rows would lie beyond what was learned"
 
 
@@ -132,12 +137,17 @@ class PrepareColumns(FormulaTransformer):
             return prepare_levels(source, levels) + _gaps(column)
 
         target = self._read_target(y, len(column))
-        prepared = []
-        if repeats(levels):
-            steps = [step.name for code in self._codes for step in code.steps]
-            self._codes.append(Code.fit(source, levels, target, [*self.inputs_, *steps]))
-            prepared += self._codes[-1].prepared
+        prepared = self._code(source, levels, target) + _words(column, target, groups)
+        if not prepared and not column.hasnans:
+            self.left_out_[source] = NEVER_REPEATS
         return prepared + _gaps(column)
+
+    def _code(self, source: str, levels: Levels, target: Target) -> list[Prepared]:
+        if not repeats(levels):
+            return []
+        steps = [step.name for code in self._codes for step in code.steps]
+        self._codes.append(Code.fit(source, levels, target, [*self.inputs_, *steps]))
+        return self._codes[-1].prepared
 
     def _with_plain_names(self, prepared: list[Prepared]) -> list[Prepared]:
         """A column of numbers has the first claim to its own name."""
@@ -153,6 +163,15 @@ class PrepareColumns(FormulaTransformer):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = False
         return tags
+
+
+def _words(column: pd.Series, target: Target, groups: Labels | None) -> list[Prepared]:
+    rows = some_rows(len(column), WORD_ROWS)
+    levels = levels_in(column.iloc[rows])
+    if not has_words(levels):
+        return []
+    group_of_row = None if groups is None else number_groups(column.to_frame(), groups)[rows]
+    return prepare_words(str(column.name), levels, target.take(rows), group_of_row)
 
 
 def _gaps(column: pd.Series) -> list[Prepared]:

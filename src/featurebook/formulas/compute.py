@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from featurebook.arrays import Booleans, Floats, Integers
 from featurebook.formulas.tree import (
@@ -67,6 +69,16 @@ class Levels:
         return self.for_rows(self.texts, np.nan) == other.for_rows(other.texts, np.nan)
 
     @cached_property
+    def words(self) -> pd.Series:
+        """Every word of every text, in lower case, as a category indexed by the text's place."""
+        lower = pc.utf8_lower(pa.array(self.texts, pa.large_string()))
+        pieces = pc.split_pattern_regex(lower, f"[^{WORD_CHARACTERS}]+")
+        words = pc.list_flatten(pieces)
+        filled = pc.not_equal(words, "")
+        places = pc.list_parent_indices(pieces).filter(filled).to_numpy()
+        return words.filter(filled).dictionary_encode().to_pandas().set_axis(places)
+
+    @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
         for place, text in enumerate(self.texts.tolist()):
@@ -124,6 +136,9 @@ def _missing(value: Value) -> Booleans:
 
 
 def _contains(text: Levels, word: str) -> Booleans:
+    if word == word.lower() and re.fullmatch(f"[{WORD_CHARACTERS}]+", word):
+        # A model may ask for a hundred words of one column, which is then split only once.
+        return np.isin(text.codes, text.words.index[text.words == word], kind="table")
     edge = f"[^{WORD_CHARACTERS}]"
     pattern = f"(?:^|{edge}){re.escape(word)}(?:{edge}|$)"
     return text.for_rows(text.texts.str.contains(pattern, case=False), False)

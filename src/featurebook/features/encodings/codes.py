@@ -16,7 +16,7 @@ from featurebook.features.encodings.levels import levels_in, rows_of_levels
 from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.target import Classes, Target
 from featurebook.formulas.compute import Levels, compute
-from featurebook.formulas.tree import Call, Column, Expression, Formula, Lookup, Named, call
+from featurebook.formulas.tree import Column, Formula, Lookup, Named, call
 from featurebook.names import unique_names
 
 LEAST_REPEATED = 0.2  # the share of rows that must have their level in common with another row
@@ -35,20 +35,7 @@ class HeldOut:
 
     def compute(self, formulas: Sequence[Formula], table: pd.DataFrame) -> Floats:
         """Work out any formulas for those rows, with these values in place of the steps' own."""
-        expressions = [formula.expression for formula in formulas]
-        if not self.steps:
-            return compute(expressions, table)
-        widened = table.assign(**{step.name: values for step, values in self.steps.items()})
-        return compute(list(map(self._reading_columns, expressions)), widened)
-
-    def _reading_columns(self, node: Expression) -> Expression:
-        if isinstance(node, Named) and node in self.steps:
-            return Column(node.name)
-        if isinstance(node, Named):
-            return Named(node.name, self._reading_columns(node.expression))
-        if isinstance(node, Call):
-            return Call(node.function, tuple(map(self._reading_columns, node.arguments)))
-        return node
+        return compute([formula.expression for formula in formulas], table, self.steps)
 
 
 @dataclass(frozen=True)
