@@ -35,7 +35,7 @@ def test_a_flag_needs_gaps_in_training(c):
     c.says("nearly always a Gentoo", "bets on an Adelie", "only for a column that had gaps")
     assert c.beliefs["trained with gaps"]["Gentoo"] > 0.9
     assert c.beliefs["trained without gaps"]["Adelie"] > 0.5
-    assert c.model[-1].n_features_in_ == 1
+    assert c.logistic(c.flagged).fit(c.mass, c.y)[-1].n_features_in_ == 1
 
 
 def test_the_two_models_gain_at_different_steps(c):
@@ -48,9 +48,10 @@ def test_the_two_models_gain_at_different_steps(c):
     assert (gains.loc["and the words"] > 0).all()
 
 
-def test_a_flag_on_random_gaps_gains_nothing(c):
-    c.says("gains next to nothing")
-    assert abs(c.solve(1)["answer"]) < 0.02
+def test_a_flag_on_random_gaps_gains_little(c):
+    c.says("About a tenth of what it gained")
+    before = c.trials["filled"].mean() - c.trials["filled and flagged"].mean()
+    assert c.solve(1)["answer"] / before == pytest.approx(0.1, abs=0.02)
 
 
 def test_only_the_order_with_torgersen_in_the_middle_passes(c):
@@ -59,8 +60,8 @@ def test_only_the_order_with_torgersen_in_the_middle_passes(c):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_task_only_a_faithful_rehearsal_helps(c, seed):
-    c.says("a third of them blanked at random", "only one kind of rehearsal")
+def test_the_task_the_most_faithful_rehearsal_wins(c, seed):
+    c.says("a third of them blanked at random", "explain their order")
     train, test = train_test_split(c.y.index, test_size=0.5, stratify=c.y, random_state=seed)
     at_random = c.mass.mask(np.random.default_rng(seed).random(c.mass.shape) < 1 / 3)
 
@@ -69,7 +70,7 @@ def test_the_task_only_a_faithful_rehearsal_helps(c, seed):
         model = c.logistic(imputer).fit(masses.loc[train], c.y[train])
         return log_loss(c.y[test], model.predict_proba(c.weighed.loc[test]))
 
-    assert loss(c.weighed) < 0.7 * min(loss(c.mass), loss(at_random))
+    assert loss(c.weighed) + 0.1 < loss(at_random) < loss(c.mass)
 
 
 def test_each_parameter_changes_its_result(c):
