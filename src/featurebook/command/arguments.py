@@ -11,6 +11,7 @@ from featurebook.names import match_name
 from featurebook.parameters import AUTO, PARAMETERS, Settings, flag
 
 LEARNERS_FOLDER = Path("my-notebooks")
+READING = ("sheet", "decimal", "dates", "header_row", "encoding")  # these `apply` takes too
 EPILOG = (
     "The defaults shown are for the banknotes. For any other table, the target and the three "
     "roles default to auto and the predictor is kept. Exit status: 0 done, 1 a notebook failed, "
@@ -35,13 +36,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     """The arguments, with the subcommand's name as `command`."""
     parser = Parser(
         prog="featurebook",
-        description="Feature engineering by regression, as notebooks and a report.",
+        description="A course in feature engineering, and a report on your own table.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
     add_command = partial(commands.add_parser, allow_abbrev=False)
-    _describe_run(add_command("run", help="execute the notebooks and write a report"))
+    _describe_run(add_command("run", help="write a report on a table"))
     _describe_sweep(add_command("sweep", help="run several settings and compare them"))
     _describe_apply(add_command("apply", help="apply a run's model to another table"))
+    _describe_export(add_command("export", help="write a run's model as SQL or as Python"))
     _describe_lab(add_command("lab", help="open your own copy of the notebooks in JupyterLab"))
     _describe_init(add_command("init", help="copy out the notebooks to read and edit"))
 
@@ -70,8 +72,9 @@ def _describe_run(parser: Parser) -> None:
         "--notebooks", type=Path, metavar="DIR", help="run these notebooks, from `init` or `lab`"
     )
     parser.add_argument(
-        "--no-code", action="store_true", help="a results report, without code or exercises"
+        "--lessons", action="store_true", help="add chapters 1 to 6, run on this table"
     )
+    parser.add_argument("--no-code", action="store_true", help="leave out code and exercises")
     _describe_parameters(parser)
 
 
@@ -87,6 +90,9 @@ def _describe_parameters(parser: Parser) -> None:
                 group.add_argument(
                     "--keep-predictor", dest=name, action="store_const", const=False, help="keep it"
                 )
+        elif name == "add":  # a comma belongs to its formula
+            about = f"{parameter.meaning}; repeat for more"
+            group.add_argument(flag(name), action="append", metavar="'NAME = FORMULA'", help=about)
         elif isinstance(default, list):
             split = partial(parameter.check, name)
             group.add_argument(
@@ -111,11 +117,26 @@ def _describe_sweep(parser: Parser) -> None:
 
 def _describe_apply(parser: Parser) -> None:
     parser.add_argument("run_folder", type=Path, metavar="RUN_FOLDER", help="it holds model.json")
-    parser.add_argument("table", metavar="TABLE", help="the rows to predict; it needs no class")
+    parser.add_argument("table", metavar="TABLE", help="the rows to predict; it needs no target")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="a new .csv or .parquet file"
     )
-    parser.add_argument("--sheet", default=AUTO, metavar="NAME", help=PARAMETERS["sheet"].meaning)
+    parser.add_argument(
+        "--reasons", type=int, default=0, metavar="N", help="give up to N reasons for each row"
+    )
+    group = parser.add_argument_group("reading", "With auto, the table is read as the run's was.")
+    for name in READING:
+        group.add_argument(flag(name), default=AUTO, metavar="NAME", help=PARAMETERS[name].meaning)
+
+
+def _describe_export(parser: Parser) -> None:
+    parser.add_argument("run_folder", type=Path, metavar="RUN_FOLDER", help="it holds model.json")
+    parser.add_argument(
+        "--to", choices=["sql", "python"], required=True, help="one SELECT, or a module"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file")
+    parser.add_argument("--dialect", metavar="NAME", help="for SQL: duckdb, sqlite, postgres, ...")
+    parser.add_argument("--table", metavar="NAME", help="for SQL: the table to select from")
 
 
 def _describe_lab(parser: Parser) -> None:
@@ -126,7 +147,7 @@ def _describe_lab(parser: Parser) -> None:
         type=Path,
         default=LEARNERS_FOLDER,
         metavar="DIR",
-        help=f"chapters that it lacks are copied into it (default: {LEARNERS_FOLDER})",
+        help=f"notebooks that it lacks are copied into it (default: {LEARNERS_FOLDER})",
     )
 
 

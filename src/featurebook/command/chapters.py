@@ -1,7 +1,8 @@
-"""Choose the notebooks that a run executes, and which of their cells count."""
+"""Read the notebooks that a run executes, and choose which of their cells count."""
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict
@@ -12,20 +13,28 @@ from featurebook.locations import HOME
 
 FOLDER = HOME / "notebooks"
 # Named one by one, because in a clone the folder may also hold a learner's notebooks.
-BUILT_IN_CHAPTERS = (
+REPORT_NOTEBOOK = "report.ipynb"
+FIRST_CHAPTERS = (  # these take any table that has a class and three number columns
     "01_exploration.ipynb",
     "02_regression.ipynb",
     "03_residuals.ipynb",
     "04_scaling.ipynb",
     "05_pipeline.ipynb",
     "06_evaluation.ipynb",
+)
+LATER_CHAPTERS = (  # each of these names a table of its own
     "07_search.ipynb",
     "08_real_tables.ipynb",
     "09_decisions.ipynb",
+    "10_flights.ipynb",
+    "11_history.ipynb",
+    "12_artists.ipynb",
+    "13_concrete.ipynb",
+    "14_capstone.ipynb",
 )
+BUILT_IN_NOTEBOOKS = (*FIRST_CHAPTERS, *LATER_CHAPTERS, REPORT_NOTEBOOK)
 OWN_CELL = "featurebook-"  # how the id of each built-in cell starts; Jupyter gives others at random
 MAY_FAIL = "raises-exception"  # the tag with which Jupyter's tools let a cell fail
-DEFAULT_RUN_TAGS = {"default-run", "example"}  # cells that say nothing about any other run
 
 
 class CellMetadata(TypedDict, total=False):
@@ -43,11 +52,12 @@ class Cell(TypedDict):
 
 class Notebook(TypedDict):
     cells: list[Cell]
+    metadata: NotRequired[dict[str, object]]
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """A notebook that is ready to execute.
+    """A notebook that is ready to execute: a lesson, the report, or one of the user's own.
 
     Attributes
     ----------
@@ -56,7 +66,7 @@ class Chapter:
     notebook : Notebook
         The file's JSON, with the cells that count.
     edited : bool
-        Whether its code differs from the built-in chapter's, and so may do anything to a kernel.
+        Whether its code differs from the built-in one's, and so may do anything to a kernel.
     """
 
     path: Path
@@ -64,33 +74,38 @@ class Chapter:
     edited: bool
 
     @property
+    def is_report(self) -> bool:
+        return self.path.name == REPORT_NOTEBOOK
+
+    @property
     def parameters(self) -> list[str]:
         """The names that its parameters cell sets."""
         sources = [_source(cell) for cell in self.notebook["cells"] if "parameters" in _tags(cell)]
         return re.findall(r"^(\w+) *[:=]", "\n".join(sources), re.MULTILINE)
 
-    def for_another_run(self) -> "Chapter":
-        """The chapter without the cells that only the default run shows."""
-        cells = [cell for cell in self.notebook["cells"] if suits_any_run(cell)]
+    def without_story(self) -> "Chapter":
+        """The chapter without the cells that are true only of its default parameters."""
+        cells = [cell for cell in self.notebook["cells"] if "story" not in _tags(cell)]
         return replace(self, notebook=self.notebook | {"cells": cells})
 
 
-def built_in_paths() -> list[Path]:
-    """The files of the built-in chapters. In a clone, a learner may have renamed one."""
+def built_in_paths(names: Collection[str] = BUILT_IN_NOTEBOOKS) -> list[Path]:
+    """The files of these built-in notebooks. In a clone, a learner may have renamed one."""
     paths = []
-    for name in BUILT_IN_CHAPTERS:
+    for name in names:
         if (FOLDER / name).is_file():
             paths.append(FOLDER / name)
         else:
-            warn(f"{FOLDER / name} is missing, so that chapter is left out.")
+            warn(f"{FOLDER / name} is missing, so it is left out.")
     if not paths:
-        raise InputError(f"{FOLDER} holds none of the chapters. Install featurebook again.")
+        raise InputError(f"{FOLDER} lacks the notebooks. Install featurebook again.")
     return paths
 
 
-def built_in_chapters() -> list[Chapter]:
-    """The built-in chapters, without any cell that a learner has saved in them."""
-    return [Chapter(path, _own_cells_only(_read(path)), edited=False) for path in built_in_paths()]
+def built_in_chapters(names: Collection[str]) -> list[Chapter]:
+    """These built-in notebooks, without any cell that a learner has saved in them."""
+    paths = built_in_paths(names)
+    return [Chapter(path, own_cells_only(read_notebook(path)), edited=False) for path in paths]
 
 
 def chapters_in(folder: Path) -> list[Chapter]:
@@ -101,7 +116,7 @@ def chapters_in(folder: Path) -> list[Chapter]:
         if original != path and original.exists():
             warn(f"Skipped {path.name}, a duplicate of {original.name}. Rename it to run it.")
             continue
-        notebook = _read(path)
+        notebook = read_notebook(path)
         _let_exercises_fail(notebook)
         chapters.append(Chapter(path, notebook, edited=_is_edited(path.name, notebook)))
     if not chapters:
@@ -114,11 +129,7 @@ def is_own(cell: Cell) -> bool:
     return cell.get("id", "").startswith(OWN_CELL)
 
 
-def suits_any_run(cell: Cell) -> bool:
-    return DEFAULT_RUN_TAGS.isdisjoint(_tags(cell))
-
-
-def _read(path: Path) -> Notebook:
+def read_notebook(path: Path) -> Notebook:
     remedy = "Repair it, or move it out of its folder."
     try:
         notebook: Notebook = json.loads(path.read_bytes())
@@ -130,7 +141,7 @@ def _read(path: Path) -> Notebook:
     return notebook
 
 
-def _own_cells_only(notebook: Notebook) -> Notebook:
+def own_cells_only(notebook: Notebook) -> Notebook:
     return notebook | {"cells": [cell for cell in notebook["cells"] if is_own(cell)]}
 
 
@@ -147,9 +158,9 @@ def _let_exercises_fail(notebook: Notebook) -> None:
 
 
 def _is_edited(name: str, notebook: Notebook) -> bool:
-    if name not in BUILT_IN_CHAPTERS or not (FOLDER / name).is_file():
+    if name not in BUILT_IN_NOTEBOOKS or not (FOLDER / name).is_file():
         return True
-    return _code(notebook) != _code(_own_cells_only(_read(FOLDER / name)))
+    return _code(notebook) != _code(own_cells_only(read_notebook(FOLDER / name)))
 
 
 def _code(notebook: Notebook) -> list[str]:

@@ -1,14 +1,12 @@
 """The `featurebook` command. Slow imports wait until the arguments are known to be good."""
 
-import gc
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from featurebook.command.arguments import parse
-from featurebook.command.jobs import REPORT, SWEEP_INDEX, Options, Outcome
+from featurebook.command.arguments import READING, parse
+from featurebook.command.jobs import REPORT, SWEEP_INDEX, Options, Outcome, Results
 from featurebook.command.lab import init, open_lab
 from featurebook.command.requests import read_requests
 from featurebook.command.terminal import stopping_cleanly, tell, warn
@@ -18,8 +16,6 @@ DONE = 0
 NOTEBOOK_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports a program that Ctrl-C stopped
-
-OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # imports make many objects, and little garbage
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -44,6 +40,8 @@ def _dispatch(arguments: Namespace) -> int:
             return _run(arguments)
         case "apply":
             _apply(arguments)
+        case "export":
+            _export(arguments)
         case "lab":
             open_lab(arguments.folder, arguments.for_jupyter)
         case "init":
@@ -51,40 +49,43 @@ def _dispatch(arguments: Namespace) -> int:
     return DONE
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Keep the garbage collector from rescanning the large libraries that a command imports."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    yield
-    gc.freeze()  # spares the interpreter a last, long collection as it exits
-
-
-@_collecting_rarely()
 def _run(arguments: Namespace) -> int:
     requests, options = read_requests(arguments)
-    # An optional format checker, which jsonschema would spend most of a second loading.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from featurebook.command.runner import run
 
     outcomes = run(requests, options)
-    _tell_outcomes(outcomes, options)
-    return NOTEBOOK_FAILED if any(outcome.error for outcome in outcomes) else DONE
+    failures = [outcome for outcome in outcomes if outcome.error]
+    if len(failures) == len(outcomes) and all(failure.refused for failure in failures):
+        raise InputError(failures[0].error)
+    for failure in failures:
+        warn(f"{failure.request.name}: {failure.error}" if options.is_sweep else failure.error)
+    if len(failures) < len(outcomes):
+        _tell_result(outcomes, options)
+    return NOTEBOOK_FAILED if failures else DONE
 
 
-@_collecting_rarely()
 def _apply(arguments: Namespace) -> None:
     from featurebook.command.apply import apply
 
-    for line in apply(arguments.run_folder, arguments.table, arguments.out, arguments.sheet):
+    reading = {name: getattr(arguments, name) for name in READING}
+    lines = apply(
+        arguments.run_folder, arguments.table, arguments.out, arguments.reasons, **reading
+    )
+    for line in lines:
         tell(line)
 
 
-def _tell_outcomes(outcomes: Sequence[Outcome], options: Options) -> None:
-    failures = [outcome for outcome in outcomes if outcome.error]
-    for failure in failures:
-        warn(f"{failure.request.name}: {failure.error}" if options.is_sweep else failure.error)
-    if len(failures) == len(outcomes):
-        return
+def _export(arguments: Namespace) -> None:
+    from featurebook.command.exporting import export
+
+    lines = export(
+        arguments.run_folder, arguments.to, arguments.out, arguments.dialect, arguments.table
+    )
+    for line in lines:
+        tell(line)
+
+
+def _tell_result(outcomes: Sequence[Outcome], options: Options) -> None:
     if options.is_sweep:
         print(f"Comparison: {options.out / SWEEP_INDEX}")
         return
@@ -93,18 +94,10 @@ def _tell_outcomes(outcomes: Sequence[Outcome], options: Options) -> None:
     print(f"Report: {options.out / REPORT}")
 
 
-def summary(results: Mapping[str, object]) -> list[str]:
-    """The notes, cautions and advice of a run. A user's own notebooks may have saved none."""
-    lines: list[str] = []
-    match results.get("data"):
-        case {"notes": [*notes]}:
-            lines += map(str, notes)
-    match results.get("cautions"):
-        case [*cautions]:
-            for caution in cautions:
-                if isinstance(caution, dict) and "message" in caution:
-                    lines.append(f"Caution: {caution['message']}")
-    match results.get("advice"):
-        case str(advice):
-            lines.append(advice)
+def summary(results: Results) -> list[str]:
+    """The notes, cautions and advice of a run. Without the report's notebook there are none."""
+    lines = list(results.get("data", {}).get("notes", []))
+    lines += [f"Caution: {caution['message']}" for caution in results.get("cautions", [])]
+    if "advice" in results:
+        lines.append(results["advice"])
     return lines

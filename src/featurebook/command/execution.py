@@ -1,11 +1,11 @@
 """Execute one job with papermill, and say what it left or why it failed."""
 
-import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -23,7 +23,6 @@ from featurebook.errors import InputError
 from featurebook.output.workspace import NO_ROOM
 
 ENGINE = "featurebook"
-RESULTS_FOLDER = "results"  # where a notebook leaves a file for each key of results.json
 
 
 @dataclass(frozen=True)
@@ -38,40 +37,42 @@ class Execution:
         Its working folder, with the files that it wrote.
     notebook : NotebookNode
         The notebook with its outputs.
-    results : mapping
-        Its entries for `results.json`.
     error : str
         Why it failed. Empty after a success.
+    refused : bool
+        Whether the cause was bad input.
     """
 
     job: Job
     folder: Path
     notebook: NotebookNode = field(default_factory=NotebookNode)
-    results: Mapping[str, object] = field(default_factory=dict)
     error: str = ""
+    refused: bool = False
 
 
 def submit(
-    jobs: Sequence[Job], pool: KernelPool[Execution], stage: Path, progress: Progress
+    batches: Sequence[Sequence[Job]], pool: KernelPool[Execution], parent: Path, progress: Progress
 ) -> None:
-    """Queue the jobs, each with a working folder of its own in `stage`."""
-    for number, job in enumerate(jobs):
-        pool.submit(partial(_execute, job, stage / str(number), progress))
+    """Queue all the jobs, each with a working folder of its own in `parent`."""
+    folders = (parent / str(number) for number in count())
+    for batch in batches:
+        pool.submit([partial(_execute, job, next(folders), progress) for job in batch])
+    pool.stop_when_done()
 
 
 def _execute(job: Job, folder: Path, progress: Progress, kernel: Kernel) -> Execution:
     """Run a job in a new folder. A failure is returned, since other jobs may still be wanted."""
-    name = job.chapter.path.name
+    chapter = job.chapter
     try:
-        with progress.step(name):
+        with progress.step(chapter.path.name):
             folder.mkdir()
             connection = kernel.connect()
-            connection.reset(folder, job.chapter.path.absolute().parent)
+            connection.reset(folder, chapter.path.absolute().parent, is_last=chapter.edited)
             notebook = _run_notebook(job, connection, progress.count_cell)
-        execution = Execution(job, folder, notebook, _read_results(folder))
+        execution = Execution(job, folder, notebook)
     except Exception as error:
-        execution = Execution(job, folder, error=f"{name} failed: {_explain(error, folder)}")
-    if job.chapter.edited or execution.error:
+        execution = _failure(job, folder, error)
+    if chapter.edited or execution.error:
         kernel.stop()  # there is no telling what state it is in
     return execution
 
@@ -138,19 +139,14 @@ def _without_traceback(output: NotebookNode) -> NotebookNode:
     return nbformat.v4.new_output("stream", text=f"{output.ename}: {output.evalue}\n")
 
 
-def _read_results(folder: Path) -> dict[str, object]:
-    paths = sorted((folder / RESULTS_FOLDER).glob("*.json"))
-    return {path.stem: json.loads(path.read_bytes()) for path in paths}
-
-
-def _explain(error: Exception, folder: Path) -> str:
+def _failure(job: Job, folder: Path, error: Exception) -> Execution:
     if not isinstance(error, papermill.PapermillExecutionError):
         cause = f"{type(error).__name__}: {error}"
     elif error.ename == InputError.__name__:
-        cause = error.evalue
+        return Execution(job, folder, error=error.evalue, refused=True)
     else:
         cause = f"cell {error.exec_count} raised {error.ename}: {error.evalue}"
     # The system does not say which file found no room, so name both places that a kernel writes to.
     if any(os.strerror(number) in cause for number in NO_ROOM):
         cause += f". It was writing under {folder.parents[1]} or {tempfile.gettempdir()}."
-    return cause
+    return Execution(job, folder, error=f"{job.chapter.path.name} failed: {cause}")

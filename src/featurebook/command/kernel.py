@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
@@ -14,30 +15,11 @@ from jupyter_client.manager import KernelManager
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 
-from featurebook.sharing import FOLDER_VARIABLE
-
 START_ATTEMPTS = 3  # kernels that start together can race for a port
 START_SECONDS = 60
 POLL_SECONDS = 0.1
-# There is a kernel for each core, so more threads would only get in each other's way.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-# glibc would hand each large temporary array back to the system, and fault the next one in page by
-# page. Other systems ignore these names.
-REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
-
-# The collector would keep rescanning the libraries' objects, which never become garbage, and a
-# figure's, which last as long as the figure.
-WARM_UP = """
-import gc
-gc.disable()
-try:
-    import seaborn, sklearn, featurebook.lesson, featurebook.evaluation
-finally:
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
-"""
-RESET = "from featurebook.command.kernel_state import reset; reset({!r}, {!r})"
+WARM_UP = "from featurebook import analyse"  # it imports most of what any built-in notebook does
+RESET = "from featurebook.command.kernel_state import reset; reset({!r}, {!r}, {!r})"
 
 
 class KernelError(RuntimeError):
@@ -47,7 +29,7 @@ class KernelError(RuntimeError):
 class Connection:
     """One kernel process, and the sockets to it."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, variables: Mapping[str, str]) -> None:
         self.manager = KernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's own "python3"
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
@@ -58,7 +40,7 @@ class Connection:
         self.manager.start_kernel(
             extra_arguments=["--HistoryManager.enabled=False"],
             cwd=str(scratch),
-            env=_environment(scratch),
+            env=_environment(scratch) | dict(variables),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
@@ -68,19 +50,21 @@ class Connection:
         # With a channel for stdin, a cell that calls input() would wait for ever.
         self.client.start_channels(hb=False, stdin=False)
 
-    def warm_up(self) -> bool:
-        """Begin the imports, and say whether the kernel answers."""
-        self.client.kernel_info()  # asked first, so that the handshake overlaps the imports
-        self.client.execute(WARM_UP, silent=True)
+    def answers(self) -> bool:
+        """Wait for the kernel to start, and say whether it has."""
         try:
             run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
         except RuntimeError:
             return False
         return True
 
-    def reset(self, working_folder: Path, notebook_folder: Path) -> None:
+    def warm_up(self) -> None:
+        """Begin the slow imports, and do not wait for them."""
+        self.client.execute(WARM_UP, silent=True, stop_on_error=False)
+
+    def reset(self, working_folder: Path, notebook_folder: Path, is_last: bool) -> None:
         """Clear away the last notebook, and wait until that is done."""
-        code = RESET.format(str(working_folder), str(notebook_folder))
+        code = RESET.format(str(working_folder), str(notebook_folder), is_last)
         request = self.client.execute(code, silent=True)
         while self.manager.is_alive():
             with suppress(Empty):
@@ -93,11 +77,11 @@ class Connection:
         raise KernelError("The kernel died before the first cell.")
 
     def kill(self) -> None:
-        """End the process at once. A graceful shutdown is slow, and there is nothing to save."""
+        """End the process and its workers. A graceful shutdown is slow, and has nothing to save."""
         provisioner = self.manager.provisioner
         process = provisioner.process if isinstance(provisioner, LocalProvisioner) else None
-        if process:
-            process.kill()
+        if provisioner and process:
+            run_sync(provisioner.kill)()  # this ends the whole process group
             process.wait()
 
     def close(self) -> None:
@@ -110,11 +94,12 @@ class Connection:
 class Kernel:
     """A kernel that is started again whenever it has been stopped or has died.
 
-    One thread uses it. Another may call `abandon`.
+    One thread uses it. Another may call `abandon`. `variables` are added to its environment.
     """
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, variables: Mapping[str, str]) -> None:
         self._scratch = scratch
+        self._variables = variables
         self._connection: Connection | None = None
         self._abandoned = False
 
@@ -126,8 +111,8 @@ class Kernel:
             self.stop()
             if self._abandoned:
                 break
-            self._connection = Connection(self._scratch)
-            if self._connection.warm_up():
+            self._connection = Connection(self._scratch, self._variables)
+            if self._connection.answers():
                 return self._connection
         self.stop()
         raise KernelError("The kernel did not start.")
@@ -146,8 +131,7 @@ class Kernel:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    environment = REUSE_MEMORY | os.environ | ONE_THREAD
-    environment[FOLDER_VARIABLE] = str(scratch)
+    environment = dict(os.environ)
     environment["IPYTHONDIR"] = str(scratch)  # keeps out the user's start-up scripts
     environment.pop("MPLBACKEND", None)  # with another backend, figures vanish without a word
     return environment

@@ -1,19 +1,31 @@
 """Give a learner their own copy of the notebooks, and open it in JupyterLab."""
 
+import hashlib
+import json
 import os
-import shutil
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from featurebook.command.chapters import built_in_paths
+from featurebook.command.chapters import (
+    BUILT_IN_NOTEBOOKS,
+    FOLDER,
+    Notebook,
+    built_in_paths,
+    is_own,
+    own_cells_only,
+    read_notebook,
+)
+from featurebook.command.terminal import warn
 from featurebook.errors import InputError
 from featurebook.output.workspace import writing
-from featurebook.wording import counted
+from featurebook.wording import counted, listed
+
+ORIGIN = "featurebook_origin"  # in a copy's metadata, the fingerprint of what it was copied from
 
 
 def init(folder: Path) -> None:
-    """Copy out all the chapters, or none if any is there already."""
+    """Copy out all the notebooks, or none if any is there already."""
     chapters = built_in_paths()
     for chapter in chapters:
         if (folder / chapter.name).exists():
@@ -23,15 +35,18 @@ def init(folder: Path) -> None:
 
 
 def open_lab(folder: Path, jupyter_options: Sequence[str]) -> None:
-    """Copy in the chapters that `folder` lacks, and serve it until JupyterLab is shut down."""
+    """Copy in the notebooks that `folder` lacks, and serve it until JupyterLab is shut down."""
     chapters = built_in_paths()
     missing = [chapter for chapter in chapters if not (folder / chapter.name).exists()]
     if missing:
         _copy(missing, folder)
+    warn_of_old_copies(folder)
 
     # JupyterLab's terminals then find this command, even if its environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    options = [str(folder.absolute() / chapters[0].name), *jupyter_options]
+    first = folder.absolute() / chapters[0].name
+    # Its terminals open in the root folder, which would otherwise be the current one.
+    options = [str(first), f"--ServerApp.root_dir={first.parent}", *jupyter_options]
     if os.name == "posix":
         # Left to itself it may start a login shell, which sets PATH afresh.
         shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
@@ -42,15 +57,43 @@ def open_lab(folder: Path, jupyter_options: Sequence[str]) -> None:
     LabApp.launch_instance(options)
 
 
+def warn_of_old_copies(folder: Path) -> None:
+    """Name the copies that came from another release. A learner's own changes do not count."""
+    old = [name for name in BUILT_IN_NOTEBOOKS if _is_old(folder / name)]
+    if old:
+        warn(
+            f"Your copies in {folder} predate this release's, and may no longer run: "
+            f"{listed(old, most=3)}. They are left as they are. For new ones, move them away or "
+            "give `featurebook lab` another folder."
+        )
+
+
+def _is_old(path: Path) -> bool:
+    try:
+        copy = read_notebook(path)
+        current = _fingerprint(read_notebook(FOLDER / path.name))
+    except (InputError, OSError):  # there is nothing to compare
+        return False
+    origin = copy.get("metadata", {}).get(ORIGIN)
+    return any(map(is_own, copy["cells"])) and current not in (origin, _fingerprint(copy))
+
+
+def _fingerprint(notebook: Notebook) -> str:
+    sources = ["".join(cell["source"]) for cell in own_cells_only(notebook)["cells"]]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+
+
 def _copy(chapters: Sequence[Path], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for chapter in chapters:
+        notebook = read_notebook(chapter)
+        notebook.setdefault("metadata", {})[ORIGIN] = _fingerprint(notebook)
         copy = folder / chapter.name
         # Half a notebook under the real name would pass for the learner's work, and be kept.
         draft = folder / f".{chapter.name}.draft"
         try:
             with writing(copy):
-                shutil.copyfile(chapter, draft)
+                draft.write_text(json.dumps(notebook, indent=1), encoding="utf-8")
             draft.replace(copy)
         finally:
             draft.unlink(missing_ok=True)

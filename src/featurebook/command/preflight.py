@@ -1,81 +1,72 @@
-"""Refuse a bad table or output folder before any notebook runs."""
+"""Refuse a bad table before any notebook runs, and prepare the table that the lessons get."""
 
+import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-
-from featurebook.command.chapters import Chapter
-from featurebook.command.jobs import (
-    REPORT,
-    RESULTS,
-    SAVED_PARAMETERS,
-    SWEEP_INDEX,
-    Options,
-    Request,
-)
-from featurebook.command.terminal import warn
+from featurebook.command.chapters import FIRST_CHAPTERS, Chapter
+from featurebook.command.jobs import LessonTable, Request
 from featurebook.errors import InputError
-from featurebook.output.destination import MANIFEST, Destination
+from featurebook.locations import BUILT_IN
 from featurebook.output.workspace import writing
 from featurebook.parameters import Settings
-from featurebook.tables.dataset import Source, open_dataset
+from featurebook.tables.dataset import Dataset, open_dataset
+
+FOLDER_DIGITS = 16
+UNFIT = "Chapters 1 to 6 cannot use these parameters, so they keep their defaults."
 
 
 def check_tables(
-    requests: Sequence[Request], options: Options, scratch: Path
-) -> dict[Request, Source]:
-    """Read each table once, and leave it in `scratch` for the kernels to map."""
-    sources = {request: _check_table(request.settings, scratch) for request in requests}
-    if options.checksum:
-        changed = [source for source in sources.values() if source.checksum != options.checksum]
-        for name in dict.fromkeys(source.name for source in changed):
-            warn(
-                f"The checksum of {name} differs from the one in the parameters file. "
-                "It is not the table of that run, so the results may differ too."
-            )
-    return sources
+    chapters: Mapping[Request, Sequence[Chapter]], scratch: Path
+) -> dict[Request, LessonTable]:
+    """Read each table once. Gives the table for chapters 1 to 6, of each request that has any."""
+    by_table = defaultdict[str, list[Request]](list)
+    for request in chapters:
+        by_table[request.settings.table_key].append(request)
+
+    for_lessons = {}
+    for requests in by_table.values():
+        dataset = open_dataset(requests[0].settings)
+        for request in requests:
+            # Each of these refuses a name that the table lacks.
+            dataset.roles(request.settings)
+            if dataset.task == "class":
+                dataset.positive(request.settings)
+            if any(chapter.path.name in FIRST_CHAPTERS for chapter in chapters[request]):
+                for_lessons[request] = _lesson_table(dataset, request.settings, scratch)
+    return for_lessons
 
 
-def check_destination(
-    destination: Destination,
-    sources: Mapping[Request, Source],
-    chapters: Sequence[Chapter],
-    options: Options,
-) -> None:
-    """Look for a clash with the files that a run is known to write. All are checked at the end."""
-    names = [Path(SWEEP_INDEX)] if options.is_sweep else []
-    for request, source in sources.items():
-        files = [
-            MANIFEST,
-            REPORT,
-            RESULTS,
-            SAVED_PARAMETERS,
-            f"features{source.suffix}",
-            f"features_searched{source.suffix}",
-            "predictions.csv",
-            "model.json",
-            *(f"notebooks/{chapter.path.name}" for chapter in chapters),
-        ]
-        subfolder = request.out.relative_to(options.out)
-        names += [subfolder / name for name in files]
-    destination.check(names)
+def _lesson_table(dataset: Dataset, settings: Settings, scratch: Path) -> LessonTable:
+    """A lesson takes no options for reading a file, so it gets one that needs none."""
+    data = settings.data
+    if data in BUILT_IN and settings.table_key == Settings.defaults_for(data).table_key:
+        return LessonTable(settings)
 
+    from featurebook.lesson.ready import ready_table  # slow, and seldom needed
 
-def _check_table(settings: Settings, scratch: Path) -> Source:
     try:
-        return _open_and_check(settings, scratch)
-    except InputError as error:
-        refusal = str(error)
-    # Raised afresh: the first error's traceback would keep the table mapped, and then Windows
-    # could not remove the scratch folder.
-    raise InputError(refusal)
+        ready = ready_table(dataset, settings)
+    except InputError:
+        if data != Settings.data:
+            raise
+        return LessonTable(Settings(), [UNFIT])
 
-
-def _open_and_check(settings: Settings, scratch: Path) -> Source:
-    with writing(scratch):
-        dataset = open_dataset(settings, scratch)
-    pa.default_memory_pool().release_unused()  # the kernels will need that memory
-    dataset.roles(settings)
-    dataset.positive(settings)
-    return dataset.source
+    # Settings that get the same rows get the same path, and so can share a chapter's execution.
+    digest = hashlib.sha256(ready.rows.to_csv().encode()).hexdigest()
+    path = scratch / digest[:FOLDER_DIGITS] / f"{Path(data).stem}.parquet"
+    with writing(path):
+        path.parent.mkdir(exist_ok=True)
+        ready.rows.to_parquet(path, index=False)
+    predictor, residual_of, contrast_of = ready.roles
+    handed = replace(
+        settings,
+        data=str(path),
+        target=dataset.schema.target,
+        predictor=predictor,
+        residual_of=residual_of,
+        contrast_of=contrast_of,
+    )
+    return LessonTable(handed, ready.notes)

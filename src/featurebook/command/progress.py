@@ -1,6 +1,7 @@
 """Show that a run is alive, and how far it has come."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Lock, Thread
@@ -72,5 +73,8 @@ class Progress:
                 bar.set_description_str(self.steps)
 
     def _write_lines(self) -> None:
+        start = time.monotonic()
         while not self._closed.wait(LOG_SECONDS):
-            print(f"{self._cells_done} of {self._cells} cells: {self.steps}", file=sys.stderr)
+            elapsed = tqdm.format_interval(time.monotonic() - start)
+            done = f"{self._cells_done} of {self._cells} cells"
+            print(f"{elapsed} {done}: {self.steps}", file=sys.stderr)

@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from featurebook.command import sweep
 from featurebook.command.jobs import Options, Request
+from featurebook.command.sweep.settings import combinations, folder_name
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN
 from featurebook.output.replay import recorded_checksum
@@ -22,12 +22,13 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
     given = _given_parameters(arguments)
     is_sweep = arguments.command == "sweep"
     if is_sweep:
-        chosen = sweep.combinations(given, arguments.vary)
+        chosen = combinations(given, arguments.vary)
     else:
         chosen = {"": Settings.from_values(given)}
     options = Options(
         out=arguments.out or _default_folder(list(chosen.values()), arguments),
         is_sweep=is_sweep,
+        lessons=arguments.lessons or (not is_sweep and chosen[""].data == Settings.data),
         code=not arguments.no_code,
         notebooks=arguments.notebooks,
         checksum=recorded_checksum(arguments.parameters) if arguments.parameters else None,
@@ -36,7 +37,7 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
     for number, (name, settings) in enumerate(chosen.items(), start=1):
         out = options.out
         if is_sweep:
-            out /= sweep.folder_name(f"{number} {name}")
+            out /= folder_name(f"{number} {name}")
         requests.append(Request(name, settings, out))
     return requests, options
 
@@ -61,13 +62,15 @@ def _default_folder(chosen: Sequence[Settings], arguments: Namespace) -> Path:
         differences = ["sweep"]
     else:
         differences = _differences(chosen[0])
+        if arguments.lessons and data != Settings.data:
+            differences.append("lessons")
         if arguments.no_code:
             differences.append("no code")
-    name = sweep.folder_name(" ".join([Path(data).stem, *differences]))
+    name = folder_name(" ".join([Path(data).stem, *differences]))
     if data in BUILT_IN and not differences and not arguments.notebooks:
         return REPORTS / name
     notebooks = arguments.notebooks.absolute() if arguments.notebooks else None
-    identity = repr((chosen, arguments.no_code, notebooks))
+    identity = repr((chosen, arguments.no_code, arguments.lessons, notebooks))
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:FINGERPRINT_DIGITS]
     return REPORTS / f"{name[:LONGEST_NAME]}-{fingerprint}"
 

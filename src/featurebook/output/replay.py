@@ -30,7 +30,7 @@ def provenance(settings: Settings, name: str, checksum: str) -> dict[str, object
     """The first keys of results.json. They name the table, but not the folder that holds it."""
     versions = {package: version(package) for package in PACKAGES}
     return {
-        "parameters": settings.as_values() | {"data": name},
+        "parameters": settings.as_values() | {"data": Path(settings.data).name},
         "source": {"name": name, "sha256": checksum},
         "versions": {"Python": python_version()} | versions,
     }

@@ -5,7 +5,6 @@ however it ends, so a folder whose lock can be taken belongs to no live run.
 """
 
 import errno
-import gc
 import re
 import shutil
 import tempfile
@@ -23,12 +22,9 @@ STAGING = ".featurebook-staging-"
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Where the command and its kernels leave the table and other work for each other."""
+    """A place for the kernels' own files, and for the table that the lessons are handed."""
     with _temporary_folder(Path(tempfile.gettempdir()), SCRATCH) as folder:
-        try:
-            yield folder
-        finally:
-            gc.collect()  # Windows cannot remove a file that some array still maps
+        yield folder
 
 
 @contextmanager
@@ -63,7 +59,7 @@ def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     try:
         # Locked before it exists, so that no other run can take it for abandoned.
         with FileLock(_lock_file(folder)):
-            folder.mkdir(mode=0o700)  # it holds a copy of the table
+            folder.mkdir(mode=0o700)  # it may hold a copy of the table
             yield folder
     finally:
         _remove(folder)

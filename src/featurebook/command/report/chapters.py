@@ -1,14 +1,12 @@
-"""Render one notebook as a chapter, and gather what the opening quotes from it."""
+"""Render one executed notebook: as a chapter of the course, or as the report."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from featurebook.command.report.figures import Figure
 from featurebook.command.report.outputs import Block, Outputs
 from featurebook.command.report.prose import (
     Prose,
@@ -17,11 +15,12 @@ from featurebook.command.report.prose import (
     plain_text,
     python_block,
 )
-from featurebook.command.report.selection import Selected, select, tags_of
 
 TITLE = re.compile(r"\s*# .*")
 LEADING_HEADING = re.compile(r"\A<h\d .*?</h\d>")
+FOLD = re.compile(r"<details>\s*(?P<summary><summary>.*?</summary>)(?P<body>.*?)</details>", re.S)
 SECTION_LEVEL = 2  # a notebook's ## headings
+SET_UP_TAGS = {"parameters", "injected-parameters"}  # the page has a table of these instead
 
 
 @dataclass(frozen=True)
@@ -33,74 +32,97 @@ class Chapter:
     anchor, title : str
         The chapter's id on the page, and its heading.
     blocks : list
-        Its text, code, tables and figures. With none, the page leaves the chapter out.
+        Its text, code, tables and figures.
     sections : list of Section
         Its main headings.
-    quoted : mapping
-        For each tag, the outputs that the opening may repeat.
     """
 
     anchor: str
     title: str
     blocks: list[Block]
     sections: list[Section]
-    quoted: Mapping[str, list[Block]]
 
 
-def render_chapters(notebooks: Mapping[str, NotebookNode], *, code: bool) -> list[Chapter]:
-    anchors = {stem: f"chapter-{number}" for number, stem in enumerate(notebooks, 1)}
+@dataclass(frozen=True)
+class Findings:
+    """The report's notebook, ready for the page.
+
+    Attributes
+    ----------
+    blocks : list
+        What it displayed.
+    code : list of Markup
+        Its code, which is kept apart so that the answer comes first.
+    """
+
+    blocks: list[Block]
+    code: list[Markup]
+
+
+def render_findings(notebook: NotebookNode, anchors: Mapping[str, str]) -> Findings:
+    """What comes before the parameters tells how to use the notebook, and so is left out."""
+    set_up = [place for place, cell in enumerate(notebook.cells) if _tags(cell) & SET_UP_TAGS]
+    cells = notebook.cells[max(set_up, default=0) :]
+    prose = Prose("report", anchors)
+    blocks = _render_cells(cells, prose, Outputs(prose, numbering=""), code=False)
+    sources = [cell.source for cell in _shown(cells, code=True) if cell.cell_type == "code"]
+    return Findings(blocks, [python_block(source) for source in sources if source.strip()])
+
+
+def render_chapters(
+    notebooks: Mapping[str, NotebookNode], anchors: Mapping[str, str], *, code: bool
+) -> list[Chapter]:
+    """Both mappings go by the stems of the notebooks' file names."""
     chapters = []
     for number, (stem, notebook) in enumerate(notebooks.items(), 1):
         prose = Prose(anchors[stem], anchors)
-        title, untitled = _take_title(notebook)
-        selection = select(untitled, code=code)
-        blocks, quoted = _render_cells(selection, prose, Outputs(number, prose), code=code)
+        title, cells = _take_title(notebook.cells)
+        blocks = _render_cells(cells, prose, Outputs(prose, numbering=f"{number}."), code=code)
         sections = [section for section in prose.sections if section.level == SECTION_LEVEL]
-        chapters.append(Chapter(anchors[stem], title or stem, blocks, sections, quoted))
+        chapters.append(Chapter(anchors[stem], title or stem, blocks, sections))
     return chapters
 
 
-def _take_title(notebook: NotebookNode) -> tuple[str, NotebookNode]:
-    """The notebook's first main heading, and a copy of the notebook without it."""
-    cells = list(notebook.cells)
+def _take_title(all_cells: Iterable[NotebookNode]) -> tuple[str, list[NotebookNode]]:
+    """The first main heading, and the cells without it."""
+    cells = list(all_cells)
     for position, cell in enumerate(cells):
         heading = TITLE.match(cell.source)
         if heading and cell.cell_type == "markdown":
             cells[position] = NotebookNode(cell, source=cell.source[heading.end() :])
-            return plain_text(heading[0]), NotebookNode(notebook, cells=cells)
-    return "", notebook
+            return plain_text(heading[0]), cells
+    return "", cells
+
+
+def _tags(cell: NotebookNode) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def _shown(cells: Iterable[NotebookNode], *, code: bool) -> list[NotebookNode]:
+    unwanted = SET_UP_TAGS if code else SET_UP_TAGS | {"exercise"}
+    return [cell for cell in cells if cell.cell_type != "raw" and not _tags(cell) & unwanted]
 
 
 def _render_cells(
-    selection: list[Selected], prose: Prose, outputs: Outputs, *, code: bool
-) -> tuple[list[Block], dict[str, list[Block]]]:
+    cells: Iterable[NotebookNode], prose: Prose, outputs: Outputs, *, code: bool
+) -> list[Block]:
     blocks: list[Block] = []
-    quoted = defaultdict[str, list[Block]](list)
-    for selected in selection:
-        cell = selected.cell
+    for cell in _shown(cells, code=code):
         if cell.cell_type == "markdown":
-            if selected.in_chapter:
-                blocks.append(_text(cell, prose))
+            blocks.append(_text(cell, prose))
             continue
-
-        displayed = outputs.render(cell)
-        if selected.in_chapter:
-            if code and cell.source.strip() and "narration" not in tags_of(cell):
-                blocks.append(python_block(cell.source))
-            blocks += displayed
-        if selected.in_opening:
-            for tag in tags_of(cell):
-                quoted[tag] += map(_for_opening, displayed)
-    return blocks, dict(quoted)
+        if code and cell.source.strip():
+            blocks.append(python_block(cell.source))
+        blocks += outputs.render(cell)
+    return blocks
 
 
 def _text(cell: NotebookNode, prose: Prose) -> Markup:
     text = embed_pasted_images(prose.render(cell.source), cell.get("attachments", {}))
-    if "default-run" in tags_of(cell):
-        return _boxed(text, "story")
-    if "exercise" in tags_of(cell) and "<details" in text:
-        return _boxed(text, "exercise")
-    return text
+    # Firefox prints nothing of a closed fold. So the body follows it, and only a screen hides that.
+    beside = r'<details>\g<summary></details><div class="folded">\g<body></div>'
+    text = Markup(FOLD.sub(beside, str(text)))
+    return _boxed(text, "story") if "story" in _tags(cell) else text
 
 
 def _boxed(text: Markup, style: str) -> Markup:
@@ -108,7 +130,3 @@ def _boxed(text: Markup, style: str) -> Markup:
     heading = LEADING_HEADING.match(text)
     start = heading.end() if heading else 0
     return Markup('{}<div class="{}">{}</div>').format(text[:start], style, text[start:])
-
-
-def _for_opening(block: Block) -> Block:
-    return block.as_summary() if isinstance(block, Figure) else block

@@ -2,8 +2,7 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 from featurebook.command.report.templating import fill
 
@@ -18,10 +17,6 @@ class Figure:
     name: str
     title: str
     alt: str
-
-    def as_summary(self) -> Self:
-        """The opening's copy, which says where it comes from."""
-        return replace(self, name=f"Summary, from {self.name}", alt=f"In summary: {self.alt}")
 
     def __html__(self) -> str:
         return fill("figure.html", figure=self)

@@ -1,5 +1,6 @@
-"""Render what a chapter's code cells displayed."""
+"""Render what a notebook's code cells displayed."""
 
+import re
 from typing import TypeAlias
 
 from markupsafe import Markup
@@ -12,15 +13,15 @@ from featurebook.parameters import with_flags
 
 Block: TypeAlias = Markup | Figure
 
-SENTENCES = '<div class="said'  # how the output of `run.say` starts
+SENTENCES = re.compile(r"<(p|li)\b.*?</\1>", re.DOTALL)
 
 
 class Outputs:
-    """Renders the outputs of one chapter, and numbers its figures as it goes."""
+    """Renders the outputs of one notebook. Its figures' numbers follow `numbering`, as in "2."."""
 
-    def __init__(self, chapter_number: int, prose: Prose) -> None:
-        self.chapter_number = chapter_number
+    def __init__(self, prose: Prose, numbering: str) -> None:
         self.prose = prose
+        self.numbering = numbering
         self.figures = 0
 
     def render(self, cell: NotebookNode) -> list[Block]:
@@ -38,10 +39,8 @@ class Outputs:
         if image_type(formats):
             return self._figure(output)
         html = formats.get("text/html", "")
-        if html.startswith(SENTENCES):
-            return Markup(keep_numbers_whole(with_flags(html)))
         if html and "<script" not in html.lower():  # what needs a script has a plain form too
-            return Markup(fit_tables(html))
+            return Markup(fit_tables(SENTENCES.sub(_for_the_page, html)))
         for kind in ("text/markdown", "text/latex"):
             if kind in formats:
                 return self.prose.render(formats[kind])
@@ -49,7 +48,7 @@ class Outputs:
 
     def _figure(self, output: NotebookNode) -> Figure:
         self.figures += 1
-        name = f"Figure {self.chapter_number}.{self.figures}"
+        name = f"Figure {self.numbering}{self.figures}"
         about = output.metadata.get(image_type(output.data), {})
         return Figure(
             address=data_address(output.data),
@@ -57,6 +56,10 @@ class Outputs:
             title=about.get("title", ""),
             alt=about.get("alt", name),
         )
+
+
+def _for_the_page(sentences: re.Match[str]) -> str:
+    return keep_numbers_whole(with_flags(sentences[0]))
 
 
 def _printed(text: str) -> Markup:

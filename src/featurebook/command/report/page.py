@@ -1,22 +1,18 @@
-"""Assemble the report: the opening, the folded chapters, and how it was made."""
+"""Assemble the page: the report, any chapters, and how it was made."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from nbformat import NotebookNode
 
-from featurebook.command.report.chapters import Chapter, render_chapters
-from featurebook.command.report.outputs import Block
+from featurebook.command.chapters import REPORT_NOTEBOOK
+from featurebook.command.jobs import SWEEP_INDEX, Options, Results
+from featurebook.command.report.chapters import render_chapters, render_findings
 from featurebook.command.report.rerun import rerun_command
 from featurebook.command.report.templating import fill
 from featurebook.locations import BUILT_IN
 from featurebook.parameters import AUTO, PARAMETERS
-
-Results: TypeAlias = Mapping[str, Any]
-"""The contents of `results.json`."""
 
 ID = re.compile(r'<[^<>]* id="([^"]*)"')
 CHAPTER_LINK = re.compile(
@@ -24,85 +20,58 @@ CHAPTER_LINK = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class SweepLink:
-    """Where a report stands in a sweep: its setting's name, and the address of the comparison."""
-
-    name: str
-    href: str
-
-
-@dataclass(frozen=True)
-class ParameterRow:
-    """A line of the table of parameters. `chosen` is the column that "auto" led to, if known."""
-
-    name: str
-    value: str
-    chosen: str
-    meaning: str
-
-
 def render_report(
     notebooks: Mapping[str, NotebookNode],
     results: Results,
-    *,
-    code: bool,
-    sweep: SweepLink | None = None,
-    edited: bool = False,
+    options: Options,
+    setting: str = "",
+    lesson_notes: Sequence[str] = (),
 ) -> str:
     """The whole page.
 
     Parameters
     ----------
     notebooks : mapping
-        The executed notebooks in order, by the stems of their file names.
+        The executed notebooks in order, by their files' names.
     results : mapping
         The contents of `results.json`, with at least `source`, `parameters` and `versions`.
-    code : bool
-        False leaves out the code, the lessons and the exercises.
-    sweep : SweepLink, optional
-        The sweep that this run is part of.
-    edited : bool
-        Whether the notebooks are the user's own copies.
+    options : Options
+    setting : str
+        The run's name within a sweep.
+    lesson_notes : sequence of str
+        How the table of chapters 1 to 6 differs from the report's.
     """
+    report = notebooks.get(REPORT_NOTEBOOK)
+    lessons = {Path(name).stem: notebooks[name] for name in notebooks if name != REPORT_NOTEBOOK}
+    anchors = {stem: f"chapter-{number}" for number, stem in enumerate(lessons, 1)}
+    if report:
+        anchors[Path(REPORT_NOTEBOOK).stem] = "report"
     parameters = results["parameters"]
-    chapters = render_chapters(notebooks, code=code)
     page = fill(
         "report.html",
-        source=results["source"],
+        title=results.get("title", f"Feature engineering on {results['source']['name']}"),
+        setting=setting,
+        sweep_index=f"../{SWEEP_INDEX}",
+        findings=render_findings(report, anchors) if report else None,
+        chapters=render_chapters(lessons, anchors, code=options.code),
+        lesson_notes=lesson_notes,
+        options=options,
+        parameters=_parameter_rows(parameters),
         built_in=parameters["data"] in BUILT_IN,
-        sweep=sweep,
-        code=code,
-        edited=edited,
-        opening=_opening(chapters),
-        findings=[chapter for chapter in chapters if chapter.quoted.get("finding")],
-        chapters=[chapter for chapter in chapters if chapter.blocks],
-        parameters=_parameter_rows(parameters, results.get("roles", {})),
-        command=rerun_command(parameters, code=code, edited=edited),
+        command=rerun_command(parameters, options),
+        source=results["source"],
         versions=results["versions"],
     )
     return _mend_links(str(page))
 
 
-def _opening(chapters: list[Chapter]) -> Mapping[str, list[Block]]:
-    """For each tag, the outputs of the cells that carry it, in the order of the chapters."""
-    opening = defaultdict[str, list[Block]](list)
-    for chapter in chapters:
-        for tag, blocks in chapter.quoted.items():
-            opening[tag] += blocks
-    return opening
-
-
-def _parameter_rows(
-    parameters: Mapping[str, object], roles: Mapping[str, str]
-) -> list[ParameterRow]:
+def _parameter_rows(parameters: Mapping[str, object]) -> list[tuple[str, str, str]]:
+    """The name, value and meaning of each parameter that has a value. The title names the table."""
     rows = []
     for name, value in parameters.items():
-        text = ", ".join(value) if isinstance(value, list) else str(value)
-        chosen = roles.get(name, "") if value == AUTO else ""
-        meaning = "the table" if name == "data" else PARAMETERS[name].meaning
-        if text:
-            rows.append(ParameterRow(name, text, chosen, meaning))
+        text = "; ".join(value) if isinstance(value, list) else str(value)
+        if name != "data" and text not in ("", AUTO):
+            rows.append((name, text, PARAMETERS[name].meaning))
     return rows
 
 

@@ -5,6 +5,7 @@ import io
 import shlex
 from collections.abc import Mapping
 
+from featurebook.command.jobs import Options
 from featurebook.locations import BUILT_IN
 from featurebook.parameters import Settings, flag
 
@@ -17,16 +18,18 @@ def _changed(parameters: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in parameters.items() if value != defaults[name]}
 
 
-def rerun_command(parameters: Mapping[str, object], *, code: bool, edited: bool) -> str:
+def rerun_command(parameters: Mapping[str, object], options: Options) -> str:
     """A line for a POSIX shell, to be run in the folder that holds the table."""
     table = str(parameters["data"])
     # With ./ in front, no file's name can be taken for a flag or a home folder.
     words = ["featurebook", "run", table if table in BUILT_IN else f"./{table}"]
     for name, value in _changed(parameters).items():
         words += _option(name, value)
-    if edited:
+    if options.lessons and table != Settings.data:
+        words.append("--lessons")
+    if options.notebooks:
         words += ["--notebooks", EDITED_NOTEBOOKS]
-    if not code:
+    if not options.code:
         words.append("--no-code")
     return shlex.join(words)
 
@@ -34,7 +37,14 @@ def rerun_command(parameters: Mapping[str, object], *, code: bool, edited: bool)
 def _option(name: str, value: object) -> list[str]:
     if name == "drop_predictor":
         return ["--drop-predictor" if value else "--keep-predictor"]
-    text = _comma_separated(value) if isinstance(value, list) else str(value)
+    if not isinstance(value, list):
+        return _flag_and_value(name, str(value))
+    if name == "add":
+        return [word for formula in value for word in _flag_and_value(name, formula)]
+    return _flag_and_value(name, _comma_separated(value))
+
+
+def _flag_and_value(name: str, text: str) -> list[str]:
     if text.startswith("-"):  # as a word of its own, it would be taken for another flag
         return [f"{flag(name)}={text}"]
     return [flag(name), text]

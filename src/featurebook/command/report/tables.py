@@ -11,7 +11,6 @@ CELL = re.compile(r"<(?P<tag>t[dh])\b.*?</(?P=tag)>", re.DOTALL)
 TAG = re.compile(r"<[^>]*>")
 TAG_OR_ENTITY = re.compile(r"(<[^>]*>|&#?\w+;)")
 PANDAS_STYLES = re.compile(r'<style.*?</style>| style="text-align: right;"', re.DOTALL)
-VERDICT_COMES_LAST = re.compile(r">\s*verdict\s*</th>\s*</tr>", re.IGNORECASE)
 
 NUMBER = re.compile(r"(?<![\w.])[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?%?(?!\w)")
 # A name of over 20 characters may break: after an underscore or a stop, or else every 12.
@@ -35,8 +34,7 @@ def keep_numbers_whole(markup: str) -> str:
 def _framed(table: str) -> str:
     table = table.replace("<th></th>", "<td></td>")  # screen readers stumble on an empty header
     table = _edit_text(_align_prose(table), _let_long_names_break)
-    classes = "scroll pinned" if VERDICT_COMES_LAST.search(table) else "scroll"
-    frame = f'<div class="{classes}" tabindex="0" style="--characters: {_least_width(table)}">'
+    frame = f'<div class="scroll" tabindex="0" style="--characters: {_least_width(table)}">'
     return f"{frame}{keep_numbers_whole(table)}</div>"
 
 

@@ -1,121 +1,175 @@
-"""The page that compares a sweep's settings: the answer, the ranking, and every report."""
+"""The page that compares a sweep's settings: the answer, cautions, a chart and a table."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from featurebook.command.jobs import Outcome
-from featurebook.command.report.page import Results
+from featurebook.command.jobs import REPORT, Outcome
 from featurebook.command.report.templating import fill
-from featurebook.command.sweep.answer import answer, answer_across, loss
-from featurebook.command.sweep.chart import chart
-from featurebook.command.sweep.groups import Group, make_groups, own_recipe
-from featurebook.evaluation.advice import NONE
-from featurebook.evaluation.contenders import WORDS
-from featurebook.evaluation.ranking import Entry
-from featurebook.wording import listed, number, percent
+from featurebook.command.sweep.ranking import Entry, Ranking, rank
+from featurebook.command.sweep.settings import describe
+from featurebook.parameters import with_flags
+from featurebook.wording import listed, number
 
+LOSS_DIGITS = 3
 MARGIN_DIGITS = 2
+MOST_DRAWN = 12
+WORDS = {
+    "raw": "raw columns",
+    "searched": "searched features",
+    "polynomial": "squares and products",
+    "recipe_with_predictor": "recipe with the predictor",
+    "recipe_without_predictor": "recipe without the predictor",
+    "none": "nothing",
+}
+LOSS_WORDS = {"log loss": "log loss", "rmse": "root mean squared error"}
 
 
 @dataclass(frozen=True)
-class RankedRow:
-    """A line of a group's ranking, in words."""
+class Row:
+    """An entry in words. `share` and `share_margin` are its change as a share of the raw loss."""
 
     features: str
     where: str
     href: str
-    log_loss: str
+    loss: str
     change: str
-    against_best: str
-    against_raw: str
+    verdict: str
+    against_first: str
+    share: float
+    share_margin: float
 
 
 @dataclass(frozen=True)
-class Section:
-    """One group's part of the page."""
+class Group:
+    """The page's part for settings that share their splits."""
 
     name: str
+    loss_name: str
     answer: list[str]
-    rows: list[RankedRow]
-
-
-@dataclass(frozen=True)
-class SettingRow:
-    """A line of the list of reports. A failed setting has a `failure`, and no measures."""
-
-    name: str
-    href: str
-    failure: str
-    measures: Mapping[str, str]
+    rows: list[Row]
 
 
 def render_index(outcomes: Sequence[Outcome]) -> str:
-    settings = [_setting_row(outcome) for outcome in outcomes]
-    hrefs = {setting.name: setting.href for setting in settings}
-    groups = make_groups(outcomes)
-    sections = [_section(group, hrefs) for group in groups]
-    finished: list[Results] = [outcome.results for outcome in outcomes if not outcome.error]
+    hrefs = {o.request.name: f"{quote(o.request.out.name)}/{REPORT}" for o in outcomes}
+    finished = [outcome for outcome in outcomes if not outcome.error]
+    rankings = rank(finished)
+    groups = [_group(ranking, hrefs) for ranking in rankings]
     page = fill(
         "sweep.html",
-        tables=listed(dict.fromkeys(results["source"]["name"] for results in finished), most=4),
-        across=answer_across(groups) if len(groups) > 1 else [],
-        chart=chart(groups),
-        sections=sections,
-        settings=settings,
-        measures=list(dict.fromkeys(name for setting in settings for name in setting.measures)),
+        tables=listed(dict.fromkeys(o.results["source"]["name"] for o in finished), most=4),
+        groups=groups,
+        won=sum(map(_is_won, rankings)),
+        cautions=_cautions(finished),
+        bars=_bars(groups),
+        outcomes=outcomes,
+        hrefs=hrefs,
+        words=WORDS,
     )
     return str(page)
 
 
-def _section(group: Group, hrefs: Mapping[str, str]) -> Section:
-    rows = [_ranked_row(group, entry, hrefs) for entry in group.ranking.entries]
-    return Section(group.name, answer(group), rows)
-
-
-def _ranked_row(group: Group, entry: Entry, hrefs: Mapping[str, str]) -> RankedRow:
-    ranking = group.ranking
-    best = ranking.entries[0]
-    comparison = ranking.against_raw(entry)
-    change = loss(comparison.change)
-    if 0 < comparison.margin < math.inf:  # one split alone gives no interval
-        change += f" ± {number(comparison.margin, MARGIN_DIGITS)}"
-    against_raw: str = comparison.verdict
-    if entry is ranking.baseline:
-        change = ""
-        against_raw = "baseline"
-    elif against_raw == "better" and not ranking.beats_raw(entry):
-        against_raw = "better, but too little to matter"
-    return RankedRow(
-        features=WORDS[entry.features],
-        where=group.where(entry),
-        href=hrefs[entry.settings[0]],
-        log_loss=loss(entry.log_loss),
-        change=change,
-        against_best="first" if entry is best else ranking.compare(entry, best).verdict,
-        against_raw=against_raw,
+def _group(ranking: Ranking, hrefs: Mapping[str, str]) -> Group:
+    return Group(
+        name=describe(ranking.settings, among=list(hrefs)),
+        loss_name=LOSS_WORDS[ranking.loss_name],
+        answer=_answer(ranking),
+        rows=[_row(ranking, entry, hrefs) for entry in ranking.entries],
     )
 
 
-def _setting_row(outcome: Outcome) -> SettingRow:
-    failure, _, _ = outcome.error.partition(":")  # the cause that follows may hold local paths
-    href = f"{quote(outcome.request.out.name)}/report.html"
-    return SettingRow(outcome.request.name, href, failure, _measures(outcome))
+def _is_won(ranking: Ranking) -> bool:
+    return not ranking.is_useless and any(map(ranking.beats_raw, ranking.entries))
 
 
-def _measures(outcome: Outcome) -> dict[str, str]:
-    """What a setting's report recommends, how well its curves fit, and its recipe's errors."""
-    results: Results = outcome.results
-    measures = {}
-    if "recommended" in results:
-        recommended = results["recommended"]
-        measures["recommends"] = "none" if recommended == NONE else WORDS[recommended]
-    fit = results.get("regression", {})
-    for key, heading in {"r2": "curve: R²", "class_r2": "class curves: R²"}.items():
-        if fit.get(key) is not None:
-            measures[heading] = percent(fit[key])
-    for row in results.get("evaluation", []):
-        if row["features"] == own_recipe(outcome):
-            measures[f"{WORDS[row['model']]}: error"] = percent(row["error"])
-    return measures
+def _answer(ranking: Ranking) -> list[str]:
+    """Which entry has the lowest loss, and whether its lead over the raw columns or any is real."""
+    if ranking.is_useless:
+        return ["No setting's report recommends any features. Read one to see why."]
+    first, *others = ranking.entries
+    lowest = f"The lowest {LOSS_WORDS[ranking.loss_name]} is {number(first.loss, LOSS_DIGITS)}"
+    sentences = [f"{lowest}, with {_named(ranking, first)}."]
+    raw = f"the raw columns' {number(ranking.baseline.loss, LOSS_DIGITS)}"
+    winner = next(filter(ranking.beats_raw, ranking.entries), None)
+    if winner is first:
+        level = [entry for entry in others if ranking.compare(entry, first).verdict != "worse"]
+        rest = listed((_named(ranking, entry) for entry in level), most=3)
+        lead = f"but not clearly ahead of {rest}" if level else "and than every other line below"
+        sentences.append(f"That is clearly better than {raw}, {lead}.")
+    elif winner:
+        sentences.append(
+            f"That may be luck. The best to beat {raw} clearly is {_named(ranking, winner)}."
+        )
+    else:
+        sentences.append(f"No setting clearly beats {raw} by enough to matter.")
+    if idle := ranking.idle_parameters():
+        sentences.append(f"Varying {listed(idle)} changes none of these losses.")
+    return sentences
+
+
+def _named(ranking: Ranking, entry: Entry) -> str:
+    return f"the {WORDS[entry.features]} ({ranking.where(entry) or 'any setting'})"
+
+
+def _row(ranking: Ranking, entry: Entry, hrefs: Mapping[str, str]) -> Row:
+    first = ranking.entries[0]
+    comparison = ranking.compare(entry, ranking.baseline)
+    change = number(comparison.change, LOSS_DIGITS)
+    if 0 < comparison.margin < math.inf:  # one split alone gives no interval
+        change += f" ± {number(comparison.margin, MARGIN_DIGITS)}"
+    verdict: str = comparison.verdict
+    if entry is ranking.baseline:
+        change = ""
+        verdict = "baseline"
+    elif verdict == "better" and not ranking.beats_raw(entry):
+        verdict = "better, but too little to matter"
+    raw_loss = ranking.baseline.loss or math.inf  # no change is a share of a perfect fit
+    return Row(
+        features=WORDS[entry.features],
+        where=ranking.where(entry),
+        href=hrefs[entry.settings[0]],
+        loss=number(entry.loss, LOSS_DIGITS),
+        change=change,
+        verdict=verdict,
+        against_first="first" if entry is first else ranking.compare(entry, first).verdict,
+        share=comparison.change / raw_loss,
+        share_margin=comparison.margin / raw_loss,
+    )
+
+
+def _cautions(outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
+    """Each caution once, after the settings that it is about, unless that is all of them."""
+    settings = defaultdict[str, list[str]](list)
+    for outcome in outcomes:
+        for caution in outcome.results.get("cautions", []):
+            settings[with_flags(caution["message"])].append(outcome.request.name)
+    among = [outcome.request.name for outcome in outcomes]
+    return [(describe(names, among), message) for message, names in settings.items()]
+
+
+def _bars(groups: Sequence[Group]) -> list[dict[str, object]]:
+    """One group's leading rows, or each group's best, with places across the chart in percent."""
+    drawn = []
+    for group in groups:
+        rows = [row for row in group.rows if row.verdict != "baseline"]
+        drawn += [(group, row) for row in (rows if len(groups) == 1 else rows[:1])]
+    drawn = drawn[:MOST_DRAWN]
+    # No loss falls by more than all of it. A greater rise goes at the edge, to squash no other.
+    reach = min(max((abs(row.share) + row.share_margin for _, row in drawn), default=0), 1) or 1
+
+    def place(share: float) -> str:
+        return f"{50 + 48 * min(max(share / reach, -1), 1):.1f}%"
+
+    return [
+        {
+            "name": ", ".join(filter(None, [group.name, row.where, row.features])),
+            "change": f"{row.share:+z,.0%}",
+            "verdict": row.verdict,
+            "low": place(row.share - row.share_margin),
+            "middle": place(row.share),
+            "high": place(row.share + row.share_margin),
+        }
+        for group, row in drawn
+    ]

@@ -49,5 +49,25 @@ def _values_by_term(name: str, typed: str) -> dict[str, object]:
     return {f"{name}={word}": value for word, value in zip(words, values, strict=True)}
 
 
+def describe(settings: Sequence[str], among: Sequence[str]) -> str:
+    """Name some settings by the terms that single them out, or failing that by the first."""
+    if len(settings) == len(among):
+        return ""
+    shared = [term for term in _shared_terms(settings) if term not in _shared_terms(among)]
+    matching = [setting for setting in among if set(shared) <= set(terms_of(setting))]
+    if len(matching) == len(settings):
+        return BETWEEN_TERMS.join(shared)
+    return f"{settings[0]} and {len(settings) - 1} more"
+
+
+def terms_of(setting: str) -> list[str]:
+    return setting.split(BETWEEN_TERMS)
+
+
+def _shared_terms(settings: Sequence[str]) -> list[str]:
+    first, *others = map(terms_of, settings)
+    return [term for term in first if all(term in other for other in others)]
+
+
 def folder_name(name: str) -> str:
     return re.sub(r"[^\w.]+", "-", name)[:LONGEST_FOLDER_NAME].strip("-.")

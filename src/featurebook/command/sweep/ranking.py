@@ -1,0 +1,128 @@
+"""Rank the sets of features that a sweep scored, and say which differences are real."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featurebook.command.jobs import Outcome
+from featurebook.command.sweep.settings import describe, terms_of
+from featurebook.evaluation.comparison import Comparison, compare, worthwhile
+from featurebook.evaluation.contenders import NONE, RAW
+
+CHANCE_OF_A_FALSE_DIFFERENCE = 0.05  # over all the settings tried for one set of features
+ROUNDING = 1e-6  # losses that agree this closely, relative to their size, come from one model
+
+
+@dataclass(eq=False)
+class Entry:
+    """A set of features, such as "raw", and the settings that gave it this loss on each split."""
+
+    features: str
+    losses: Sequence[float]
+    settings: list[str]
+
+    @property
+    def loss(self) -> float:
+        return float(np.mean(self.losses))
+
+    def scores_like(self, other: "Entry") -> bool:
+        return np.allclose(self.losses, other.losses, rtol=ROUNDING, atol=0)
+
+
+class Ranking:
+    """Every set of features of some settings that share their splits, in order of loss.
+
+    Among many settings, some would differ by luck alone. So each interval is widened, by
+    Bonferroni's rule, for the number of versions of its features that were tried. Settings that
+    scored alike count once, so features that no setting changes keep the verdict of their report.
+
+    Attributes
+    ----------
+    settings : list of str
+    loss_name : str
+    entries : list of Entry
+        The distinct entries, best first.
+    baseline : Entry
+        The best entry for the raw columns.
+    is_useless : bool
+        Whether no setting's report recommends anything.
+    """
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        self._splits = outcomes[0].results["split_losses"]
+        self.settings = [outcome.request.name for outcome in outcomes]
+        self.loss_name: str = self._splits["loss"]
+        self.is_useless = all(outcome.results["recommended"] == NONE for outcome in outcomes)
+        entries = _distinct_entries(outcomes)
+        raw = [entry for entry in entries if entry.features == RAW]
+        self.baseline = min(raw, key=lambda entry: entry.loss)
+        self.entries = sorted(entries, key=self._place)
+        self._versions = Counter(entry.features for entry in entries)
+
+    def _place(self, entry: Entry) -> tuple[float, bool]:
+        """Features that add nothing tie with the raw columns, which go first as the simpler."""
+        loss = self.baseline.loss if entry.scores_like(self.baseline) else entry.loss
+        return loss, entry.features != RAW
+
+    def compare(self, entry: Entry, reference: Entry) -> Comparison:
+        """The verdict on `entry`, as against `reference`."""
+        if entry.scores_like(reference):
+            return Comparison("no different", 0.0, 0.0)
+        tried = max(self._versions[entry.features], self._versions[reference.features])
+        return compare(
+            np.subtract(entry.losses, reference.losses),
+            self._splits["test_ratio"],
+            confidence=1 - CHANCE_OF_A_FALSE_DIFFERENCE / tried,
+            large=worthwhile(reference.loss, self._splits["unit"]),
+        )
+
+    def beats_raw(self, entry: Entry) -> bool:
+        """Whether it is better than the raw columns beyond noise, and by enough to matter."""
+        comparison = self.compare(entry, self.baseline)
+        return comparison.is_clear_gain(self.baseline.loss, self._splits["unit"])
+
+    def where(self, entry: Entry) -> str:
+        """The settings that gave an entry, in few words. Empty if all of them gave it."""
+        return describe(entry.settings, among=self.settings)
+
+    def idle_parameters(self) -> list[str]:
+        """The parameters that vary among the settings, and yet change none of the losses."""
+        idle = []
+        for position, term in enumerate(terms_of(self.settings[0])):
+            # For each value of the other parameters, the entries of each value of this one.
+            scored = defaultdict[str, list[tuple[Entry, ...]]](list)
+            for setting in self.settings:
+                others = terms_of(setting)
+                del others[position]
+                scored[repr(others)].append(tuple(e for e in self.entries if setting in e.settings))
+            varies = len(scored) < len(self.settings)
+            if varies and all(len(set(entries)) == 1 for entries in scored.values()):
+                idle.append(term.partition("=")[0])
+        return idle
+
+
+def rank(outcomes: Sequence[Outcome]) -> list[Ranking]:
+    """A ranking for each set of splits. A setting that failed, or saved no scores, joins none."""
+    by_splits = defaultdict[tuple[str, ...], list[Outcome]](list)
+    for outcome in outcomes:
+        if splits := outcome.results.get("split_losses"):
+            source = outcome.results["source"]
+            target = outcome.request.settings.target
+            key = source["sha256"], source["name"], target, splits["loss"], splits["splits"]
+            by_splits[key].append(outcome)
+    return [Ranking(members) for members in by_splits.values()]
+
+
+def _distinct_entries(outcomes: Sequence[Outcome]) -> list[Entry]:
+    entries: list[Entry] = []
+    for outcome in outcomes:
+        for features, losses in outcome.results["split_losses"]["features"].items():
+            new = Entry(features, losses, [])
+            same_features = (entry for entry in entries if entry.features == features)
+            entry = next(filter(new.scores_like, same_features), new)
+            entry.settings.append(outcome.request.name)
+            if entry is new:
+                entries.append(new)
+    return entries
