@@ -14,7 +14,8 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("[0-9]*.ipynb"))  # the chapters
+REPORT_NOTEBOOK = ROOT / "notebooks/report.ipynb"
 COMMAND = [sys.executable, "-m", "featurebook"]
 
 
@@ -62,12 +63,13 @@ def outputs_of(path):
     return [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
 
 
-def write_notebook(folder, *sources):
+def write_notebook(folder, *sources, name="01_own.ipynb"):
+    """A notebook of code cells, the first of which is its parameters cell. Gives the folder."""
     folder.mkdir(exist_ok=True)
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
     cells[0].metadata.tags = ["parameters"]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "01_own.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
     return folder
 
 

@@ -1,8 +1,10 @@
-import gc
 import tempfile
 
+import nbformat
 import pytest
+from support import write_notebook
 
+from featurebook.command import chapters, lab
 from featurebook.command.cli import main
 from featurebook.output.destination import LOCK, write_manifest
 
@@ -37,7 +39,6 @@ def command(tmp_path, temporary, monkeypatch, capsys):
     """
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("featurebook.command.kernel.WARM_UP", "")
-    threshold = gc.get_threshold()
 
     def run(*words, status=0):
         actual = main([str(word) for word in words])
@@ -45,6 +46,28 @@ def command(tmp_path, temporary, monkeypatch, capsys):
         assert actual == status, printed.out + printed.err
         return printed
 
-    yield run
-    gc.set_threshold(*threshold)
-    gc.unfreeze()
+    return run
+
+
+@pytest.fixture
+def built_in(tmp_path, monkeypatch):
+    """Put small notebooks in place of the built-in ones: lists of sources, by file name."""
+
+    def install(notebooks):
+        folder = tmp_path / "built-in"
+        for name, sources in notebooks.items():
+            write_notebook(folder, *sources, name=name)
+            notebook = nbformat.read(folder / name, 4)
+            for number, cell in enumerate(notebook.cells):
+                cell.id = f"featurebook-{number}"
+            nbformat.write(notebook, folder / name)
+        for module in (chapters, lab):
+            monkeypatch.setattr(module, "FOLDER", folder)
+        return folder
+
+    return install
+
+
+@pytest.fixture
+def one_kernel(monkeypatch):
+    monkeypatch.setattr("featurebook.command.pool.MAX_KERNELS", 1)

@@ -135,8 +135,12 @@ def _describe_export(parser: Parser) -> None:
         "--to", choices=["sql", "python"], required=True, help="one SELECT, or a module"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file")
-    parser.add_argument("--dialect", metavar="NAME", help="for SQL: duckdb, sqlite, postgres, ...")
-    parser.add_argument("--table", metavar="NAME", help="for SQL: the table to select from")
+    parser.add_argument(
+        "--dialect", default="duckdb", metavar="NAME", help="of the SQL (default: duckdb)"
+    )
+    parser.add_argument(
+        "--table", default="input", metavar="NAME", help="what the SQL reads (default: input)"
+    )
 
 
 def _describe_lab(parser: Parser) -> None:

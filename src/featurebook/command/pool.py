@@ -68,7 +68,7 @@ class KernelPool(Generic[Result]):
         self._waiting.put(batch)
 
     def stop_when_done(self) -> None:
-        """There are no more batches, so each kernel may stop as soon as it finds the queue empty."""
+        """There are no more batches, so a kernel may stop as soon as it finds none waiting."""
         for _ in self._kernels:
             self._waiting.put(None)
 

@@ -21,10 +21,7 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
     """Check every parameter. No table is opened yet."""
     given = _given_parameters(arguments)
     is_sweep = arguments.command == "sweep"
-    if is_sweep:
-        chosen = combinations(given, arguments.vary)
-    else:
-        chosen = {"": Settings.from_values(given)}
+    chosen = combinations(given, arguments.vary) if is_sweep else {"": Settings.from_values(given)}
     options = Options(
         out=arguments.out or _default_folder(list(chosen.values()), arguments),
         is_sweep=is_sweep,
