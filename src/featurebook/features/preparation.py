@@ -26,7 +26,7 @@ FOLDS = 5
 PERIODS = 10  # forward in time the first has no past to learn from, so it should be short
 WORD_ROWS = 50_000  # a word that these cannot show to matter is too rare to matter much
 NEVER_REPEATS = "has values that seldom repeat, and are not made of words"
-COUNTS_TIME = "only counts time, so later rows would lie beyond what was learned"
+COUNTS_TIME = "only counts time, and has not come round often enough to learn from"
 
 
 class PrepareColumns(FormulaTransformer):
@@ -114,7 +114,7 @@ class PrepareColumns(FormulaTransformer):
         for part, values in dates.varying_parts(column).items():
             if timeline.is_counted_by(values):
                 self.left_out_[f"{source}_{part}"] = COUNTS_TIME
-            elif part == "year" and len(timeline.rows):
+            elif part == "year" and not timeline.moments.empty:
                 (year,) = dates.prepare_part(source, part, values)
                 prepared.append(dates.within_range(year, values))
             else:

@@ -9,6 +9,7 @@ from sklearn.model_selection import BaseCrossValidator
 from featurebook.arrays import Integers, Labels, Matrix, Split
 from featurebook.features.sampling import copy_groups
 from featurebook.features.target import Target, as_target
+from featurebook.tables.ordering import group_codes
 
 
 class Splitter(BaseCrossValidator):
@@ -127,10 +128,7 @@ def number_groups(X: Matrix, groups: Labels | None) -> Integers:
     """Number the groups from 0. A row with a gap for its group is a group of its own."""
     if groups is None:
         return copy_groups(X)
-    numbers = pd.factorize(pd.Series(groups))[0]
-    gaps = numbers < 0
-    numbers[gaps] = numbers.max() + 1 + np.arange(gaps.sum())
-    return numbers
+    return group_codes(pd.Series(groups)).to_numpy()
 
 
 def _rarest_class(group_of_row: Integers, codes: Integers) -> Integers:
