@@ -15,14 +15,14 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from featurebook.features.contrast_search import ContrastSearch
+    from featurebook.features.search import ContrastSearch
     from featurebook.features.model import load
     from featurebook.features.recipe import RegressionFeatures
     from featurebook.features.search import FeatureSearch
     from featurebook.tables.reading import read_table
 else:
     _MODULES = {
-        "ContrastSearch": "featurebook.features.contrast_search",
+        "ContrastSearch": "featurebook.features.search",
         "FeatureSearch": "featurebook.features.search",
         "RegressionFeatures": "featurebook.features.recipe",
         "load": "featurebook.features.model",

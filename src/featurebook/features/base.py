@@ -132,9 +132,9 @@ class Transformer(TransformerMixin, BaseEstimator):
         self.inputs_ = names
         self._fitted_on_frame = True
 
-    def _read_target(self, y: Labels | Target | None, rows: int) -> Target:
+    def _read_target(self, y: Labels | Target | None, rows: int, task: str = "auto") -> Target:
         """Take `y` as classes or as numbers. For classes, learn `classes_`."""
-        target = y if isinstance(y, Classes | Numbers) else as_target(_as_column(y))
+        target = y if isinstance(y, Classes | Numbers) else as_target(_as_column(y), task)
         check_lengths(rows, y=target.strata)
         if isinstance(target, Classes):
             count = len(target.labels)

@@ -7,13 +7,16 @@ from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, softmax
 
 from featurebook.arrays import Floats, Integers, Labels
-from featurebook.features.logistic import INTERCEPT_PENALTY, fit_logistic, log_probabilities
+from featurebook.errors import InputError
+from featurebook.features.logistic import INTERCEPT_PENALTY, fit_logistic
 from featurebook.features.sampling import encode
 from featurebook.limits import MAX_CLASSES
 
 STRATA = 5  # a number's splits and samples each get their share of every fifth of its values
+LEAST_NOISE = 0.01  # of a number's own spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,12 @@ class Classes:
     def take(self, rows: Integers | slice) -> Self:
         return replace(self, codes=self.codes[rows])
 
+    def hiding(self, rows: Integers) -> Self:
+        """The same, with no class for these rows."""
+        codes = self.codes.copy()
+        codes[rows] = -1
+        return replace(self, codes=codes)
+
     @property
     def strata(self) -> Integers:
         """What splits and samples keep in proportion. A row with no target gets -1."""
@@ -55,7 +64,26 @@ class Classes:
         return fit_logistic(design, self.codes, len(self.labels), C, weights, start)
 
     def losses(self, design: Floats, coefficients: Floats) -> Floats:
-        return -log_probabilities(design, coefficients)[self.codes, np.arange(len(self))]
+        return self.losses_at(coefficients.T @ design.T)
+
+    def losses_at(self, scores: Floats) -> Floats:
+        """Each row's loss, given a line of log odds for each score."""
+        if len(scores) == 1:
+            return np.logaddexp(0, np.where(self.codes == 1, -scores[0], scores[0]))
+        scores = scores - scores.max(axis=0)
+        return np.log(np.exp(scores).sum(axis=0)) - scores[self.codes, np.arange(len(self))]
+
+    def slopes_at(self, scores: Floats) -> tuple[Floats, Floats]:
+        """For each score and row, the residual and the curvature of the loss."""
+        fitted = expit(scores) if len(scores) == 1 else softmax(scores, axis=0)
+        return self.observed - fitted, fitted * (1 - fitted)
+
+    def noise_at(self, scores: Floats) -> float:
+        """The unit in which scores give log-likelihoods. Log odds are in it already."""
+        return 1.0
+
+    def in_units_of(self, noise: float) -> Self:
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +103,11 @@ class Numbers:
 
     def take(self, rows: Integers | slice) -> Self:
         return replace(self, values=self.values[rows])
+
+    def hiding(self, rows: Integers) -> Self:
+        values = self.values.copy()
+        values[rows] = np.nan
+        return replace(self, values=values)
 
     @cached_property
     def strata(self) -> Integers:
@@ -103,15 +136,36 @@ class Numbers:
     def losses(self, design: Floats, coefficients: Floats) -> Floats:
         return (self.values - design @ coefficients[:, 0]) ** 2
 
+    def losses_at(self, scores: Floats) -> Floats:
+        """Half of each row's squared error: in units of the noise, that compares with log loss."""
+        return (self.values - scores[0]) ** 2 / 2
+
+    def slopes_at(self, scores: Floats) -> tuple[Floats, Floats]:
+        return self.observed - scores, np.ones_like(scores)
+
+    def noise_at(self, scores: Floats) -> float:
+        """The root mean squared error, though never so small that rounding would count."""
+        error = float(np.sqrt(np.mean((self.values - scores[0]) ** 2)))
+        return max(error, LEAST_NOISE * float(self.values.std())) or 1.0
+
+    def in_units_of(self, noise: float) -> Self:
+        return replace(self, values=self.values / noise)
+
 
 Target: TypeAlias = Classes | Numbers
 
 
-def as_target(y: Labels | Target) -> Target:
-    """Numbers if there are too many distinct ones to be classes, and otherwise classes."""
+def as_target(y: Labels | Target, task: str = "auto") -> Target:
+    """Classes or numbers, as `task` says. "auto" takes too many distinct numbers as numbers."""
     if isinstance(y, Classes | Numbers):
         return y
-    column = pd.Series(y)
-    if column.dtype.kind in "fiu" and column.nunique() > min(MAX_CLASSES, len(column) / 2):
-        return Numbers(column.to_numpy(dtype=float, na_value=np.nan))
-    return Classes(*encode(column))
+    column = pd.Series(y).infer_objects()
+    numeric = column.dtype.kind in "fiu"
+    if task == "auto" and numeric and column.nunique() > min(MAX_CLASSES, len(column) / 2):
+        task = "number"
+    if task != "number":
+        return Classes(*encode(column))
+    if not numeric:
+        raise InputError("y must hold numbers, since the task is 'number'.")
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return Numbers(np.where(np.isinf(values), np.nan, values))

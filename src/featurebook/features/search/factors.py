@@ -1,116 +1,136 @@
-"""The building block of a feature: one shape, such as a bend, applied to one quantity."""
+"""A plain feature: up to three conditions, times at most one amount."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+import math
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from featurebook.arrays import Floats
-from featurebook.features.columns import Columns
-from featurebook.features.search.text import literal, minus, symbol
+from featurebook.arrays import Booleans, Floats
+from featurebook.features.search.quantities import Quantity
+from featurebook.features.search.rows import Rows
+
+MOST_CONDITIONS = 3
+FLAG_LIMIT = 0.5
 
 
-class Quantity(NamedTuple):
-    """A column, or the weighted sum or the ratio of two.
+class Condition(NamedTuple):
+    """A quantity is over `low` and at most `high`; or, if `outside`, it is not."""
 
-    Attributes
-    ----------
-    kind : {"column", "sum", "ratio"}
-    columns : tuple of int
-        Positions among the prepared columns.
-    constant : float
-        In a sum, the weight of the second column. In a ratio, the least that it may divide by.
-    """
+    quantity: Quantity
+    low: float = -math.inf
+    high: float = math.inf
+    outside: bool = False
 
-    kind: Literal["column", "sum", "ratio"]
-    columns: tuple[int, ...]
-    constant: float = 0.0
+    def of(self, x: Floats) -> Booleans:
+        if self.high == math.inf:
+            return x > self.low
+        if self.low == -math.inf:
+            return x <= self.high
+        return ((x > self.low) & (x <= self.high)) ^ self.outside
 
-    def values(self, table: Columns) -> Floats:
-        first = table[self.columns[0]]
-        if self.kind == "column":
-            return first
-        second = table[self.columns[1]]
-        if self.kind == "sum":
-            return first + self.constant * second
-        return first / np.maximum(second, self.constant)
+    @property
+    def limits(self) -> list[float]:
+        return [limit for limit in (self.low, self.high) if math.isfinite(limit)]
 
-    def text(self, names: Sequence[str]) -> str:
-        first = symbol(names[self.columns[0]])
-        if self.kind == "column":
-            return first
-        second = symbol(names[self.columns[1]])
-        if self.kind == "ratio":
-            return f"({first} / max({second}, {literal(self.constant)}))"
-        sign = "+" if self.constant > 0 else "-"
-        if abs(self.constant) == 1:
-            return f"({first} {sign} {second})"
-        return f"({first} {sign} {literal(abs(self.constant))} * {second})"
+    def opposite(self) -> "Condition":
+        if self.high == math.inf:
+            return Condition(self.quantity, high=self.low)
+        if self.low == -math.inf:
+            return Condition(self.quantity, low=self.high)
+        return self._replace(outside=not self.outside)
 
 
-class Shape(NamedTuple):
-    """A function of a quantity `x`, a position `at` and a `width`, and the same as a template."""
+class Amount(NamedTuple):
+    """How far a quantity is from `at`: either way, only over it, only under it, or as a logarithm.
 
-    word: str
-    compute: Callable[[Floats, float, float], Floats]
-    template: str
-
-
-ShapeName: TypeAlias = Literal[
-    "line", "bend_up", "bend_down", "ramp_up", "ramp_down", "bump", "log", "yes", "no"
-]
-
-# Saved models name these shapes, so add new ones rather than change what one computes.
-SHAPES: dict[ShapeName, Shape] = {
-    "line": Shape("line", lambda x, at, width: x - at, "{centred}"),
-    "bend_up": Shape("bend", lambda x, at, width: np.maximum(0, x - at), "max(0, {x_minus_at})"),
-    "bend_down": Shape("bend", lambda x, at, width: np.maximum(0, at - x), "max(0, {at} - {x})"),
-    "ramp_up": Shape(
-        "ramp", lambda x, at, width: (x - at).clip(0, width), "clip({x_minus_at}, 0, {width})"
-    ),
-    "ramp_down": Shape(
-        "ramp", lambda x, at, width: (at - x).clip(0, width), "clip({at} - {x}, 0, {width})"
-    ),
-    "bump": Shape(
-        "bump",
-        lambda x, at, width: np.exp(-(((x - at) / width) ** 2)),
-        "exp(-({centred} / {width})**2)",
-    ),
-    "log": Shape(
-        "logarithm",
-        lambda x, at, width: np.log1p(np.maximum(0, x) / width),
-        "log(1 + max(0, {x}) / {width})",
-    ),
-    "yes": Shape("flag", lambda x, at, width: x, "{x}"),
-    "no": Shape("flag", lambda x, at, width: 1 - x, "(1 - {x})"),
-}
-
-
-class Factor(NamedTuple):
-    """A shape applied to a quantity.
-
-    A line or a bend has no width of its own. There, `width` only says how far to try moving it.
+    The quantity counts only from `low` to `high`.
     """
 
     quantity: Quantity
-    shape: ShapeName
-    at: float = 0.0
-    width: float = 1.0
+    shape: Literal["line", "over", "under", "log"]
+    at: float
+    low: float
+    high: float
+
+    def of(self, x: Floats) -> Floats:
+        held = np.minimum(np.maximum(x, self.low), self.high)
+        if self.shape == "log":
+            return np.log(held / self.at)
+        return self.at - held if self.shape == "under" else held - self.at
+
+    def moved_to(self, at: float) -> "Amount":
+        low = at if self.shape == "over" else self.low
+        high = at if self.shape == "under" else self.high
+        return self._replace(at=at, low=low, high=high)
 
     @property
-    def is_flag(self) -> bool:
-        return self.shape in ("yes", "no")
+    def is_capped(self) -> bool:
+        """Whether it is a bend that levels off before the quantity's range ends."""
+        if self.shape == "over":
+            return self.high < self.quantity.high
+        return self.shape == "under" and self.low > self.quantity.low
 
-    def values(self, table: Columns) -> Floats:
-        return SHAPES[self.shape].compute(self.quantity.values(table), self.at, self.width)
 
-    def text(self, names: Sequence[str]) -> str:
-        x = self.quantity.text(names)
-        x_minus_at = minus(x, self.at)
-        return SHAPES[self.shape].template.format(
-            x=x,
-            x_minus_at=x_minus_at,
-            centred=x if self.at == 0 else f"({x_minus_at})",
-            at=literal(self.at),
-            width=literal(self.width),
-        )
+Factor: TypeAlias = Condition | Amount
+
+
+class Product(NamedTuple):
+    """Factors multiplied together. Build it with `Product.of`, so that equal products are equal.
+
+    Two lines count as one amount: a square, or the product of two columns.
+    """
+
+    factors: tuple[Factor, ...] = ()
+
+    @classmethod
+    def of(cls, *factors: Factor) -> Self:
+        return cls(tuple(sorted(factors, key=_place)))
+
+    def without(self, place: int) -> "Product":
+        return Product(self.factors[:place] + self.factors[place + 1 :])
+
+    def times(self, factor: Factor) -> "Product":
+        return Product.of(*self.factors, factor)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [factor for factor in self.factors if isinstance(factor, Condition)]
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [factor for factor in self.factors if isinstance(factor, Amount)]
+
+    @property
+    def room_for(self) -> set[str]:
+        """What may still join it: a "condition", a "line", or any other "amount"."""
+        room = {"condition"} if len(self.conditions) < MOST_CONDITIONS else set()
+        shapes = [amount.shape for amount in self.amounts]
+        if not shapes:
+            return room | {"line", "amount"}
+        return room | {"line"} if shapes == ["line"] else room
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it says anything new, and speaks of each quantity once, but for a square."""
+        match self.factors:
+            case ():
+                return False
+            case (Condition(quantity),):
+                return quantity.distinct > 2
+            case (Amount(quantity, "line"),):
+                return quantity.kind == "ratio"
+        amounts = {amount.quantity for amount in self.amounts}
+        quantities = [*amounts, *(condition.quantity for condition in self.conditions)]
+        return len(set(quantities)) == len(quantities)
+
+    def values(self, rows: Rows) -> Floats:
+        """One line, with a value for each row."""
+        product = np.ones((1, len(rows)))
+        for factor in self.factors:
+            product *= factor.of(factor.quantity.values[rows.part])
+        return product
+
+
+def _place(factor: Factor) -> tuple[object, ...]:
+    """Amounts come first, and then the order is the table's."""
+    return isinstance(factor, Condition), factor.quantity.columns, factor.quantity.kind, factor[1:]

@@ -1,65 +1,38 @@
-"""The logistic regression that the search tries to improve, and what it still gets wrong."""
+"""The linear model that the search tries to improve, and what it still gets wrong.
+
+Its losses are log-likelihoods for either kind of target: a number is measured in units of the
+error that is left. So one set of prices serves both.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
-from featurebook.arrays import Floats, Integers
-from featurebook.features.logistic import fit_logistic, log_probabilities, with_intercept
-from featurebook.features.search.pool import Candidate
-from featurebook.features.search.rows import Rows, Singles
+from featurebook.arrays import Floats
+from featurebook.features.logistic import with_intercept
+from featurebook.features.scaling import Scale
+from featurebook.features.search.contrasts import Contrast
+from featurebook.features.search.factors import Product
+from featurebook.features.search.rows import Rows
+from featurebook.features.target import Target
 
 # Firmer than is usual, so that a feature must help many rows, not fit a few exactly.
-PENALTY = 12.0
-# A row's weight is p(1 - p), mixed with this much of its squared residual. Otherwise a feature
-# that singles out one confidently wrong row would seem to gain without limit.
+PENALTY = 5.0
+# A row's weight is the curvature of its loss, mixed with this much of its squared residual.
+# Otherwise a feature that singles out one badly wrong row would seem to gain without limit.
 RESIDUAL_SHARE = 0.15
-SETTLED_WEIGHT = 0.003  # a row with less weight has too little to say about a class to be read
-WORST_LOSS = 6.0  # of one held-out row, so that a lone outlier cannot decide a comparison
+# Past this many times the usual error, a loss grows only in proportion, as Huber's does. So a few
+# outliers can neither steer the search nor decide a comparison.
+OUTLYING = 3.0
 
-
-class Doubt(NamedTuple):
-    """The rows whose membership of one class the judge has not settled.
-
-    Attributes
-    ----------
-    rows : ndarray
-        Their positions.
-    scores, residuals, weights : ndarray
-        The class's log odds; 1 or 0 minus its probability; and the curvature of the loss.
-    """
-
-    rows: Integers
-    scores: Singles
-    residuals: Singles
-    weights: Singles
-
-
-class Scale(NamedTuple):
-    """How the training rows were standardised, and the range that other rows are held to."""
-
-    low: Floats
-    high: Floats
-    mean: Floats
-    spread: Floats
-
-    @classmethod
-    def of(cls, lines: Floats) -> "Scale":
-        low = lines.min(axis=1)
-        high = lines.max(axis=1)
-        spread = np.where(high > low, lines.std(axis=1), 1)
-        return cls(low, high, lines.mean(axis=1), spread)
-
-    def design(self, lines: Floats) -> Floats:
-        """A row for each row: a 1 for the intercept, then the standardised columns."""
-        return with_intercept((lines.T.clip(self.low, self.high) - self.mean) / self.spread)
+Candidate: TypeAlias = Product | Contrast
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """A logistic regression on the standardised inputs and some features.
+    """A logistic or ridge regression on the standardised inputs and some features.
 
     Attributes
     ----------
@@ -79,7 +52,7 @@ class Judge:
     design: Floats
     scale: Scale
     coefficients: Floats
-    penalty: float = PENALTY
+    penalty: float
 
     @classmethod
     def fit(
@@ -90,15 +63,15 @@ class Judge:
         places = {}
         width = 1 + len(inputs)
         for feature in features:
-            parts.append(feature.values(rows.table))
+            parts.append(feature.values(rows))
             places[feature] = range(width, width + len(parts[-1]))
             width += len(parts[-1])
-        lines = np.vstack(parts)
-        scale = Scale.of(lines)
-        design = scale.design(lines)
+        values = np.vstack(parts).T
+        scale = Scale.of(values)
+        design = with_intercept(scale.standardise(values))
         guess = None if start is None else start._coefficients_for(places, width)
-        coefficients = fit_logistic(design, rows.codes, rows.classes, 1 / PENALTY, start=guess)
-        return cls(rows, inputs, places, design, scale, coefficients)
+        coefficients = rows.target.fit(design, 1 / PENALTY, start=guess)
+        return cls(rows, inputs, places, design, scale, coefficients, PENALTY)
 
     def _coefficients_for(self, places: dict[Candidate, range], width: int) -> Floats:
         coefficients = np.zeros((width, self.coefficients.shape[1]))
@@ -109,36 +82,37 @@ class Judge:
         return coefficients
 
     def with_penalty(self, penalty: float) -> "Judge":
-        coefficients = fit_logistic(
-            self.design, self.rows.codes, self.rows.classes, 1 / penalty, start=self.coefficients
-        )
+        coefficients = self.rows.target.fit(self.design, 1 / penalty, start=self.coefficients)
         return replace(self, coefficients=coefficients, penalty=penalty)
 
-    def losses(self, held_out: Rows) -> Floats:
-        """The log loss of each of some other rows."""
-        values = [feature.values(held_out.table) for feature in self.features]
-        design = self.scale.design(np.vstack([held_out.lines(self.inputs), *values]))
-        return self._losses(design, held_out.codes)
-
-    def training_losses(self) -> Floats:
-        return self._losses(self.design, self.rows.codes)
-
-    def _losses(self, design: Floats, codes: Integers) -> Floats:
-        logs = log_probabilities(design, self.coefficients)
-        return np.minimum(-logs[codes, np.arange(len(codes))], WORST_LOSS)
+    @cached_property
+    def noise(self) -> float:
+        return self.rows.target.noise_at(self.coefficients.T @ self.design.T)
 
     @cached_property
-    def doubts(self) -> list[Doubt]:
-        """One for each class that has coefficients: with two classes, only the second."""
-        scores = self.coefficients.T @ self.design.T
-        probabilities = np.exp(log_probabilities(self.design, self.coefficients))
-        codes = range(self.rows.classes)[-len(scores) :]
-        doubts = []
-        for code, score in zip(codes, scores, strict=True):
-            p = probabilities[code]
-            residuals = (self.rows.codes == code) - p
-            weights = (1 - RESIDUAL_SHARE) * p * (1 - p) + RESIDUAL_SHARE * residuals**2
-            rows = np.flatnonzero(weights > SETTLED_WEIGHT)
-            singles = (line[rows].astype(np.float32) for line in (score, residuals, weights))
-            doubts.append(Doubt(rows, *singles))
-        return doubts
+    def scores(self) -> Floats:
+        """A line for each score of the training rows, in units of the noise."""
+        return self.coefficients.T @ self.design.T / self.noise
+
+    @cached_property
+    def slopes(self) -> tuple[Floats, Floats]:
+        """For each score and training row, the residual and its weight."""
+        residuals, curvature = self.rows.target.in_units_of(self.noise).slopes_at(self.scores)
+        residuals = residuals.clip(-OUTLYING, OUTLYING)
+        return residuals, (1 - RESIDUAL_SHARE) * curvature + RESIDUAL_SHARE * residuals**2
+
+    def losses(self, rows: Rows, noise: float) -> Floats:
+        """The loss of each of these rows. Only losses in units of one `noise` can be compared."""
+        design = self.design
+        if rows is not self.rows:
+            parts = [rows.lines(self.inputs), *(feature.values(rows) for feature in self.features)]
+            values = np.vstack(parts).T.clip(self.scale.low, self.scale.high)
+            design = with_intercept(self.scale.standardise(values))
+        scores = self.coefficients.T @ design.T / noise
+        return resistant_losses(rows.target.in_units_of(noise), scores)
+
+
+def resistant_losses(target: Target, scores: Floats) -> Floats:
+    losses = target.losses_at(scores)
+    corner = OUTLYING**2 / 2
+    return np.where(losses > corner, 2 * np.sqrt(corner * losses) - corner, losses)

@@ -1,45 +1,52 @@
 """What a candidate must gain to be kept: more than the luckiest of its kind would by chance."""
 
-import numpy as np
 from scipy.special import chdtri
 
-from featurebook.arrays import Floats
 from featurebook.features.search.contrasts import Contrast
-from featurebook.features.search.judge import Judge
-from featurebook.features.search.pool import Candidate
-from featurebook.features.search.products import Product
+from featurebook.features.search.factors import Amount, Factor
+from featurebook.features.search.judge import Candidate, Judge
+from featurebook.features.target import Classes, Target
 
 CHANCE = 0.004  # how often a useless candidate may gain the basic price by luck
-PRICE_PER_COLUMN = 1.5  # each further column multiplies the candidates, and so the lucky ones
-PRICE_PER_FLAG = 0.5  # a flag has no shape or knot to choose, so it multiplies them less
-CONTRAST_PRICE = 1.0  # for each of its columns, so that none comes along for the ride
+# Each further choice multiplies the candidates, and so the lucky ones. It is also more to read.
+PRICE_PER_FACTOR = 1.0
+PRICE_PER_LIMIT = 0.75
+PRICE_PER_PAIR = 1.0  # for a sum, difference or ratio in place of a column
+PRICE_PER_TERM = 0.5  # of a contrast's curves
 
 # A table with little loss left has little luck in it. Its last mistakes are mostly exceptions that
-# a rule can name, though each covers few rows. So below this mean loss, rules get cheaper.
+# a rule can name, though each covers few rows. So below this mean loss, features get cheaper.
 QUIET_LOSS = 0.2
-LEAST_RULE_PRICE = 0.4  # of the full one
+LEAST_PRICE = 0.4  # of the full one
 
 
-def basic_price(classes: int) -> float:
-    """The fall in summed log loss that the simplest feature must bring."""
+def basic_price(target: Target) -> float:
+    """The fall in summed loss that the simplest feature must bring."""
     # Twice the gain of a useless candidate follows a chi-squared distribution.
-    return float(chdtri(classes - 1, CHANCE)) / 2
+    freedom = len(target.labels) - 1 if isinstance(target, Classes) else 1
+    return float(chdtri(freedom, CHANCE)) / 2
 
 
-def prices_of(candidates: list[Candidate], judge: Judge) -> Floats:
-    prices = basic_price(judge.rows.classes) + np.array(list(map(_surcharge, candidates)))
-    rules = [isinstance(candidate, Product) and candidate.is_rule for candidate in candidates]
-    if any(rules):
-        loss = judge.training_losses().mean()
-        prices[rules] *= np.clip(loss / QUIET_LOSS, LEAST_RULE_PRICE, 1)
-    return prices
+def prices_of(candidates: list[Candidate], judge: Judge) -> list[float]:
+    loss = judge.losses(judge.rows, judge.noise).mean()
+    discount = min(max(loss / QUIET_LOSS, LEAST_PRICE), 1)
+    basic = basic_price(judge.rows.target)
+    return [discount * (basic + _surcharge(candidate)) for candidate in candidates]
 
 
 def _surcharge(candidate: Candidate) -> float:
     if isinstance(candidate, Contrast):
-        return CONTRAST_PRICE * len(candidate.columns)
-    total = sum(
-        PRICE_PER_FLAG if factor.is_flag else PRICE_PER_COLUMN * len(factor.quantity.columns)
-        for factor in candidate.factors
+        return PRICE_PER_TERM * candidate.plan.terms
+    # The basic price covers one factor with one limit.
+    return sum(map(_factor_price, candidate.factors)) - PRICE_PER_FACTOR - PRICE_PER_LIMIT
+
+
+def _factor_price(factor: Factor) -> float:
+    quantity = factor.quantity
+    if isinstance(factor, Amount):
+        limits = (factor.shape in ("over", "under")) + factor.is_capped
+    else:
+        limits = 0 if quantity.distinct <= 2 else len(factor.limits)
+    return (
+        PRICE_PER_FACTOR + PRICE_PER_LIMIT * limits + PRICE_PER_PAIR * (len(quantity.columns) > 1)
     )
-    return total - PRICE_PER_COLUMN  # the basic price covers one column

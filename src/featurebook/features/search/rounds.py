@@ -4,57 +4,95 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from featurebook.features.search.judge import Judge
-from featurebook.features.search.pool import Candidate
+from featurebook.features.scaling import standardise
+from featurebook.features.search.contrasts import Contrast
+from featurebook.features.search.factors import Product
+from featurebook.features.search.judge import Candidate, Judge
 from featurebook.features.search.prices import prices_of
-from featurebook.features.search.products import Product
-from featurebook.features.search.rows import z_scores
+from featurebook.features.search.rows import Rows, Singles
 from featurebook.features.search.screening import Screen
+from featurebook.features.search.sharpening import sharpened
 from featurebook.features.search.stepwise import Quadratic, choose
 
 NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's fit
+LEAST_ROWS = 10  # on each side of a rule. Fewer are anecdotes, whatever they gain
 MOST_CONTRAST_COLUMNS = 210  # with many classes, more would slow every later fit
+CONTRAST_HANDICAP = 0.3  # of its gain, which a contrast gives up for being hard to say
 
 
-def improve(judge: Judge, screen: Screen, most: int) -> Iterator[Judge]:
+def improve(
+    judge: Judge, screen: Screen | None, contrasts: list[Contrast], most: int
+) -> Iterator[Judge]:
     """Yield a better judge after each round, until a round finds no new set of features."""
+    contrast_lines = {contrast: _class_lines(contrast, judge.rows) for contrast in contrasts}
     seen = [set(judge.features)]
     while True:
-        features = _next_features(judge, screen, min(most, len(judge.features) + NEW_PER_ROUND))
+        room = min(most, len(judge.features) + NEW_PER_ROUND)
+        features = _next_features(judge, screen, contrast_lines, room)
         if set(features) in seen:
             return
         seen.append(set(features))
-        judge = Judge.fit(judge.rows, judge.inputs, features, start=judge)
+        rough = Judge.fit(judge.rows, judge.inputs, features, start=judge)
+        sharp = sharpened(rough)
+        judge = rough
+        if sharp.features != rough.features:
+            judge = Judge.fit(judge.rows, judge.inputs, list(sharp.features), start=sharp)
         yield judge
 
 
-def _next_features(judge: Judge, screen: Screen, most: int) -> list[Candidate]:
-    pool = screen.pool
+def _next_features(
+    judge: Judge, screen: Screen | None, contrast_lines: dict[Contrast, Singles], most: int
+) -> list[Candidate]:
     # A contrast of many classes has several columns. Once kept it stays, as if it were an input.
     fixed = [feature for feature, places in judge.features.items() if len(places) > 1]
     fixed_places = [place for feature in fixed for place in judge.features[feature]]
     inputs = judge.design.T[[*range(1 + len(judge.inputs)), *fixed_places]].astype(np.float32)
 
-    kept_products = [feature for feature in judge.features if isinstance(feature, Product)]
-    products = screen.shortlist(kept_products, judge.doubts)
-    contrasts = [contrast for contrast in pool.contrasts.values() if contrast not in fixed]
+    kept = [feature for feature in judge.features if isinstance(feature, Product)]
+    products = screen.shortlist(kept, judge) if screen else []
+    products, lines = _supported(products, judge.rows)
+    contrasts = [contrast for contrast in contrast_lines if contrast not in fixed]
+    contrast_room = MOST_CONTRAST_COLUMNS // len(judge.scores) - len(fixed)
+    if contrast_room <= 0:
+        contrasts = []
     candidates: list[Candidate] = [*products, *contrasts]
-    loss = Quadratic.around(
-        judge.doubts,
-        inputs,
-        z_scores(pool.product_lines(products)),
-        [pool.contrast_lines[contrast] for contrast in contrasts],
-    )
+    if not candidates:
+        return fixed
+    loss = Quadratic.around(judge, inputs, lines, [contrast_lines[one] for one in contrasts])
 
-    def may_join(place: int, chosen: list[int]) -> bool:
-        count = len(fixed) + sum(other >= len(products) for other in chosen)
-        has_room = count * len(judge.doubts) <= MOST_CONTRAST_COLUMNS
-        return has_room and pool.is_steady(candidates[place])
+    chosen = [place for place, candidate in enumerate(candidates) if candidate in judge.features]
+    prices = np.array(prices_of(candidates, judge))
+    gains = loss.gains(chosen)
+    worth = gains.beside
+    worth[chosen] = gains.instead[range(len(chosen)), chosen]
+    prices[len(products) :] += CONTRAST_HANDICAP * worth[len(products) :]
+    chosen = choose(loss, chosen, prices, most - len(fixed))
+    surplus = [place for place in chosen if place >= len(products)][contrast_room:]
+    return fixed + [candidates[place] for place in chosen if place not in surplus]
 
-    kept = [place for place, candidate in enumerate(candidates) if candidate in judge.features]
-    prices = prices_of(candidates, judge)
-    chosen = choose(loss, kept, prices, most - len(fixed), may_join)
-    return fixed + [candidates[place] for place in chosen]
+
+def _supported(products: list[Product], rows: Rows) -> tuple[list[Product], Singles]:
+    """The products that touch enough rows, and a standardised line for each."""
+    lines = np.empty((len(products), len(rows)), dtype=np.float32)
+    supported: list[Product] = []
+    for product in products:
+        (values,) = product.values(rows)
+        touched = np.count_nonzero(values)
+        if min(touched, len(rows) if product.amounts else len(rows) - touched) >= LEAST_ROWS:
+            values -= values.sum() / len(rows)
+            size = np.sqrt(values @ values / len(rows))
+            if size > 0:
+                np.divide(values, size, out=lines[len(supported)])
+                supported.append(product)
+    return supported, lines[: len(supported)]
+
+
+def _class_lines(contrast: Contrast, rows: Rows) -> Singles:
+    """For each score, the standardised line that speaks for it."""
+    values = contrast.values(rows)
+    if len(values) > 1:  # what all the classes' scores share cannot favour one of them
+        values -= values.mean(axis=0)
+    return standardise(values.T).T.astype(np.float32)
 
 
 def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:
@@ -64,14 +102,14 @@ def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:
     """
     first = 1 + len(judge.inputs)
     lines = judge.design.T.astype(np.float32)
-    loss = Quadratic.around(raw.doubts, lines[:first], lines[first:], [])
+    loss = Quadratic.around(raw, lines[:first], lines[first:], [])
     waiting = {
         feature: [place - first for place in places] for feature, places in judge.features.items()
     }
     taken: list[int] = []
     totals = {}
     while waiting:
-        gains = loss.gains(taken)
+        gains = loss.gains(taken).beside
         strongest = max(waiting, key=lambda feature: gains[waiting[feature]].sum())
         taken += waiting.pop(strongest)
         totals[strongest] = loss.total_gain(taken)

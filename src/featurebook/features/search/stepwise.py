@@ -1,23 +1,35 @@
 """Choose among a shortlist without refitting the judge.
 
-Near the judge's fit, the log loss is close to a weighted sum of squares. In that approximation,
-what a candidate would gain, and what dropping a feature would lose, follow exactly from one table
-of cross products for each class. So candidates that repeat one another are not both taken.
+Near the judge's fit, the loss is close to a weighted sum of squares. In that approximation, what
+adding, dropping or exchanging a feature would gain follows exactly from one table of cross
+products for each score. So candidates that repeat one another are not both taken.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from featurebook.arrays import Floats
 from featurebook.features.logistic import INTERCEPT_PENALTY
-from featurebook.features.search.judge import PENALTY, Doubt
+from featurebook.features.search.judge import Judge
 from featurebook.features.search.rows import Singles
 
-TRIALS = 20  # candidates let in during one round, including those that only replace a feature
-LEAST_GAIN = 1.0  # in summed log loss: a candidate that adds less is not worth even an exchange
+SETTLED_WEIGHT = 0.002  # a row with less weight has too little to say about a class to be read
+MOVES = 25  # in one round
+LEAST_GAIN = 0.25  # in summed loss: an exchange that brings less is not worth making
+
+
+class Gains(NamedTuple):
+    """How much lower the loss is with each candidate than without it.
+
+    `beside` all the chosen ones; and, in a line for each of those, `instead` of that one. A chosen
+    one's own gain is in its line of `instead`.
+    """
+
+    beside: Floats
+    instead: Floats
 
 
 @dataclass(frozen=True)
@@ -26,9 +38,9 @@ class Quadratic:
 
     Attributes
     ----------
-    products : ndarray of shape (classes, candidates, candidates)
+    products : ndarray of shape (scores, candidates, candidates)
         The weighted cross products of the candidates, with the penalty on the diagonal.
-    targets : ndarray of shape (classes, candidates)
+    targets : ndarray of shape (scores, candidates)
         Their cross products with what there is to explain.
     """
 
@@ -37,36 +49,40 @@ class Quadratic:
 
     @classmethod
     def around(
-        cls, doubts: list[Doubt], inputs: Singles, shared: Singles, by_class: list[Singles]
+        cls, judge: Judge, inputs: Singles, shared: Singles, by_class: list[Singles]
     ) -> "Quadratic":
-        """The approximation near the fit that left these doubts.
+        """The approximation near the judge's fit.
 
         The first line of `inputs` is the intercept. The candidates are the lines of `shared`,
-        then those of `by_class`, which have a different line for each class.
+        then those of `by_class`, which have a different line for each score.
         """
         common = np.vstack([inputs, shared])
         tables = []
-        for place, doubt in enumerate(doubts):
-            own = [lines[place, doubt.rows] for lines in by_class]
+        for place, (residuals, weights) in enumerate(zip(*judge.slopes, strict=True)):
+            rows = np.flatnonzero(weights > SETTLED_WEIGHT)
+            own = [lines[place, rows] for lines in by_class]
             # The scores that one Newton step would aim for, as in iteratively reweighted fitting.
-            aim = doubt.scores + doubt.residuals / doubt.weights
-            lines = np.vstack([common.take(doubt.rows, axis=1), *own, aim])
-            tables.append(_cross_products(lines, doubt.weights, len(inputs)))
+            aim = judge.scores[place, rows] + residuals[rows] / weights[rows]
+            aim -= judge.coefficients[0, place] / judge.noise  # single precision has few digits
+            lines = np.vstack([common.take(rows, axis=1), *own, aim], dtype=np.float32)
+            tables.append(_cross_products(lines, weights[rows], len(inputs), judge.penalty))
         stacked = np.array(tables)
         return cls(products=stacked[:, :-1, :-1], targets=stacked[:, -1, :-1])
 
-    def gains(self, chosen: list[int]) -> Floats:
-        """How much lower the loss is with each candidate than without, given the chosen others."""
+    def gains(self, chosen: list[int]) -> Gains:
         crossed = self.products[:, chosen]
         inverse = np.linalg.inv(crossed[:, :, chosen])
         coefficients = np.einsum("kij,kj->ki", inverse, self.targets[:, chosen])
+        slopes = inverse @ crossed  # of each candidate on the chosen ones
         agreement = self.targets - np.einsum("ki,kij->kj", coefficients, crossed)
-        explained = np.einsum("kij,kij->kj", crossed, inverse @ crossed)
-        variance = np.einsum("kii->ki", self.products) - explained
-        # For one that is already chosen, the score test gives way to Wald's.
-        agreement[:, chosen] = coefficients
-        variance[:, chosen] = np.einsum("kii->ki", inverse)
-        return np.sum(agreement**2 / variance, axis=0) / 2
+        variance = np.einsum("kii->ki", self.products) - np.einsum("kij,kij->kj", crossed, slopes)
+        variance = variance.clip(min=1e-6)  # a chosen one has none left
+        # Dropping a chosen one hands its part of each candidate back.
+        freed = slopes / np.einsum("kii->ki", inverse)[:, :, np.newaxis]
+        freed_agreement = agreement[:, np.newaxis] + freed * coefficients[:, :, np.newaxis]
+        freed_variance = variance[:, np.newaxis] + freed * slopes
+        beside = np.sum(agreement**2 / variance, axis=0) / 2
+        return Gains(beside, np.sum(freed_agreement**2 / freed_variance, axis=0) / 2)
 
     def total_gain(self, chosen: list[int]) -> float:
         """How much lower the loss is with these candidates than with none."""
@@ -75,10 +91,10 @@ class Quadratic:
         return float(np.vdot(targets, coefficients)) / 2
 
 
-def _cross_products(lines: Singles, weights: Singles, inputs: int) -> Floats:
+def _cross_products(lines: Singles, weights: Floats, inputs: int, penalty: float) -> Floats:
     """The weighted cross products of what the first `inputs` lines leave of the others."""
-    lines *= np.sqrt(weights)  # in place, because they are large
-    penalties = np.full(len(lines), PENALTY)
+    lines *= np.sqrt(weights, dtype=np.float32)  # in place, because they are large
+    penalties = np.full(len(lines), penalty)
     penalties[0] = INTERCEPT_PENALTY
     table = lines @ lines.T + np.diag(penalties)
     root = np.linalg.cholesky(table[:inputs, :inputs])
@@ -86,47 +102,28 @@ def _cross_products(lines: Singles, weights: Singles, inputs: int) -> Floats:
     return table[inputs:, inputs:] - explained.T @ explained
 
 
-def choose(
-    loss: Quadratic,
-    chosen: list[int],
-    prices: Floats,
-    most: int,
-    may_join: Callable[[int, list[int]], bool],
-) -> list[int]:
+def choose(loss: Quadratic, chosen: list[int], prices: Floats, most: int) -> list[int]:
     """Improve on `chosen`, keeping at most `most` candidates, each of which gains its price.
 
-    A candidate that is nearly a copy of a feature gains little beside it. It is let in all the
-    same, and then the weaker of the two fails to gain its price and leaves.
+    Each move is whichever lowers the loss plus the prices most: a drop, an exchange or an addition.
     """
     chosen = list(chosen)
-    untried = np.ones(len(prices), dtype=bool)
-    untried[chosen] = False
-    gains = loss.gains(chosen)
-    trials = 0
-    while trials < TRIALS:
-        eligible = np.flatnonzero(untried & (gains > LEAST_GAIN))
-        if len(eligible) == 0:
-            break
-        best = int(eligible[np.argmax((gains - prices)[eligible])])
-        untried[best] = False
-        trial, trial_gains = _prune(loss, [*chosen, best], prices, most)
-        if best in trial and not may_join(best, trial):
-            continue  # a refusal uses up no trial, or fragile candidates would crowd out the rest
-        trials += 1
-        if best in trial:
-            chosen = trial
-            gains = trial_gains
-    return _prune(loss, chosen, prices, most)[0]
-
-
-def _prune(
-    loss: Quadratic, chosen: list[int], prices: Floats, most: int
-) -> tuple[list[int], Floats]:
-    """Drop the weakest until all gain their price and there is room. Gives the last gains too."""
-    while True:
+    for _ in range(MOVES):
         gains = loss.gains(chosen)
-        surplus = (gains - prices)[chosen]
-        if len(chosen) <= most and (surplus >= 0).all():
-            return chosen, gains
-        weakest = chosen[surplus.argmin()]
-        chosen = [place for place in chosen if place != weakest]
+        additions = gains.beside - prices if len(chosen) < most else np.zeros_like(prices)
+        surplus = gains.instead - prices
+        drops = -surplus[range(len(chosen)), chosen]
+        exchanges = surplus + drops[:, np.newaxis]
+        additions[chosen] = exchanges[:, chosen] = 0
+
+        best = max(additions.max(), exchanges.max(initial=0))
+        if drops.max(initial=0) > 0 and drops.max() >= exchanges[drops.argmax()].max():
+            del chosen[drops.argmax()]
+        elif best < LEAST_GAIN:
+            break
+        elif best == additions.max():
+            chosen.append(int(additions.argmax()))
+        else:
+            leaving, joining = divmod(int(exchanges.argmax()), len(prices))
+            chosen[leaving] = joining
+    return chosen
