@@ -57,6 +57,8 @@ def begin(
     use_style(_words_of(run.dataset) if run.dataset else ())
     # The chapters overfit on purpose, and say in words where rows cannot support a curve.
     warnings.simplefilter("ignore", RankWarning)
+    # A column with few values gets fewer bins, or no density, and the lesson stands.
+    warnings.filterwarnings("ignore", "Bins whose width are too small|Dataset has 0 variance")
     return run
 
 

@@ -7,13 +7,16 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.features.encodings.numbers import NumberRule
+from featurebook.features.ranking import rank_columns
 from featurebook.features.roles import Roles, best_roles, curve_columns, rank_roles
 from featurebook.features.sampling import sample_rows
+from featurebook.features.target import as_target
 from featurebook.parameters import AUTO, ROLES, Settings
 from featurebook.tables.dataset import Dataset
 from featurebook.wording import counted, listed, number, quoted
 
 MOST_ROWS = 2_000  # more would slow the experiments, and the points would hide each other
+FEWEST_ROWS = 40  # chapter 2 fits on thirty, and holds out some more
 MOST_COLUMNS = 5
 MOST_CLASSES = 6
 CLASS_ROWS = 10  # the fewest different rows that give a class a curve, and a place in each fold
@@ -55,8 +58,9 @@ def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
     rows = rows[[*_columns(rows, roles, target), target]].dropna()
     fewest = max(CLASS_ROWS, settings.folds)
     rows = _largest_classes(rows, target, fewest)
-    if rows[target].nunique() < 2 or rows[list(roles)].nunique().min() < 3:
-        raise _unfit(dataset, f"two classes with {fewest} complete rows each, in columns that vary")
+    if len(rows.drop_duplicates()) < FEWEST_ROWS or rows.nunique().min() < 2:
+        need = f"{FEWEST_ROWS} different rows without gaps, and {fewest} in each of two classes"
+        raise _unfit(dataset, need)
 
     notes = [*_left_out(rows, dataset), *_chosen(asked, roles)]
     for name in rows.columns.drop(target):
@@ -88,12 +92,13 @@ def _sample(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
 def _columns(rows: pd.DataFrame, roles: Roles, target: str) -> list[str]:
     """The roles, and the columns that best part the classes, in the table's order."""
     numbers = rows.drop(columns=target)
-    others = numbers.loc[:, numbers.isna().mean() <= MOST_GAPS].drop(
-        columns=list(roles), errors="ignore"
-    )
-    separation = others.groupby(rows[target]).transform("mean").std() / others.std()
-    best = separation.dropna().nlargest(MOST_COLUMNS - len(roles)).index
-    return [name for name in numbers.columns if name in (*roles, *best)]
+    others = [
+        name for name in numbers.columns[numbers.isna().mean() <= MOST_GAPS] if name not in roles
+    ]
+    filled = [numbers[name].fillna(numbers[name].median()).to_numpy() for name in others]
+    best = [others[place] for place in rank_columns(filled, as_target(rows[target]))]
+    chosen = [*roles, *best][:MOST_COLUMNS]
+    return [name for name in numbers.columns if name in chosen]
 
 
 def _largest_classes(rows: pd.DataFrame, target: str, fewest: int) -> pd.DataFrame:
