@@ -115,9 +115,10 @@ def _left_out(rows: pd.DataFrame, dataset: Dataset) -> list[str]:
     if len(columns) < dataset.X.shape[1]:
         notes.append(f"The lessons use the number columns {listed(map(quoted, columns))}.")
     if classes < dataset.y.nunique():
-        notes.append(f"They use the {classes} largest of the {dataset.y.nunique()} classes.")
+        notes.append(f"Of the {dataset.y.nunique()} classes, the {classes} largest are used.")
     if len(rows) < len(dataset.y):
-        notes.append(f"They use {counted(len(rows), 'row')} with no gap in those columns.")
+        how = ", picked at random" if len(dataset.y) > MOST_ROWS else ""
+        notes.append(f"Of the {len(dataset.y):,} rows, {len(rows):,} without gaps are used{how}.")
     if dataset.groups is not None and _one_row_each(dataset):
         notes.append(f"No two of those rows share a {quoted(dataset.groups.name)}.")
     elif dataset.groups is not None:
@@ -148,11 +149,13 @@ def _tamed(column: pd.Series) -> tuple[pd.Series, list[str]]:
     tame = column.where(ordinary, column.clip(rule.low, rule.high))
     if wild := int((~ordinary).sum()):
         moved = counted(wild, "wild value")
-        notes.append(f"In {quoted(column.name)}, they move {moved} to the edge of the others.")
+        notes.append(
+            f"In {quoted(column.name)} the lessons move {moved} to the edge of the others."
+        )
     if abs(tame.mean()) > FAR_FROM_ZERO * tame.std() > 0:
         origin = round(tame.mean(), -int(np.floor(np.log10(tame.std()))) - 1)
         tame -= origin
-        notes.append(f"They measure {quoted(column.name)} from {number(origin, 15)}.")
+        notes.append(f"The lessons measure {quoted(column.name)} from {number(origin, 15)}.")
     return tame, notes
 
 
