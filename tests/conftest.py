@@ -18,21 +18,15 @@ def banknotes():
 
 @pytest.fixture(scope="session")
 def default_run(tmp_path_factory):
+    """The whole tutorial, as `make report` writes it."""
     folder = tmp_path_factory.mktemp("default")
     featurebook("run", cwd=folder)
     return folder / "reports/banknotes"
 
 
 @pytest.fixture(scope="session")
-def penguins_run(tmp_path_factory):
-    out = tmp_path_factory.mktemp("penguins")
-    featurebook("run", "penguins", "--out", out)
-    return out
-
-
-@pytest.fixture(scope="session")
 def awkward_run(tmp_path_factory):
-    """A results report on a table whose names look like markup, maths and formulas."""
+    """A report without code, on a table whose names look like markup, maths and formulas."""
     folder = tmp_path_factory.mktemp("private-folder")
     table = curved_table(columns=5, classes=4)
     table.columns = [
@@ -45,7 +39,7 @@ def awkward_run(tmp_path_factory):
     ]
     table["kind"] = np.array(["=1+1", "-1", "_a$b$", "<b>x</b>"])[table["kind"]]
     table.to_csv(path := folder / "$a$ {0} & _b_.csv", index=False)
-    featurebook("run", path, "--no-code", "--out", folder / "out")
+    featurebook("run", path, "--no-code", "--repeats", 1, "--out", folder / "out")
     return folder / "out"
 
 

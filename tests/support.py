@@ -5,12 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import time
 from html import unescape
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -35,6 +37,18 @@ def need(available, reason):
     """Skip without an optional tool, except in the full run, where nothing may be skipped."""
     if not available:
         (pytest.fail if os.environ.get("FEATUREBOOK_FULL_TESTS") else pytest.skip)(reason)
+
+
+def has_ended(pid):
+    """Wait for a process to end. One that is an orphan may be left unreaped."""
+    for _ in range(600):
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def curved_table(rows=300, columns=4, classes=2, seed=0):

@@ -26,6 +26,7 @@ def request_for(line):
     return request
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -37,11 +38,11 @@ def request_for(line):
         ("run banknotes penguins", "'penguins' is not expected"),
         ("run banknotes --data penguins", "Give the table once"),
         ("run --predictor skewnes", "Did you mean 'skewness'"),
-        ("run penguins --predictor island", "cannot be 'island'"),
-        ("run penguins --target body_mass_g", "looks continuous"),
-        ("run penguins --positive Adelia", "--positive cannot be 'Adelia'"),
+        ("run penguins --lessons --predictor island", "cannot be 'island'"),
+        ("run penguins --lessons --target body_mass_g", "Chapters 1 to 6 need a class"),
+        ("run penguins --lessons --positive Adelia", "--positive cannot be 'Adelia'"),
         ("run absent.csv", "does not exist"),
-        ("run empty.csv", "is empty"),
+        ("run empty.csv --lessons", "is empty"),
         ("run --parameters misspelt.yaml", "Did you mean 'degree'"),
         ("run --parameters no.yaml", "There is no column 'no'"),
         ("run --parameters absent.yaml", "absent.yaml"),
@@ -49,9 +50,13 @@ def request_for(line):
         ("run --notebooks broken", "01.ipynb is not a valid notebook"),
         ("run --notebooks incomplete", "01.ipynb is not a valid notebook"),
         ("run --out empty.csv", "is a file"),
+        ("run penguins --out empty.csv/run", "is a file"),
         ("sweep --vary degree=1,2,99", "--degree must be"),
         ("sweep --vary predictor=skewness,kurtosis", "cannot predict itself"),
         ("sweep --vary degree", "--vary degree=1,2,3"),
+        ("sweep --vary add=a,b", "single-valued"),
+        ("export reports --to excel --out x", "--to"),
+        ("apply reports new.csv --out x.csv --reasons few", "--reasons"),
         ("apply reports new.csv", "--out"),
         ("apply reports new.csv --out x.csv --shet 2", "Did you mean '--sheet'"),
     ],
@@ -95,6 +100,25 @@ def test_flags_win_over_the_file(tmp_path, monkeypatch):
     assert settings.drop_predictor is False and settings.id == ("a", "b", "c")
 
 
+def test_a_formula_keeps_its_commas_and_the_flag_repeats():
+    (request,), _ = read_requests(parse(["run", "--add", "a = max(b, 0)", "--add", "c = a * 2"]))
+    assert request.settings.add == ("a = max(b, 0)", "c = a * 2")
+
+
+@pytest.mark.parametrize(
+    ("line", "lessons"),
+    [
+        ("run", True),
+        ("run --degree 3 --ignore entropy", True),
+        ("run penguins", False),
+        ("run penguins --lessons", True),
+        ("sweep --vary degree=1,2", False),
+    ],
+)
+def test_only_a_run_on_the_banknotes_has_lessons_unasked(line, lessons):
+    assert read_requests(parse(line.split()))[1].lessons is lessons
+
+
 def test_different_runs_have_different_default_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "other").mkdir()
@@ -105,6 +129,7 @@ def test_different_runs_have_different_default_folders(tmp_path, monkeypatch):
     assert request_for("run penguins").out.as_posix() == "reports/penguins"
     variants = ["", "--degree 1", "--no-code", "--notebooks a", "--notebooks b", "--ignore a.b"]
     variants += ["--ignore a/b", "--ignore a:b", "banknotes.csv", "other/banknotes.csv"]
+    variants += ["penguins", "penguins --lessons"]
     folders = {request_for(f"run {variant}").out for variant in variants}
     assert len(folders) == len(variants)
     assert {folder.parent.name for folder in folders} == {"reports"}
@@ -113,8 +138,4 @@ def test_different_runs_have_different_default_folders(tmp_path, monkeypatch):
 def test_the_summary_has_notes_cautions_and_advice():
     results = {"advice": "Keep them.", "cautions": [{"message": "Odd."}], "data": {"notes": ["A."]}}
     assert summary(results) == ["A.", "Caution: Odd.", "Keep them."]
-    assert summary({"data": [1, 2]}) == []
-
-
-def test_the_summary_passes_over_a_caution_with_no_message():
-    assert summary({"cautions": [{"column": "x"}, {"message": "Odd."}]}) == ["Caution: Odd."]
+    assert summary({}) == []

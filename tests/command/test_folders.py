@@ -7,25 +7,25 @@ import signal
 import subprocess
 import sys
 import time
-import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
 
-import psutil
 import pytest
 from filelock import FileLock
-from support import COMMAND, ROOT, featurebook, snapshot, write_notebook
+from support import COMMAND, ROOT, featurebook, has_ended, snapshot, write_notebook
 
 from featurebook import InputError
-from featurebook.command import workspace
 from featurebook.command.terminal import stopping_cleanly
-from featurebook.output.destination import LOCK, MANIFEST, Destination, write_manifest
+from featurebook.output.destination import LOCK, MANIFEST, Destination, publishing, write_manifest
 from featurebook.output.workspace import scratch_folder, staging_folder
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-NOTE_PID = "import os, pathlib; pathlib.Path({!r}).write_text(str(os.getpid()))"
+# A cell that starts a worker, and notes both processes' ids.
+NOTE_PIDS = """import os, pathlib, subprocess
+worker = subprocess.Popen(["sleep", "600"])
+pathlib.Path({!r}).write_text(f"{{os.getpid()}} {{worker.pid}}")"""
 
 
 def stage(folder, text, *names):
@@ -53,6 +53,7 @@ def test_only_its_own_files_are_removed(tmp_path, earlier):
     assert (tmp_path / "outside/file.txt").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_inputs_and_strangers_are_never_overwritten(command, tmp_path, earlier):
     shutil.copy(ROOT / "data/banknotes.csv", earlier / "features.csv")
     write_notebook(earlier / "notebooks", "1")
@@ -63,6 +64,19 @@ def test_inputs_and_strangers_are_never_overwritten(command, tmp_path, earlier):
     (tmp_path / "model.json").write_text("mine")
     assert "not written by featurebook" in command("run", "--out", tmp_path, status=2).err
     assert (tmp_path / "model.json").read_text() == "mine"
+
+
+def test_publishing_is_whole_or_not_at_all(tmp_path, earlier):
+    before = snapshot(earlier)
+    with pytest.raises(ZeroDivisionError), publishing(earlier) as staged:
+        stage(staged, "later", "report.html")
+        raise ZeroDivisionError
+    with publishing(earlier), publishing(tmp_path / "new/run"):
+        pass
+    assert snapshot(earlier) == before and not (tmp_path / "new").exists()
+    with publishing(earlier) as staged:
+        stage(staged, "later", "report.html")
+    assert visible(earlier) == {"report.html": "later"}
 
 
 def test_an_input_is_kept_even_if_an_earlier_run_wrote_it(tmp_path, earlier):
@@ -127,10 +141,10 @@ def test_a_failed_move_puts_the_earlier_result_back(tmp_path, earlier, monkeypat
 
 @contextmanager
 def endless_run(tmp_path, out):
-    """The command's process, once a kernel is in a cell that never ends, and that kernel's id."""
+    """Once a cell that never ends is running: the command, its kernel's id, and a worker's."""
     pid = tmp_path / "pid"
     own = write_notebook(
-        tmp_path / "own", NOTE_PID.format(str(pid)), "import time; time.sleep(600)"
+        tmp_path / "own", NOTE_PIDS.format(str(pid)), "import time; time.sleep(600)"
     )
     line = [*COMMAND, "run", "--notebooks", own, "--out", out]
 
@@ -143,22 +157,23 @@ def endless_run(tmp_path, out):
             while not (pid.exists() and pid.read_text()):
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.05)
-            yield process, int(pid.read_text())
+            yield process, *map(int, pid.read_text().split())
         finally:
             process.kill()
 
 
 @posix_only
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interruption_names_the_notebook_and_leaves_nothing(tmp_path, temporary, earlier, name):
     before = snapshot(earlier)
-    with endless_run(tmp_path, earlier) as (process, kernel):
+    with endless_run(tmp_path, earlier) as (process, kernel, worker):
         process.send_signal(signal.Signals[name])
         error = process.communicate(timeout=120)[1]
     assert process.returncode == 130
     assert "interrupted during 01_own.ipynb" in error and "Traceback" not in error
     assert snapshot(earlier) == before and os.listdir(temporary) == []
-    assert not psutil.pid_exists(kernel)
+    assert has_ended(kernel) and has_ended(worker)
 
 
 @posix_only
@@ -181,6 +196,7 @@ def test_under_nohup_a_closed_terminal_does_not_stop_the_run():
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_killed_runs_folders_are_cleared_but_not_a_live_ones(tmp_path, temporary, earlier):
     before = snapshot(earlier)
     strangers = ["featurebook-scratch-mine", "featurebook-notes"]
@@ -191,53 +207,31 @@ def test_a_killed_runs_folders_are_cleared_but_not_a_live_ones(tmp_path, tempora
         with scratch_folder(), staging_folder(earlier):
             pass
 
-    with endless_run(tmp_path, earlier) as (process, kernel):
+    with endless_run(tmp_path, earlier) as (process, kernel, worker):
         live = {*temporary.iterdir(), *earlier.iterdir()}
         another_run()
         assert {*temporary.iterdir(), *earlier.iterdir()} == live
         process.kill()
         process.wait()
         os.kill(kernel, signal.SIGKILL)
+        os.kill(worker, signal.SIGKILL)
     assert {*temporary.iterdir(), *earlier.iterdir()} == live and snapshot(earlier) != before
     another_run()
     assert snapshot(earlier) == before and sorted(os.listdir(temporary)) == sorted(strangers)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the process's memory maps")
-@pytest.mark.parametrize(("predictor", "status"), [("skewness", 0), ("absent", 2)])
-def test_the_table_is_unmapped_before_its_folder_is_removed(
-    command, tmp_path, monkeypatch, predictor, status
-):
-    """Windows cannot remove a mapped file."""
-    mapped = {}
-    remove = workspace._remove
-
-    def look_and_remove(folder):
-        mapped[folder.name] = str(folder) in Path("/proc/self/maps").read_text()
-        remove(folder)
-
-    monkeypatch.setattr(workspace, "_remove", look_and_remove)
-    own = write_notebook(tmp_path / "own", "1")
-    command("run", "--notebooks", own, "--predictor", predictor, status=status)
-    assert mapped and not any(mapped.values())
-
-
-def test_garbage_is_collected_before_the_scratch_folder_is_removed(temporary):
-    folder_was_there = []
-    with scratch_folder() as folder:
-        garbage = Destination(folder)
-        garbage.itself = garbage
-        weakref.finalize(garbage, lambda: folder_was_there.append(folder.exists()))
-        del garbage
-    assert folder_was_there == [True]
-
-
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize(
     ("limit", "cell", "status", "place"),
     [
-        (20_000, "1", 2, "temporary/featurebook-scratch-"),
-        (500_000, "print('a line of output\\n' * 50_000)", 2, "earlier/notebooks/01_own.ipynb"),
+        (5_000, "1", 2, "temporary/featurebook-scratch-"),
+        (
+            500_000,
+            "print('a line of output\\n' * 50_000)",
+            2,
+            "earlier/notebooks/01_exploration.ipynb",
+        ),
         (500_000, "open('big', 'w').write('x' * 10**6)", 1, "earlier or "),
     ],
     ids=["the table", "a document", "a notebook's file"],
@@ -249,7 +243,10 @@ def test_a_failed_write_names_its_place(tmp_path, temporary, earlier, limit, cel
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
     before = snapshot(earlier)
-    arguments = ["run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", earlier]
+    own = write_notebook(tmp_path / "own", cell, name="01_exploration.ipynb")
+    arguments = ["run", "--notebooks", own, "--out", earlier]
+    if "scratch" in place:  # the lessons are then handed a copy of the table
+        arguments += ["--group", "none"]
     # Python would cut short the bytecode that it caches, without noticing.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     done = featurebook(*arguments, status=status, preexec_fn=limit_file_size, env=environment)

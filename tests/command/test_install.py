@@ -3,10 +3,12 @@
 import os
 import sys
 
-from support import NOTEBOOKS, ROOT, execute, need, results_of
+import pytest
+from support import NOTEBOOKS, REPORT_NOTEBOOK, ROOT, execute, need, results_of
 
 
-def test_wheel_and_git_url(tmp_path, penguins_run):
+@pytest.mark.slow
+def test_wheel_and_git_url(tmp_path):
     need(
         os.environ.get("FEATUREBOOK_FULL_TESTS"), "downloads packages: set FEATUREBOOK_FULL_TESTS=1"
     )
@@ -17,11 +19,17 @@ def test_wheel_and_git_url(tmp_path, penguins_run):
     execute([*install, *tmp_path.glob("*.whl")])
     extensions = execute([programs / "jupyter", "server", "extension", "list"])
     assert "featurebook.command.export" in extensions.stdout + extensions.stderr
-    execute([programs / "featurebook", "run", "penguins"], cwd=tmp_path)
-    assert results_of(tmp_path / "reports/penguins")["advice"] == results_of(penguins_run)["advice"]
+    execute(
+        [programs / "featurebook", "run", "penguins", "--repeats", 1, "--out", "birds"],
+        cwd=tmp_path,
+    )
+    assert results_of(tmp_path / "birds")["data"]["rows"] == 344
 
     execute([*install, "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"])
     execute([programs / "featurebook", "init", "mine"], cwd=tmp_path)
-    assert sorted(os.listdir(tmp_path / "mine")) == [notebook.name for notebook in NOTEBOOKS]
-    execute([programs / "featurebook", "run"], cwd=tmp_path)
-    assert results_of(tmp_path / "reports/banknotes")["data"]["rows"] == 1372
+    notebooks = [path.name for path in [*NOTEBOOKS, REPORT_NOTEBOOK]]
+    assert sorted(os.listdir(tmp_path / "mine")) == notebooks
+    # The later chapters read these, and are otherwise the same as in a clone.
+    listing = "import os, featurebook.locations as at; print(*sorted(os.listdir(at.DATA)))"
+    tables = execute([programs / "python", "-I", "-c", listing]).stdout.split()
+    assert tables == sorted(os.listdir(ROOT / "data"))

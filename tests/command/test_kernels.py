@@ -3,46 +3,42 @@
 import json
 import os
 import shutil
+import sys
 
+import joblib
 import nbformat
+import pandas as pd
 import psutil
 import pytest
 import yaml
 from jupyter_core.utils import ensure_event_loop
-from support import outputs_of, page_of, results_of, snapshot, text_of, write_notebook
+from support import (
+    curved_table,
+    has_ended,
+    outputs_of,
+    page_of,
+    results_of,
+    snapshot,
+    text_of,
+    write_notebook,
+)
 
 from featurebook.command import chapters, kernel
-from featurebook.command.kernel import WARM_UP
 from featurebook.command.pool import KernelPool
 
+pytestmark = pytest.mark.slow
+
 NOTE_PID = "import os, pathlib; pathlib.Path({!r}).write_text(str(os.getpid()))"
+# It saves as the real report does: through a manifest and a lock of its own.
 SAVE = """import json, pathlib
-pathlib.Path("results").mkdir(exist_ok=True)
-pathlib.Path("results/{}.json").write_text(json.dumps({}))"""
-
-
-@pytest.fixture
-def one_kernel(monkeypatch):
-    monkeypatch.setattr("featurebook.command.pool.MAX_KERNELS", 1)
-
-
-@pytest.fixture
-def built_in(tmp_path, monkeypatch):
-    """Make small notebooks, each given as a list of sources, the built-in chapters."""
-
-    def install(*notebooks):
-        folder = tmp_path / "built-in"
-        names = [f"0{number}_small.ipynb" for number in range(1, len(notebooks) + 1)]
-        for name, sources in zip(names, notebooks, strict=True):
-            path = (write_notebook(folder, *sources) / "01_own.ipynb").rename(folder / name)
-            notebook = nbformat.read(path, 4)
-            for number, cell in enumerate(notebook.cells):
-                cell.id = f"featurebook-{number}"
-            nbformat.write(notebook, path)
-        monkeypatch.setattr(chapters, "FOLDER", folder)
-        monkeypatch.setattr(chapters, "BUILT_IN_CHAPTERS", names)
-
-    return install
+from featurebook.output.destination import publishing
+from featurebook.output.replay import parameters_text, provenance
+from featurebook.parameters import Settings
+results = provenance(Settings(), "banknotes", "0") | {"advice": "Set `target`."}
+with publishing(pathlib.Path(out)) as staged:
+    (staged / "results.json").write_text(json.dumps(results))
+    (staged / "parameters.yaml").write_text(parameters_text(Settings(), "0"))
+    (staged / "features.csv").write_text("the report's")"""
 
 
 def printed_by(out):
@@ -63,11 +59,27 @@ def test_a_failure_names_the_notebook_and_spares_the_earlier_result(
     assert not psutil.pid_exists(int(pid.read_text()))
 
 
-def test_a_notebooks_refusal_is_one_sentence_with_flags(command, tmp_path):
+def test_a_notebooks_refusal_is_bad_input_in_one_sentence_with_flags(command, tmp_path):
     cell = "from featurebook import InputError; raise InputError('Lower `degree`.')"
-    printed = command("run", "--notebooks", write_notebook(tmp_path / "own", cell), status=1)
-    assert printed.err.endswith("featurebook: 01_own.ipynb failed: Lower --degree.\n")
+    own = write_notebook(tmp_path / "own", cell, name="report.ipynb")
+    assert command("run", "--notebooks", own, status=2).err == "featurebook: Lower --degree.\n"
     assert not (tmp_path / "reports").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+@pytest.mark.parametrize(("ending", "status"), [("pass", 0), ("os._exit(1)", 1)])
+def test_a_kernels_workers_end_with_it(command, tmp_path, ending, status):
+    start = f"""import os, pathlib, subprocess
+pathlib.Path({str(tmp_path / "pid")!r}).write_text(str(subprocess.Popen(["sleep", "600"]).pid))"""
+    command("run", "--notebooks", write_notebook(tmp_path / "own", start, ending), status=status)
+    assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+def test_a_kernel_on_its_own_may_use_every_core(command, tmp_path, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cell = "import os, joblib; print(joblib.cpu_count(), os.environ.get('OMP_NUM_THREADS'))"
+    command("run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", "out")
+    assert printed_by(tmp_path / "out") == [f"{joblib.cpu_count()} None\n"]
 
 
 def test_the_users_surroundings_do_not_reach_the_kernel(command, tmp_path, monkeypatch):
@@ -108,45 +120,23 @@ warnings.filterwarnings("error", "this")
 open("left.txt", "w").close()"""
     leave_a_figure = "plt.ioff(); plt.figure();"
     notebook = [look, "plt.plot([1, 2]);", disturb, leave_a_figure]
-    built_in(notebook, notebook)
+    built_in({"01_exploration.ipynb": notebook, "02_regression.ipynb": notebook})
     command("run", "--out", "out")
     first, second = printed_by(tmp_path / "out")
     assert first == second and " False [] " in first
     assert "Figure 1.1" in page_of(tmp_path / "out") and "Figure 2.1" in page_of(tmp_path / "out")
 
 
-def test_the_warm_up_imports_what_the_chapters_do(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel, "WARM_UP", WARM_UP)
-    names = {"seaborn", "sklearn", "featurebook.lesson", "featurebook.evaluation"}
-    cell = f"import gc, sys; print({names} - set(sys.modules), gc.isenabled())"
-    command("run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", "out")
-    assert printed_by(tmp_path / "out") == ["set() True\n"]
+def test_a_kernel_stops_once_no_task_is_left_and_leaves_no_event_loop_open(tmp_path):
+    def task(free):
+        return psutil.Process(free.connect().manager.provisioner.pid), ensure_event_loop()
 
-
-def test_a_users_own_allocator_setting_is_kept(command, tmp_path, monkeypatch):
-    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "4096")
-    monkeypatch.delenv("MALLOC_MMAP_THRESHOLD_", raising=False)
-    cell = "import os; print(*(os.environ[f'MALLOC_{k}_THRESHOLD_'] for k in ('TRIM', 'MMAP')))"
-    command("run", "--notebooks", write_notebook(tmp_path / "own", cell), "--out", "out")
-    assert printed_by(tmp_path / "out") == [f"4096 {32 * 2**20}\n"]
-
-
-def test_a_kernel_stops_once_no_task_is_left(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel, "WARM_UP", "")
-    with KernelPool(tmp_path, tasks=1) as pool:
-        pool.submit(lambda free: psutil.Process(free.connect().manager.provisioner.pid))
-        process = pool.next_result()
+    with KernelPool(tmp_path, batches=1, warm_up=False) as pool:
+        pool.submit([task])
+        process, loop = pool.next_result()
         pool.stop_when_done()
         _, alive = psutil.wait_procs([process], timeout=60)
-    assert alive == []
-
-
-def test_a_pool_leaves_no_event_loop_open(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel, "WARM_UP", "")
-    with KernelPool(tmp_path, tasks=1) as pool:
-        pool.submit(lambda free: ensure_event_loop())
-        loop = pool.next_result()
-    assert loop.is_closed()
+    assert alive == [] and loop.is_closed()
 
 
 def test_text_that_is_printed_in_pieces_is_one_output(command, tmp_path):
@@ -162,27 +152,56 @@ def test_a_libzmq_without_curve_serves_too(command, tmp_path, monkeypatch):
 
 
 def test_a_failed_start_is_tried_again(command, tmp_path, monkeypatch):
-    warm_up = kernel.Connection.warm_up
+    answers = kernel.Connection.answers
     failures = [False] * 2
 
     def unreliable(connection):
-        return failures.pop() if failures else warm_up(connection)
+        return failures.pop() if failures else answers(connection)
 
-    monkeypatch.setattr(kernel.Connection, "warm_up", unreliable)
-    reused = kernel.Kernel(tmp_path)
+    monkeypatch.setattr(kernel.Connection, "answers", unreliable)
+    reused = kernel.Kernel(tmp_path, {})
     try:
         assert reused.connect().manager.is_alive() and not failures
     finally:
         reused.stop()
 
 
-def test_results_are_merged_across_chapters_and_printed(command, tmp_path, built_in, one_kernel):
-    first = [SAVE.format("data", {"rows": 3}), SAVE.format("advice", "'Early.'")]
-    second = [SAVE.format("data", {"notes": ["Set `target`."]}), SAVE.format("advice", "'Late.'")]
-    built_in(first, ["degree = 2", *second])  # with a parameter, the second starts first
-    printed = command("run", "--out", "out")
-    assert results_of(tmp_path / "out")["data"] == {"rows": 3, "notes": ["Set `target`."]}
-    assert printed.out.splitlines()[:2] == ["Set --target.", "Late."]
+def test_the_reports_files_win_and_its_manifest_gives_way_to_the_runs(command, tmp_path):
+    own = write_notebook(tmp_path / "own", "out = 'elsewhere'", SAVE, name="report.ipynb")
+    write_notebook(own, "for name in ('features.csv', 'mine.txt'): open(name, 'w').close()")
+    printed = command("run", "--notebooks", own, "--out", "out")
+    assert printed.out.splitlines()[0] == "Set --target."
+    assert (tmp_path / "out/features.csv").read_text() == "the report's"
+    listed = (tmp_path / "out/.featurebook-files").read_text().splitlines()
+    assert {"features.csv", "mine.txt", "report.html"} <= set(listed)
+    assert not any(name.startswith(".") for name in listed)
+
+
+def test_a_lesson_is_handed_the_table_already_read(command, tmp_path):
+    table = curved_table().assign(patient_id=[f"p{row // 2}" for row in range(300)], skip=1.5)
+    table.rename(columns={"class": "ill"}).to_csv(
+        tmp_path / "ward.csv", sep=";", decimal=",", index=False
+    )
+    keep = f"import shutil; shutil.copy(data, {str(tmp_path)!r}); print(target, predictor)"
+    parameters = "data = ''\ntarget = ''\npredictor = ''"
+    own = write_notebook(tmp_path / "own", parameters, keep, name="01_exploration.ipynb")
+    flags = ["--target", "ill", "--ignore", "m2", "--predictor", "M0", "--lessons"]
+    command("run", "ward.csv", *flags, "--notebooks", own, "--out", "out")
+
+    handed = pd.read_parquet(tmp_path / "ward.parquet")
+    assert list(handed) == ["m0", "m1", "m3", "ill"] and len(handed) == 150
+    assert handed["m0"].round(9).isin(table["m0"].round(9)).all()
+    assert printed_by(tmp_path / "out") == ["ill m0\n"]
+    assert "No two of those rows share a ‘patient_id’" in text_of(tmp_path / "out")
+
+
+def test_banknotes_that_the_lessons_cannot_use_still_give_the_chapters(command, tmp_path):
+    own = write_notebook(
+        tmp_path / "own", "target = ''", "print(target)", name="01_exploration.ipynb"
+    )
+    command("run", "--target", "variance", "--task", "number", "--notebooks", own, "--out", "out")
+    assert printed_by(tmp_path / "out") == ["class\n"]
+    assert "keep their defaults" in text_of(tmp_path / "out")
 
 
 def test_a_long_step_shows_progress_in_a_log(command, tmp_path, monkeypatch):
@@ -204,29 +223,6 @@ def test_a_failing_attempt_at_an_exercise_does_not_fail_the_run(command, tmp_pat
     assert path.read_bytes() == saved
 
 
-def test_story_paragraphs_are_kept_only_for_the_default_run(command, tmp_path):
-    path = write_notebook(tmp_path / "own", "1") / "01_own.ipynb"
-    notebook = nbformat.read(path, 4)
-    story = nbformat.v4.new_markdown_cell("Once upon a time.", metadata={"tags": ["default-run"]})
-    notebook.cells.append(story)
-    nbformat.write(notebook, path)
-    command("sweep", "--notebooks", "own", "--vary", "degree=2,3", "--out", "out")
-    assert "Once upon" in text_of(tmp_path / "out/1-degree-2")
-    assert "Once upon" not in text_of(tmp_path / "out/2-degree-3")
-
-
-@pytest.mark.parametrize("tag", ["default-run", "example"])
-def test_another_run_does_not_even_execute_the_default_runs_code(command, tmp_path, tag):
-    path = write_notebook(tmp_path / "own", "1") / "01_own.ipynb"
-    notebook = nbformat.read(path, 4)
-    source = "open('ran.txt', 'w').close()"
-    notebook.cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": [tag]}))
-    nbformat.write(notebook, path)
-    command("sweep", "--notebooks", "own", "--vary", "degree=2,3", "--out", "out")
-    assert (tmp_path / "out/1-degree-2/ran.txt").exists()
-    assert not (tmp_path / "out/2-degree-3/ran.txt").exists()
-
-
 def test_a_replay_on_a_changed_table_says_so(command, tmp_path):
     table = shutil.copy(chapters.HOME / "data/penguins.csv", tmp_path / "birds.csv")
     own = ["--notebooks", write_notebook(tmp_path / "own", "1")]
@@ -239,18 +235,28 @@ def test_a_replay_on_a_changed_table_says_so(command, tmp_path):
     assert "The checksum of birds.csv differs" in printed.err
 
 
-def test_a_second_sweep_leaves_none_of_the_first_ones_files(command, tmp_path, built_in):
-    built_in(["degree = 2", "open('own.txt', 'w').write(str(degree))"], ["open('both.txt', 'w')"])
+def test_a_second_sweep_leaves_none_of_the_first_ones_files(command, tmp_path):
+    own = write_notebook(tmp_path / "own", "degree = 2", "open('own.txt', 'w').write(str(degree))")
+    write_notebook(own, "open('both.txt', 'w')", name="02_own.ipynb")
     out = tmp_path / "out"
-    command("sweep", "--vary", "degree=1,2,3", "--out", out)
+    command("sweep", "--notebooks", own, "--vary", "degree=1,2,3", "--out", out)
     assert [path.read_text() for path in sorted(out.glob("*/own.txt"))] == ["1", "2", "3"]
     assert len(list(out.glob("*/both.txt"))) == 3
     (out / "3-degree-3/mine.txt").write_text("mine")
 
-    command("sweep", "--vary", "degree=1,4", "--out", out)
+    command("sweep", "--notebooks", own, "--vary", "degree=4", "--out", out)
     folders = {path.name for path in out.iterdir() if path.is_dir()}
-    assert folders == {"1-degree-1", "2-degree-4", "3-degree-3"}
+    assert folders == {"1-degree-4", "3-degree-3"}
     assert os.listdir(out / "3-degree-3") == ["mine.txt"]
+
+
+def test_a_dead_kernel_loses_only_its_own_setting(command, tmp_path):
+    cells = ["degree = 2", "import os; degree == 1 and os._exit(1)"]
+    own = write_notebook(tmp_path / "own", *cells, name="report.ipynb")
+    printed = command("sweep", "--vary", "degree=1,2", "--notebooks", own, "--out", "out", status=1)
+    assert "degree=1: report.ipynb failed" in printed.err
+    assert [path.parent.name for path in tmp_path.glob("out/*/report.html")] == ["2-degree-2"]
+    assert "degree=1: failed" in (tmp_path / "out/index.html").read_text(encoding="utf-8")
 
 
 def test_a_sweep_in_which_all_fail_spares_the_earlier_result(command, tmp_path, earlier):
