@@ -11,9 +11,12 @@ from threading import Thread
 
 import nbformat
 import pytest
-from support import COMMAND, NOTEBOOKS, ROOT, featurebook, outputs_of, text_of
+from support import COMMAND, NOTEBOOKS, ROOT, outputs_of, text_of
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="types into a POSIX shell")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="types into a POSIX shell"),
+]
 
 CHAPTER = "02_regression.ipynb"
 PATIENCE = 120_000  # milliseconds
@@ -128,7 +131,7 @@ def lab(browser, tmp_path_factory):
 
 
 def test_run_all_is_clean_and_in_the_learners_own_copy(lab):
-    assert sorted(lab.folder.glob("*.ipynb")) == [lab.folder / path.name for path in NOTEBOOKS]
+    assert sorted(lab.folder.glob("[0-9]*.ipynb")) == [lab.folder / path.name for path in NOTEBOOKS]
     code = [cell for cell in lab.save().cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     outputs = outputs_of(lab.folder / CHAPTER)
@@ -136,12 +139,12 @@ def test_run_all_is_clean_and_in_the_learners_own_copy(lab):
     assert any("image/png" in output.get("data", {}) for output in outputs)
 
 
-def test_a_pasted_solution_shows_a_result(lab):
-    exercises = [c.source for c in lab.save().cells if "exercise" in c.metadata.get("tags", [])]
-    solution = re.findall("```python\n(.*?)```", "".join(exercises), re.DOTALL)[-1]
-    result = lab.add_cell(solution).last
-    assert re.search(r"\d", result.inner_text())
-    assert result.get_attribute("data-mime-type") != "application/vnd.jupyter.stderr"
+def test_a_pasted_solution_passes_its_check(lab):
+    exercises = [c for c in lab.save().cells if "exercise" in c.metadata.get("tags", [])]
+    starter = next(cell.source for cell in exercises if cell.cell_type == "code")
+    solution = re.search("```python\n(.*?)```", "".join(c.source for c in exercises), re.DOTALL)[1]
+    check = starter[starter.index("run.check(") :]
+    assert lab.add_cell(solution + check).last.inner_text().startswith("Right")
 
 
 def test_the_export_is_readable(lab, tmp_path):
@@ -164,33 +167,58 @@ def test_the_export_is_readable(lab, tmp_path):
         assert shown == [figure["alt"] for figure in figures if figure]
 
 
-def test_saved_work_that_fails_does_not_break_the_command(lab, tmp_path):
+def test_saved_work_that_fails_does_not_break_the_command(lab, command, tmp_path):
     assert "NameError" in lab.add_cell("not_yet_defined").inner_text()
     lab.save()
     (tmp_path / "mine").mkdir()
     for name in (CHAPTER, CHAPTER.replace(".ipynb", "-Copy1.ipynb")):
         shutil.copy(lab.folder / CHAPTER, tmp_path / "mine" / name)
-    done = featurebook("run", "--notebooks", "mine", "--out", "out", cwd=tmp_path)
-    assert "Skipped 02_regression-Copy1.ipynb" in done.stderr
+    printed = command("run", "--notebooks", "mine", "--out", "out")
+    assert "Skipped 02_regression-Copy1.ipynb" in printed.err and "predate" not in printed.err
     assert text_of(tmp_path / "out").count("'not_yet_defined' is not defined") == 1
+
+
+def set_parameters(lab, old, new):
+    """Change the original parameters cell, and Run All Cells. Gives the set-up cell's error."""
+    cells = nbformat.read(ROOT / "notebooks" / CHAPTER, 4).cells
+    position = next(n for n, c in enumerate(cells) if "parameters" in c.metadata.get("tags", []))
+    lab.type_into_cell(position, cells[position].source.replace(old, new))
+    lab.run_all()
+    # The learner's failing cell is still at the end, so look only at the cell that checks values.
+    set_up = lab.page.locator(".jp-CodeCell", has_text="begin(globals()")
+    return set_up.locator("[data-mime-type='application/vnd.jupyter.stderr']")
 
 
 def test_a_bad_parameter_gives_one_visible_sentence(lab):
     from playwright.sync_api import expect
 
+    error = set_parameters(lab, "degree = 2", "degree = 11")
     sentence = "`degree` must be a whole number from 1 to 10, not 11."
-    cells = lab.save().cells
-    position = next(n for n, c in enumerate(cells) if "parameters" in c.metadata.get("tags", []))
-    lab.type_into_cell(position, cells[position].source.replace("degree = 2", "degree = 11"))
-    lab.run_all()
-    # The learner's failing cell is still at the end, so look only at the cell that checks values.
-    set_up = lab.page.locator(".jp-CodeCell", has_text="begin(globals()")
-    error = set_up.locator("[data-mime-type='application/vnd.jupyter.stderr']")
     expect(error).to_have_text(sentence, timeout=PATIENCE)
     expect(error).to_be_in_viewport(timeout=PATIENCE)
 
 
-def test_the_terminal_finds_the_command(lab):
+def test_a_syntax_error_among_the_parameters_gives_no_fresh_results(lab):
+    # With good values left over in the kernel, the chapter could well be drawn again.
+    lab.add_cell("degree = 2")
+    set_parameters(lab, "degree = 2", 'degree = "3')
+    models = (
+        f"[...{NOTEBOOK}.content.widgets].map(cell => cell.model).filter(m => m.type == 'code')"
+    )
+    lab.page.wait_for_function(
+        f"JSON.stringify({models}[0].outputs.toJSON()).includes('SyntaxError')"
+    )
+    lab.page.wait_for_function(f"{models}.every(model => model.executionState == 'idle')")
+
+    code = [cell for cell in lab.save().cells if cell.cell_type == "code"]
+    failed = code[0].execution_count
+    fresh = [cell for cell in code if (cell.execution_count or 0) >= failed]
+    kinds = {output.output_type for cell in fresh for output in cell.outputs}
+    assert not any("image/png" in o.get("data", {}) for cell in fresh for o in cell.outputs)
+    assert "error" in kinds and len(fresh) <= 2
+
+
+def test_the_terminal_finds_the_command_and_the_notebooks(lab):
     received = []
     lab.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
     with lab.page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
@@ -207,6 +235,7 @@ def test_the_terminal_finds_the_command(lab):
 
     wait_for(r"[$#] ")
     lab.page.locator(".xterm").click()
-    lab.page.keyboard.type("featurebook --help; echo status $?\n")
+    lab.page.keyboard.type("pwd; featurebook --help; echo status $?\n")
     screen = wait_for(r"status \d")
     assert "usage: featurebook" in screen and "status 0" in screen
+    assert f"{lab.folder}\r\n" in screen

@@ -10,9 +10,9 @@ import numpy as np
 from nbformat import v4
 from PIL import Image
 
-from featurebook.command.jobs import Outcome, Request
-from featurebook.command.report import render_report
-from featurebook.command.sweep import combinations, folder_name
+from featurebook.command.jobs import Options, Outcome, Request
+from featurebook.command.report.page import render_report
+from featurebook.command.sweep.settings import combinations, folder_name
 from featurebook.parameters import Settings
 
 FIGURE_PIXELS = 1064  # 7.6 inches at 140 dots to the inch
@@ -41,10 +41,6 @@ def said(sentence, **metadata):
     return shown({"text/plain": sentence, "text/html": markup}, **metadata)
 
 
-def borrowed(sentence, in_report):
-    return said(sentence, featurebook={"in_report": in_report})
-
-
 def figure(title):
     return shown({"image/png": png()}, **{"image/png": {"title": title, "alt": f"{title}, told"}})
 
@@ -60,12 +56,13 @@ def results(settings=None):
     return {"parameters": parameters, "source": source, "versions": {"Python": "3.11.7"}}
 
 
-def page(*chapters, code=True, settings=None, **options):
-    """Each chapter is a list of cells. Their notebooks are 01_x.ipynb, 02_x.ipynb and so on."""
-    notebooks = {
-        f"{number:02}_x": v4.new_notebook(cells=cells) for number, cells in enumerate(chapters, 1)
-    }
-    return render_report(notebooks, results(settings), code=code, **options)
+def page(*chapters, report=(), settings=None, setting="", **options):
+    """Each notebook is a list of cells. The chapters are 01_x.ipynb, 02_x.ipynb and so on."""
+    cells = {f"{number:02}_x.ipynb": cells for number, cells in enumerate(chapters, 1)}
+    if report:
+        cells["report.ipynb"] = report
+    notebooks = {name: v4.new_notebook(cells=own) for name, own in cells.items()}
+    return render_report(notebooks, results(settings), Options(Path(), **options), setting)
 
 
 def words(markup):
@@ -73,11 +70,7 @@ def words(markup):
     return " ".join(unescape(markup).split())
 
 
-def opening(markup):
-    return words(markup[markup.index("<header") : markup.index("</header>")])
-
-
-def chapters(markup):
+def main_text(markup):
     return words(markup[markup.index("<main") : markup.index("</main>")])
 
 
@@ -88,12 +81,13 @@ def losses(mean, seed, noise=0.004):
     return (mean + shared - shared.mean() + own - own.mean()).tolist()
 
 
-def sweep(vary, log_loss, given=None):
-    """The outcomes of a sweep in which `log_loss(settings)` gives each set's losses."""
+def sweep(vary, scores, loss="log loss", unit=1, test_ratio=0.25):
+    """The outcomes of a sweep in which `scores(settings)` gives each set's losses."""
     outcomes = []
-    for number, (name, settings) in enumerate(combinations(given or {}, vary).items(), 1):
-        splits = {"splits": f"seed {settings.seed}", "test_ratio": 0.25}
-        found = results(settings) | {"split_losses": splits | {"log_loss": log_loss(settings)}}
+    for number, (name, settings) in enumerate(combinations({}, vary).items(), 1):
+        splits = {"splits": f"seed {settings.seed}", "test_ratio": test_ratio}
+        splits |= {"loss": loss, "unit": unit, "features": scores(settings)}
+        found = results(settings) | {"split_losses": splits, "recommended": "raw", "cautions": []}
         request = Request(name, settings, Path("out", folder_name(f"{number} {name}")))
         outcomes.append(Outcome(request, found))
     return outcomes

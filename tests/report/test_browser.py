@@ -12,8 +12,10 @@ from report import samples
 from report.samples import cell, figure, losses, png, said, sweep, table, text
 from support import ROOT, execute, need
 
-from featurebook.command.sweep import write_index
+from featurebook.command.sweep.page import render_index
 from featurebook.parameters import Settings
+
+pytestmark = pytest.mark.slow
 
 AXE = Path(os.environ.get("AXE_CORE", ROOT / ".venv/axe/node_modules/axe-core/axe.min.js"))
 PHONE = 375
@@ -21,9 +23,7 @@ DESK = 1440
 HEIGHT = 900
 LONG_NAME = "average_daily_balance_of_the_current_account_" + "x" * 60
 NUMBERS = ["528.8", "-1.234e+06", "3.142e-09", "12,345,678", "99.99%", "-0.0001234"]
-EXERCISE = (
-    "**{0}.** Question {0}?\n\n<details><summary>Solution</summary>\n\nAnswer {0}.\n\n</details>"
-)
+SOLUTION = "<details><summary>Solution</summary>\n\nAnswer {0}.\n\n</details>"
 
 
 @pytest.fixture
@@ -46,44 +46,39 @@ def visit(browser):
         page.close()
 
 
-@pytest.fixture(params=["default_run", "penguins_run", "awkward_run"])
-def report(request):
-    return request.getfixturevalue(request.param) / "report.html"
-
-
-@pytest.fixture(params=[PHONE, DESK])
-def page(request, visit, report):
-    return visit(report, request.param)
-
-
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
     """A small report with one of everything that has gone wrong on a phone or on paper."""
     wide = pd.DataFrame(np.tile(NUMBERS, (3, 2)), index=[LONG_NAME, "b", "c"])
     wide = wide.add_prefix(LONG_NAME).assign(verdict="too close to call")
     pasted = {"sketch.png": {"image/png": png(120, 80)}}
+    report = [
+        cell(said("The verdict.")),
+        cell(figure("The headline")),
+        cell(table(wide)),
+        cell(table(pd.DataFrame({"a": [1], "verdict": ["better"]}))),
+    ]
     first = [
         text("# 1. First\n\nSee [the exercises](02_x.ipynb#Exercises)."),
-        cell(said("The verdict."), "verdict"),
-        cell(said("A column gives the class away."), "caution"),
-        cell(figure("The headline"), "headline"),
-        cell(table(wide), "scores"),
-        cell(table(pd.DataFrame({"a": [1], "verdict": ["better"]})), "scores"),
         cell(said(" ".join(f"{'a' * (n % 7 + 1)} 2.5e-07" for n in range(200)))),
         text("Plain method, with bad maths $x_a_b$ and good maths $x^2$."),
-        text("> **On the banknotes.** A story.", "default-run"),
+        text("> **On the banknotes.** A story.", "story"),
         text("![a sketch](attachment:sketch.png)", attachments=pasted),
     ]
-    second = [text("# 2. Second"), text("## Exercises\n\n" + EXERCISE.format(1), "exercise")]
-    second += [text(EXERCISE.format(number), "exercise") for number in (2, 3)]
+    second = [text("# 2. Second"), text("## Exercises", "exercise")]
+    for number in (1, 2, 3):
+        second += [
+            text(f"Question {number}?", "exercise"),
+            text(SOLUTION.format(number), "exercise"),
+        ]
     path = tmp_path_factory.mktemp("sample") / "report.html"
     settings = Settings(target=LONG_NAME)
-    path.write_text(samples.page(first, second, settings=settings), encoding="utf-8")
+    path.write_text(samples.page(first, second, report=report, settings=settings), encoding="utf-8")
     return path
 
 
-def unfold(page, folds="details"):
-    page.eval_on_selector_all(folds, "all => all.forEach(fold => fold.open = true)")
+def unfold(page):
+    page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
 
 
 def fits_the_window(page):
@@ -106,56 +101,56 @@ def print_out(page, folder):
     return folder / "report.pdf", execute(["pdftotext", "-raw", folder / "report.pdf", "-"]).stdout
 
 
-def test_the_page(page, report):
-    assert page.locator("details[open]").count() == 0
-    assert page.evaluate("document.documentElement.scrollHeight") < 10 * HEIGHT
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_the_course(visit, default_run, width):
+    report = default_run / "report.html"
+    page = visit(report, width)
+    assert page.locator("details[open], .folded:visible").count() == 0
     unfold(page)
     assert page.events == [report.as_uri()]
     assert page.locator("script").count() == 0
     assert fits_the_window(page)
 
     ids = page.eval_on_selector_all("[id]", "all => all.map(e => '#' + e.id)")
-    links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
+    links = page.eval_on_selector_all("a[href^='#']", "all => all.map(a => a.getAttribute('href'))")
     assert len(set(ids)) == len(ids)
     assert len(links) > 15
     assert set(links) <= set(ids)
+    assert page.locator("a[href*='.ipynb']:not([href^='http'])").count() == 0
 
     images = page.eval_on_selector_all("img", "all => all.map(i => [i.alt, i.naturalWidth])")
     assert len({alt for alt, width in images if len(alt) > 40 and width}) == len(images) > 20
 
     assert page.locator("math").count() > 10
-    prose = " ".join(page.locator("main p:not(.said p), math").all_text_contents())
+    prose = " ".join(page.locator(".chapter p:not(.said p), math").all_text_contents())
     assert not re.search(r"\$|\\[a-z]", prose)
 
-
-def test_the_first_screen_has_the_verdict_and_the_contents_stay_at_hand(page):
-    for part in (".about", ".verdict"):
-        box = page.locator(part).bounding_box()
-        assert 0 < box["height"] < HEIGHT - box["y"]
-    unfold(page)
     page.evaluate("scrollTo(0, 9000)")
     assert any(0 < a.bounding_box()["y"] < HEIGHT for a in page.locator("nav a:visible").all())
 
 
-def test_accessibility(page):
-    unfold(page)
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_a_report_fits_is_accessible_and_opens_on_its_answer(visit, awkward_run, width):
+    page = visit(awkward_run / "report.html", width)
+    assert page.events == [(awkward_run / "report.html").as_uri()]
+    assert fits_the_window(page)
+    box = page.locator(".answer").bounding_box()
+    assert 0 < box["height"] < HEIGHT - box["y"]
     assert serious_faults(page) == []
 
 
-def test_printing_keeps_every_figure_solution_and_number(visit, report, tmp_path):
-    page = visit(report, DESK)
+def test_a_report_prints_on_a_few_pages_with_every_figure_and_number(visit, awkward_run, tmp_path):
+    page = visit(awkward_run / "report.html", DESK)
     pdf, printed = print_out(page, tmp_path)
+    appendix = page.locator("h2.appendix").inner_text()
+    first_lines = [sheet.partition("\n")[0] for sheet in printed.split("\f")]
+    assert 2 <= first_lines.index(appendix) <= 5
+
     # A figure that is cut by a page break is placed on both pages, and so is listed twice.
     listing = execute(["pdfimages", "-list", pdf]).stdout
-    assert len(re.findall(r"^ *\d+ +\d+ image", listing, re.M)) == page.locator("img").count()
-
-    without_spaces = "".join(printed.split())
-    for solution in page.locator(".exercise details pre").all_text_contents():
-        assert "".join(solution.split()) in without_spaces
-    assert printed.count("Solution") == page.locator(".exercise details").count()
-
+    assert len(re.findall(r"^ *\d+ +\d+ image", listing, re.M)) == page.locator("img").count() > 0
     numbers = set(page.locator(".number").all_text_contents())
-    assert len(numbers) > 100
+    assert len(numbers) > 30
     assert [number for number in numbers if number not in printed] == []
 
 
@@ -175,7 +170,7 @@ def test_no_script_can_run(visit, tmp_path):
 
 def test_a_tap_enlarges_a_figure_to_the_size_that_it_was_drawn_for(visit, sample):
     page = visit(sample)
-    image, hint = page.locator("header img"), page.locator("header .zoom input")
+    image, hint = page.locator(".findings img"), page.locator(".findings .zoom input")
     assert "Tap to enlarge" in hint.evaluate("e => getComputedStyle(e, '::before').content")
     assert hint.bounding_box()["width"] > 80
     assert image.bounding_box()["width"] < PHONE
@@ -183,24 +178,28 @@ def test_a_tap_enlarges_a_figure_to_the_size_that_it_was_drawn_for(visit, sample
     image.tap()
     assert image.bounding_box()["width"] == pytest.approx(7.6 * 96, abs=1)
     assert fits_the_window(page)
-    assert page.locator("header .zoom").evaluate("e => { e.scrollBy(999, 0); return e.scrollLeft }")
+    assert page.locator(".findings .zoom").evaluate(
+        "e => { e.scrollBy(999, 0); return e.scrollLeft }"
+    )
     assert hint.bounding_box()["x"] > 0
 
     hint.tap()
     assert image.bounding_box()["width"] < PHONE
-    assert not visit(sample, DESK).locator("header .zoom input").is_visible()
+    assert not visit(sample, DESK).locator(".findings .zoom input").is_visible()
 
 
-def test_a_table_says_when_it_scrolls_and_keeps_its_verdict_in_view(visit, sample):
+def test_a_table_says_when_it_scrolls_and_keeps_its_row_names_in_view(visit, sample):
     page = visit(sample)
-    wide, narrow = page.locator("header > .scroll").all()
+    wide, narrow = page.locator(".findings > .scroll").all()
     hint_height = "e => parseFloat(getComputedStyle(e, '::before').height)"
     page.wait_for_function(f"e => ({hint_height})(e) > 15", arg=wide.element_handle(), timeout=9000)
     assert narrow.evaluate(hint_height) == 0
 
     assert wide.evaluate("e => e.scrollWidth") > 2 * PHONE
+    wide.evaluate("e => e.scrollBy(9999, 0)")
+    name = wide.locator("tbody th").first.bounding_box()
     verdict = wide.get_by_text("too close to call").first.bounding_box()
-    assert 0 < verdict["x"] < PHONE - verdict["width"]
+    assert 0 < name["x"] < name["x"] + name["width"] <= verdict["x"] + 1 < PHONE
 
 
 def test_the_contents_link_covers_no_text(visit, sample):
@@ -215,24 +214,14 @@ def test_the_contents_link_covers_no_text(visit, sample):
     assert footer["y"] + footer["height"] <= page.locator(".bar").bounding_box()["y"]
 
 
-def test_a_link_opens_the_chapter_that_it_leads_to(visit, sample):
+def test_a_solution_is_hidden_until_it_is_asked_for(visit, sample):
     page = visit(sample, DESK)
-    page.locator(".sidebar").get_by_text("1. First").click()
-    assert page.locator("main summary").first.bounding_box()["y"] >= 0
     page.get_by_text("the exercises").click()
-    page.get_by_text("Question 1?").wait_for(timeout=9000)
+    assert 0 < page.get_by_text("Question 1?").bounding_box()["y"] < HEIGHT
     assert not page.get_by_text("Answer 1.").is_visible()
-
-
-def test_each_solution_sits_with_its_own_question(visit, sample):
-    page = visit(sample)
-    unfold(page, ".chapter")
-    solution = page.locator(".exercise summary").first.bounding_box()
-    own, following = (page.get_by_text(f"Question {n}?").bounding_box() for n in (1, 2))
-    gap_above = solution["y"] - (own["y"] + own["height"])
-    gap_below = following["y"] - (solution["y"] + solution["height"])
-    assert gap_below > 3 * gap_above
-    assert page.locator(".exercise h3").count() == 0
+    page.locator("summary").first.click()
+    assert page.get_by_text("Answer 1.").is_visible()
+    assert not page.get_by_text("Answer 2.").is_visible()
 
 
 def test_a_story_is_set_apart(visit, sample):
@@ -256,7 +245,7 @@ def test_paper_has_every_solution_and_whole_numbers(visit, sample, tmp_path):
     for number in (1, 2, 3):
         assert f"Answer {number}." in printed
     for number in NUMBERS:
-        assert printed.split().count(number) == 12  # 3 rows, twice across, in two tables
+        assert printed.split().count(number) == 6  # 3 rows, twice across
     assert printed.count("2.5e-07") == 200
 
     # Chromium would shrink the whole document to fit a table that stuck out.
@@ -271,10 +260,9 @@ def test_the_sweeps_page(visit, tmp_path, width):
         recipe = losses(0.3 + settings.degree / 20, settings.degree)
         return {"raw": losses(0.5, 0), "recipe_without_predictor": recipe}
 
-    write_index(sweep(["degree=1,2,3,4,5", "scaler=none,minmax"], log_loss), tmp_path)
+    index = render_index(sweep(["degree=1,2,3,4,5", f"predictor={LONG_NAME},b"], log_loss))
+    (tmp_path / "index.html").write_text(index, encoding="utf-8")
     page = visit(tmp_path / "index.html", width)
     assert page.events == [(tmp_path / "index.html").as_uri()]
     assert fits_the_window(page)
-    verdict = page.locator(".ranking td:last-child").first.bounding_box()
-    assert verdict["x"] + verdict["width"] <= width
     assert serious_faults(page) == []

@@ -22,8 +22,11 @@ def test_the_command_names_only_what_changed():
     assert command_in(page([text("x")])) == "featurebook run banknotes"
     changed = page([text("x")], settings=Settings(degree=3, drop_predictor=False), code=False)
     assert command_in(changed) == "featurebook run banknotes --degree 3 --keep-predictor --no-code"
+    birds = page([text("x")], settings=Settings.defaults_for("penguins"), lessons=True)
+    assert command_in(birds) == "featurebook run penguins --lessons"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("sh"), reason="the command is quoted for a POSIX shell")
 def test_a_recipient_with_the_table_in_another_folder_repeats_the_run(tmp_path):
     sender, recipient = tmp_path / "sender", tmp_path / "recipient"
@@ -36,6 +39,7 @@ def test_a_recipient_with_the_table_in_another_folder_repeats_the_run(tmp_path):
     own = write_notebook(tmp_path / "own", "degree = 2", "degree")
     flags = ["--target=-kind of $HOME", "--ignore", '"a,b","say ""x"""', "--degree", 3]
     flags += ["--drop-predictor", "--cost", 2.5, "--no-code", "--notebooks", own]
+    flags += ["--add", "big = max(m2, m3)", "--add", "low = -m2"]
     featurebook("run", sender / name, *flags, "--out", sender / "out")
 
     command = command_in(page_of(sender / "out"))

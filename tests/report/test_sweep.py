@@ -1,43 +1,42 @@
 """A sweep's settings, its answer, and its chart."""
 
 import re
-from itertools import combinations as pairs
 
+import numpy as np
 import pytest
-from matplotlib.text import Text
 from report.samples import losses, sweep, words
-from support import featurebook, page_of, results_of, write_notebook
+from scipy import stats
 
 from featurebook import InputError
 from featurebook.command.jobs import Outcome
-from featurebook.command.sweep import chart, combinations
-from featurebook.command.sweep.groups import describe
 from featurebook.command.sweep.page import render_index
+from featurebook.command.sweep.ranking import rank
+from featurebook.command.sweep.settings import combinations, describe
+from featurebook.evaluation.comparison import compare
 
 NINE = ["degree=1,2,3", "scaler=variance,minmax,none"]
+TEN = "degree=1,2,3,4,5,6,7,8,9,10"
 TWO_HUNDRED = [
-    "degree=1,2,3,4,5,6,7,8,9,10",
+    TEN,
     "predictor=" + ",".join(f"a_long_shared_start_{n}_and_a_long_shared_end" for n in range(10)),
     "drop_predictor=true,false",
 ]
 
 
-def scores(recipe_by_degree, searched=None):
-    def log_loss(settings):
+def scores(recipe_by_degree, searched=None, **others):
+    def split_losses(settings):
         raw = losses(0.5, 0)
         return {
             "raw": raw,
             "recipe_without_predictor": losses(recipe_by_degree[settings.degree], settings.degree),
-            "recipe_with_predictor": losses(0.01, 50),  # not this setting's form of the recipe
             "searched": losses(searched, 99) if searched else raw,
-            "polynomial": losses(0.01, 51),  # a rival, which no setting writes
-        }
+        } | {name: losses(mean, 50) for name, mean in others.items()}
 
-    return log_loss
+    return split_losses
 
 
 def answer_in(index):
-    return words(re.search('<div class="verdict">.*?</div>', index, re.DOTALL)[0])
+    return words(re.search('<div class="answer">.*?</div>', index, re.DOTALL)[0])
 
 
 def ranking_in(index):
@@ -94,32 +93,34 @@ def test_settings_are_named_by_what_singles_them_out():
 
 def test_the_ranking_has_an_order_a_baseline_and_verdicts():
     index = render_index(sweep(NINE, scores({1: 0.7, 2: 0.501, 3: 0.4}, searched=0.2)))
-    rows = [[row[0], row[1], row[2], row[4], row[5]] for row in ranking_in(index)]
-    assert rows == [
-        ["1", "searched features any setting", "0.2", "first", "better"],
-        ["2", "recipe without the predictor degree=3", "0.4", "worse", "better"],
-        ["3", "raw columns any setting", "0.5", "worse", "baseline"],
-        ["4", "recipe without the predictor degree=2", "0.501", "worse", "too close to call"],
-        ["5", "recipe without the predictor degree=1", "0.7", "worse", "worse"],
+    assert [[name, loss, *verdicts] for name, loss, _, *verdicts in ranking_in(index)] == [
+        ["searched features any setting", "0.2", "better", "first"],
+        ["recipe without the predictor degree=3", "0.4", "better", "worse"],
+        ["raw columns any setting", "0.5", "baseline", "worse"],
+        ["recipe without the predictor degree=2", "0.501", "too close to call", "worse"],
+        ["recipe without the predictor degree=1", "0.7", "worse", "worse"],
     ]
-    answer = answer_in(index)
-    assert answer.startswith("Use the searched features (the same in every setting)")
-    assert "from 0.5 with the raw columns to 0.2" in answer
-    assert "clearly ahead of the 3 other engineered sets" in answer
-    assert "(degree=3), at 0.4: clearly better than the raw columns" in answer
-    assert "Varying scaler does not change these log losses." in answer
+    assert answer_in(index) == (
+        "The lowest log loss is 0.2, with the searched features (any setting). That is clearly "
+        "better than the raw columns' 0.5, and than every other line below. "
+        "Varying scaler changes none of these losses."
+    )
 
 
 def test_a_lead_within_the_noise_is_not_called_real():
     answer = answer_in(render_index(sweep(NINE, scores({1: 0.7, 2: 0.4, 3: 0.401}))))
-    assert answer.startswith("Use the recipe without the predictor (degree=2)")
-    assert "clearly ahead of 2 of the 3 other engineered sets, but not of them all" in answer
+    assert "is 0.4, with the recipe without the predictor (degree=2)" in answer
+    assert "not clearly ahead of the recipe without the predictor (degree=3)." in answer
 
 
 def test_the_raw_columns_may_win():
     answer = answer_in(render_index(sweep(NINE, scores({1: 0.7, 2: 0.499, 3: 0.6}))))
-    assert answer.startswith("No setting clearly beats the raw columns")
-    assert "(degree=2): within the noise" in answer
+    assert "No setting clearly beats the raw columns' 0.5" in answer
+
+
+def test_nothing_is_named_best_that_a_settings_own_report_beats():
+    outcomes = sweep(["degree=1,2"], scores({1: 0.3, 2: 0.2}, recipe_with_predictor=0.1))
+    assert "is 0.1, with the recipe with the predictor" in answer_in(render_index(outcomes))
 
 
 def test_beating_the_raw_columns_is_not_enough_if_guessing_does_as_well():
@@ -128,109 +129,127 @@ def test_beating_the_raw_columns_is_not_enough_if_guessing_does_as_well():
         outcome.results["recommended"] = "none"
     index = render_index(outcomes)
     assert "in 1 of 2 groups" in answer_in(index)
-    assert "Group 1: seed=1 No setting clearly beats guessing" in words(index)
+    assert "seed=1. No setting's report recommends any features" in words(index)
 
 
-def test_what_a_report_recommends_is_ranked_too():
-    outcomes = sweep(["degree=1,2"], scores({1: 0.7, 2: 0.6}))
-    outcomes[1].results["recommended"] = "recipe_with_predictor"
-    assert ranking_in(render_index(outcomes))[0][1] == "recipe with the predictor degree=2"
-
-
-@pytest.mark.parametrize("vary", ["seed=1,2", "data=banknotes,penguins"])
-def test_settings_on_other_splits_or_tables_are_never_paired(vary):
-    outcomes = sweep([vary, "degree=1,2"], scores({1: 0.7, 2: 0.4}), {"drop_predictor": True})
+def test_each_caution_is_kept_once_with_its_settings():
+    outcomes = sweep(NINE, scores({1: 0.7, 2: 0.5, 3: 0.4}))
     for outcome in outcomes:
-        outcome.results["source"]["sha256"] = outcome.request.settings.data
-    index = render_index(outcomes)
-    assert "in 2 of 2 groups" in answer_in(index)
-    assert "cannot be paired" in answer_in(index)
-    assert index.count('<table class="ranking">') == index.count('class="baseline"') == 2
-    assert f"Group 1: {vary.partition(',')[0]} " in words(index)
+        outcome.results["cautions"].append({"message": "<x> leaks: see `ignore`."})
+    for outcome in outcomes[3:6]:
+        outcome.results["cautions"].append({"message": "Odd."})
+    text = words(render_index(outcomes))
+    assert "<x> leaks: see --ignore. With degree=2: Odd." in text and text.count("leaks") == 1
+
+
+def test_an_error_in_tiny_units_is_judged_in_those_units():
+    def tiny(settings):
+        return {
+            "raw": np.multiply(losses(0.5, 0), 1e-6),
+            "searched": np.multiply(losses(0.3, 1), 1e-6),
+        }
+
+    answer = answer_in(render_index(sweep(["degree=1,2"], tiny, loss="rmse", unit=1e-6)))
+    assert "lowest root mean squared error is 3e-07" in answer and "clearly better" in answer
+
+
+@pytest.mark.parametrize("vary", ["seed=1,2", "data=banknotes,penguins", "target=a,b"])
+def test_settings_on_other_splits_or_tables_are_never_paired(vary):
+    index = render_index(sweep([vary, "degree=1,2"], scores({1: 0.7, 2: 0.4})))
+    assert "in 2 of 2 groups" in answer_in(index) and "cannot be paired" in answer_in(index)
+    assert [row[3] for row in ranking_in(index)].count("baseline") == 2
+    assert f"{vary.partition(',')[0]}. The lowest" in words(index)
 
 
 def test_one_split_gives_no_interval_and_no_winner():
     outcomes = sweep(["degree=1,2"], lambda s: {"raw": [0.5], "searched": [s.degree / 10]})
     index = render_index(outcomes)
-    assert [row[3] for row in ranking_in(index)] == ["-0.4", "-0.3", ""]
-    assert answer_in(index).startswith("No setting clearly beats")
+    assert [row[2] for row in ranking_in(index)] == ["-0.4", "-0.3", ""]
+    assert "No setting clearly beats" in answer_in(index)
+    assert not re.search('"(nan|inf)%"', index)
 
 
 def test_a_failed_setting_is_named_and_shows_no_path():
     first, second = sweep(["target=<b>a</b>,$b_c_d$"], scores({2: 0.4}))
-    failed = Outcome(first.request, error="07_x.ipynb failed: /home/me/t.csv")
+    failed = Outcome(first.request, error="report.ipynb failed: /home/me/t.csv")
     index = render_index([failed, second])
     assert "leaves out 1 of the 2 settings" in words(index)
-    assert "target=<b>a</b> 07_x.ipynb failed" in words(index)
+    assert "target=<b>a</b>: failed" in words(index)
     assert "/home/me" not in index
 
 
-@pytest.mark.parametrize("vary", [TWO_HUNDRED, ["seed=" + ",".join(map(str, range(200)))]])
-def test_no_two_labels_collide_among_200_settings(vary, monkeypatch):
-    def log_loss(settings):
+def places_in(index):
+    return [float(place) for place in re.findall('<circle cx="(.*?)%"', index)]
+
+
+def test_one_dreadful_setting_does_not_squash_the_chart():
+    index = render_index(sweep(["degree=1,2"], scores({1: 0.25, 2: 500})))
+    assert places_in(index) == [26, 50, 98]  # half the loss, no change, and off the scale
+    assert "+99,900%, worse" in words(index)
+
+
+def test_200_settings_are_all_linked_and_the_leading_ones_drawn():
+    def by_setting(settings):
         seed = sum(map(ord, settings.predictor)) * 10 + settings.degree
-        return {
-            "raw": losses(0.5, 0),
-            "recipe_without_predictor": losses(0.3 + seed % 97 / 200, seed),
-            "recipe_with_predictor": losses(0.3 + seed % 89 / 200, seed + 1),
-        }
+        return {"raw": losses(0.5, 0), "searched": losses(0.3 + seed % 97 / 200, seed)}
 
-    drawings = []
-    draw = chart.draw
-    monkeypatch.setattr(chart, "draw", lambda *a: drawings.append(draw(*a)) or drawings[0])
-    index = render_index(sweep(vary, log_loss))
+    index = render_index(sweep(TWO_HUNDRED, by_setting))
     assert len(set(re.findall(r'href="([^"]*/report.html)"', index))) == 200
-
-    (drawing,) = drawings
-    named, overview = drawing.axes
-    assert sum(len(line.get_xdata()) for line in overview.lines[:-1]) == 200
-    assert len({text.get_text().partition(". ")[2] for text in named.texts}) == 12
-    labels = [*drawing.texts, *named.texts, *drawing.legends[0].findobj(Text), named.xaxis.label]
-    boxes = [label.get_window_extent() for label in labels if label.get_text()]
-    assert not any(one.overlaps(other) for one, other in pairs(boxes, 2))
-    assert all(box.x0 >= 0 and box.x1 <= drawing.bbox.x1 for box in boxes)
-    markers = [line.get_window_extent() for line in named.lines if line.get_marker() != "None"]
-    assert len(markers) == 12
-    assert not any(box.overlaps(marker) for box in boxes for marker in markers)
-    assert drawing.get_figheight() < 10
+    assert places_in(index) == sorted(places_in(index)) and len(places_in(index)) == 12
 
 
-@pytest.mark.parametrize(("worst", "scale"), [(0.5, "linear"), (500, "symlog")])
-def test_one_dreadful_setting_does_not_squash_the_others(worst, scale):
-    good = chart.Point(1, ["good"], change=-0.5, margin=0.1, verdict="better")
-    bad = chart.Point(2, ["bad"], change=worst, margin=0.1, verdict="worse")
-    (ax,) = chart.draw([good, bad], "rank").axes
-    assert ax.get_xscale() == scale
-    assert ax.xaxis.get_major_formatter().format_ticks([-0.5, 0, 30]) == ["-50%", "0%", "+3000%"]
+def test_the_interval_is_a_corrected_t_interval_shared_among_the_entries():
+    (ranking,) = rank(sweep([TEN], scores({n: 0.4 + n / 100 for n in range(1, 11)})))
+    first = ranking.entries[0]
+    comparison = ranking.compare(first, ranking.baseline)
+
+    differences = np.subtract(first.losses, ranking.baseline.losses)
+    spread = differences.std(ddof=1) * np.sqrt(1 / 25 + 0.25)
+    low, high = stats.t.interval(1 - 0.05 / 10, 24, differences.mean(), spread)
+    assert comparison.change - comparison.margin == pytest.approx(low)
+    assert comparison.change + comparison.margin == pytest.approx(high)
 
 
-def test_each_setting_equals_a_separate_run(tmp_path, default_run):
-    varied = ["--vary", "degree=1,2", "--vary", "scaler=none,variance"]
-    featurebook("sweep", *varied, "--out", tmp_path)
-    index = (tmp_path / "index.html").read_text(encoding="utf-8")
-    folders = sorted(set(re.findall(r'href="([^"]*)/report.html"', index)))
-    runs = [tmp_path / folder for folder in folders]
-    assert len(runs) == 4
-    assert index.count("<img") == 1
-    for name in ("features.csv", "features_searched.csv", "results.json"):
-        assert (runs[-1] / name).read_bytes() == (default_run / name).read_bytes()
-
-    report = page_of(runs[-1])
-    assert '<a href="../index.html">' in report
-    setting = r' \(degree=2, scaler=variance\)| *<p class="setting">.*?</p>\n'
-    assert re.sub(setting, "", report, flags=re.DOTALL) == page_of(default_run)
-
-    assert len({str(results_of(run)["evaluation"]) for run in runs}) == 4
-    assert "61.9%" in index
-    assert "73.0%" in index
-    assert answer_in(index).startswith("Use the searched features (the same in every setting)")
+def test_the_luckiest_of_many_equal_settings_is_seldom_called_a_winner():
+    random = np.random.default_rng(0)
+    false_wins = 0
+    for _ in range(100):
+        # Independent splits, for which no correction for overlap is needed.
+        drawn = 0.5 + random.normal(scale=0.05, size=(11, 25))
+        outcomes = sweep(
+            [TEN], lambda s, d=drawn: {"raw": d[0], "searched": d[s.degree]}, test_ratio=0
+        )
+        (ranking,) = rank(outcomes)
+        false_wins += any(map(ranking.beats_raw, ranking.entries))
+    assert false_wins <= 5
 
 
-def test_a_dead_kernel_loses_only_its_own_setting(tmp_path):
-    own = write_notebook(tmp_path / "own", "degree = 2", "import os; degree < 3 and os._exit(1)")
-    arguments = ["--vary", "degree=1,2,3,4", "--notebooks", own, "--out", tmp_path / "out"]
-    done = featurebook("sweep", *arguments, status=1)
-    assert "degree=2: 01_own.ipynb failed" in done.stderr
-    kept = sorted(path.parent.name for path in tmp_path.glob("out/*/report.html"))
-    assert kept == ["3-degree-3", "4-degree-4"]
-    assert (tmp_path / "out/index.html").read_text(encoding="utf-8").count("failed") == 2
+def test_features_that_no_setting_changes_keep_the_verdict_of_their_report():
+    (ranking,) = rank(sweep([TEN], scores(dict.fromkeys(range(1, 11), 0.6), searched=0.49)))
+    alone = compare(np.subtract(losses(0.49, 99), losses(0.5, 0)), test_ratio=0.25)
+    assert ranking.compare(ranking.entries[0], ranking.baseline) == alone
+
+
+def test_features_that_add_nothing_count_once_and_rank_behind_the_raw_columns():
+    def rounding_apart(settings):
+        raw = losses(0.5, 0)
+        return {"searched": np.multiply(raw, 1 - settings.degree * 1e-8), "raw": raw}
+
+    (ranking,) = rank(sweep([TEN], rounding_apart))
+    raw, searched = ranking.entries
+    assert raw is ranking.baseline and ranking.compare(searched, raw).verdict == "no different"
+
+
+def test_the_baseline_is_the_strongest_raw_model():
+    def by_degree(settings):
+        return {"raw": losses(0.8 - settings.degree / 5, 0), "searched": losses(0.5, 2)}
+
+    index = render_index(sweep(["degree=1,2"], by_degree))
+    assert [row[3] for row in ranking_in(index)] == ["baseline", "worse", "worse"]
+
+
+def test_a_real_gain_may_be_too_small_to_matter():
+    close = {"raw": losses(0.5, 0, noise=1e-5), "searched": losses(0.499, 1, noise=1e-5)}
+    index = render_index(sweep(["degree=1,2"], lambda settings: close))
+    assert ranking_in(index)[0][3] == "better, but too little to matter"
+    assert "No setting clearly beats" in answer_in(index)
