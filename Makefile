@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: report test lab lesson refresh bench bench-search soak lock
+.PHONY: report test quick lab lesson refresh bench bench-search bench-encodings soak lock
 
 report: $(INSTALLED)
 	$(BIN)/featurebook run $(ARGS)
@@ -13,6 +13,12 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/pytest --nbval
 
+quick: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pytest -m "not slow" tests
+
+# Options for JupyterLab follow two dashes: make lab ARGS="-- --no-browser"
 lab: $(INSTALLED)
 	$(BIN)/featurebook lab $(ARGS)
 
@@ -20,7 +26,7 @@ lesson: $(INSTALLED)
 	$(BIN)/jupyter lab notebooks/short/one_lesson.ipynb $(ARGS)
 
 refresh: $(INSTALLED)
-	$(BIN)/python tests/refresh.py
+	$(BIN)/python tests/refresh.py $(ARGS)
 
 bench: $(INSTALLED) .venv-peers/installed
 	$(BIN)/python tests/benchmarks/speed.py $(ARGS)
@@ -28,8 +34,11 @@ bench: $(INSTALLED) .venv-peers/installed
 bench-search: $(INSTALLED) .venv-search-peers/installed
 	$(BIN)/python tests/benchmarks/search.py $(ARGS)
 
+bench-encodings: $(INSTALLED) .venv-encodings-peers/installed
+	$(BIN)/python tests/benchmarks/encodings.py $(ARGS)
+
 soak: $(INSTALLED)
-	$(BIN)/python tests/benchmarks/soak.py
+	$(BIN)/python tests/benchmarks/soak.py $(ARGS)
 
 # Needs uv. The lock holds names and versions only.
 lock:

@@ -1,14 +1,16 @@
-"""Time featurebook beside its baselines in one run. Arguments pick comparisons by name."""
+"""Time featurebook beside its baselines in one run (`make bench`)."""
 
+import argparse
 import compileall
 import os
 import pickle
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,17 +18,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import psutil
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from speed_tables import make_table, table_file
 
-from featurebook import RegressionFeatures, load, read_table
-from featurebook.tables.writing import write_table
+from featurebook import FeatureSearch, RegressionFeatures, read_table
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
+RELEASE = "414b3e9"  # version 0.2.0
 BIN = Path(sys.executable).parent
-PEER_PYTHON = ROOT / ".venv-peers/bin/python"
 ENVIRONMENT = os.environ | {
     "YDATA_PROFILING_NO_ANALYTICS": "1",
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
@@ -48,7 +49,7 @@ logistic = make_pipeline(StandardScaler(), LogisticRegression())
 for model in (logistic, HistGradientBoostingClassifier()):
     cross_val_score(model, X, y, scoring="neg_log_loss")
 """
-# The same features and model as `apply` uses, in a scikit-learn pipeline that was fitted earlier.
+# The features that `apply` computes, in a scikit-learn pipeline that was fitted earlier.
 APPLY_BY_HAND = """
 import pickle, sys
 import pandas as pd
@@ -59,55 +60,31 @@ probabilities = pipeline[1:].predict_proba(features)
 scored = pd.DataFrame(probabilities).assign(prediction=probabilities.argmax(axis=1))
 pd.concat([scored, features], axis=1).to_csv("by-hand.csv", index=False)
 """
-ROUNDS = 3
 
 
-def make_table(rows, columns=4, classes=2):
-    """Classes that follow different noisy curves, with values to five decimals."""
-    random = np.random.default_rng([rows, columns, classes])
-    label, values = random.integers(classes, size=rows), random.normal(size=(columns, rows))
-    values[0] += label / classes
-    values[2] += 0.5 * values[1] ** 2 - values[1]
-    values[3] += (3 * label / classes - 1) * values[1] - 0.3 * values[1] ** 2
-    return pd.DataFrame({f"x{i}": v.round(5) for i, v in enumerate(values)} | {"class": label})
+def scaled(rows):
+    return max(round(rows * OPTIONS.scale), 500)
 
 
-def make_mixed(table):
-    """Add categories of 3, 40 and 2,000 levels, and empty a twentieth of two columns."""
-    random = np.random.default_rng(0)
-    for levels in (3, 40, 2_000):
-        codes = (random.zipf(1.5, len(table)) + table["class"] * (table.x1 > 1)) % levels
-        table.insert(0, f"kind_{levels}", "k" + codes.astype(str))
-    for name in ("x0", "kind_40"):
-        table[name] = table[name].mask(random.random(len(table)) < 0.05)
-    return table
-
-
-@cache
-def table_file(rows, columns=4, classes=2, kind="csv", mixed=False):
-    table = make_table(rows, columns, classes)
-    path = Path(f"{'mixed' if mixed else 'numbers'}-{rows}x{columns}x{classes}.{kind}")
-    write_table([make_mixed(table) if mixed else table], path)
-    return path
-
-
-def commands(*lines, status=0):
+def commands(*lines, status=0, environment=ENVIRONMENT):
     def run():
         for line in lines:
-            done = subprocess.run(line, env=ENVIRONMENT, capture_output=True, text=True)
+            done = subprocess.run(line, env=environment, capture_output=True, text=True)
             assert done.returncode == status, done.stderr
 
     return run
 
 
 def command(*arguments):
-    return [BIN / "featurebook", *arguments]
+    return [sys.executable, "-m", "featurebook", *arguments]
 
 
-def seconds(*works, rounds=ROUNDS):
+def seconds(*works, rounds=None):
     """The median time of each piece of work. They take turns, so that drift hits all alike."""
     times = [[] for _ in works]
-    for _, (work, taken) in product(range(rounds), zip(works, times, strict=True)):
+    for _, (work, taken) in product(
+        range(rounds or OPTIONS.rounds), zip(works, times, strict=True)
+    ):
         start = time.perf_counter()
         work()
         taken.append(time.perf_counter() - start)
@@ -129,51 +106,104 @@ def watch(line):
     return time.perf_counter() - start, peak / 1e9
 
 
-def compare(name, ours, theirs, rounds=ROUNDS):
+def compare(name, ours, theirs, rounds=None):
     mine, other = seconds(ours, theirs, rounds=rounds)
     print(f"{name}: {mine:.3f} s beside {other:.3f} s, {other / mine:.2f}x", flush=True)
 
 
-def plain_tools():
+@cache
+def earlier_release():
+    """An environment in which the command is that of the earlier release."""
+    subprocess.run(
+        ["git", "-C", ROOT, "archive", "-o", Path.cwd() / "old.tar", RELEASE], check=True
+    )
+    shutil.unpack_archive("old.tar", "old")
+    compileall.compile_dir("old/src", quiet=1)
+    return ENVIRONMENT | {"PYTHONPATH": str(Path("old/src").absolute())}
+
+
+def beside_the_earlier_release(path, *flags):
+    ours = commands(command("run", path, *flags, "--out", "now"))
+    theirs = commands(command("run", path, *flags, "--out", "then"), environment=earlier_release())
+    compare(f"report on {path}, {RELEASE}", ours, theirs)
+
+
+@cache
+def churn_file():
+    sys.path.append(str(ROOT / "tests"))
+    from public_tables import public_table
+
+    public_table("modeldata/mlc_churn").head(scaled(5_000)).to_csv("mlc_churn.csv", index=False)
+    return "mlc_churn.csv"
+
+
+def churn():
+    beside_the_earlier_release(churn_file(), "--target", "churn")
+
+
+def mixed():
+    beside_the_earlier_release(table_file(scaled(50_000), columns=12, kind="mixed"))
+
+
+def classes():
+    beside_the_earlier_release(table_file(scaled(20_000), columns=10, classes=50))
+
+
+def million():
+    path = table_file(scaled(10**6))
+    by_hand = commands([OPTIONS.peers, "-c", BY_HAND, path])
+    compare(
+        f"report on {path}, profiling and cross_val_score", commands(command("run", path)), by_hand
+    )
+
+
+def growth(kind, rows, *flags):
+    """How the time grows from a tenth of these rows to all of them."""
+    fewer, path = (table_file(scaled(count), kind=kind) for count in (rows // 10, rows))
+    small, _ = watch(command("run", fewer, *flags, "--out", "small"))
+    large, memory = watch(command("run", path, *flags, "--out", "large"))
+    ratio = f"{large / small:.2f} times the {small:.1f} s of a tenth of the rows"
+    print(f"report on {path}: {large:.1f} s, {ratio}, {memory:.2f} GB", flush=True)
+
+
+def tutorial():
     lines = []
     for notebook in sorted((ROOT / "notebooks").glob("*.ipynb")):
         lines.append([BIN / "papermill", notebook, notebook.name])
         lines.append([BIN / "jupyter", "nbconvert", "--to", "html", notebook.name])
-    compare("banknotes, papermill and nbconvert", commands(command("run")), commands(*lines))
-
-
-def million():
-    for columns in (4, 8, 16):  # profiling draws every pair of columns, so the width matters
-        path = table_file(10**6, columns)
-        ours = commands(command("run", path))
-        by_hand = commands([PEER_PYTHON, "-c", BY_HAND, path])
-        compare(f"1M rows, {columns} columns, profiling and cross_val_score", ours, by_hand)
-
-
-def ten_million():
-    small, _ = watch(command("run", table_file(10**6), "--out", "million"))
-    large, memory = watch(command("run", table_file(10**7), "--out", "ten-million"))
-    print(
-        f"10M rows: {large:.1f} s, {large / small:.2f} times 1M rows, {memory:.2f} GB", flush=True
-    )
+    compare("the tutorial, papermill and nbconvert", commands(command("run")), commands(*lines))
 
 
 def apply():
-    commands(command("run", table_file(5_000), "--out", "trained"))()
-    X = make_table(5_000)
+    rows = scaled(5_000)
+    commands(command("run", table_file(rows), "--features", "searched", "--out", "trained"))()
+    X = make_table(rows)
     y = X.pop("class")
-    features = FrozenEstimator(load("trained").transformer)
-    pipeline = make_pipeline(features, StandardScaler(), LogisticRegression()).fit(X, y)
-    Path("pipeline.pickle").write_bytes(pickle.dumps(pipeline))
+    pipeline = make_pipeline(FeatureSearch(), StandardScaler(), LogisticRegression())
+    Path("pipeline.pickle").write_bytes(
+        pickle.dumps(pipeline.set_output(transform="pandas").fit(X, y))
+    )
+    path = table_file(scaled(10**6))
 
-    def ours():
+    def ours(*flags):
         Path("scored.csv").unlink(missing_ok=True)
-        commands(command("apply", "trained", path, "--out", "scored.csv"))()
+        commands(command("apply", "trained", path, *flags, "--out", "scored.csv"))()
 
-    path = table_file(10**6)
-    compare("apply, 1M rows, by hand", ours, commands([sys.executable, "-c", APPLY_BY_HAND, path]))
-    taken, memory = watch(command("apply", "trained", table_file(10**7), "--out", "large.csv"))
-    print(f"apply, 10M rows: {taken:.1f} s, {memory:.2f} GB", flush=True)
+    by_hand = commands([sys.executable, "-c", APPLY_BY_HAND, path])
+    plain, reasons, other = seconds(ours, partial(ours, "--reasons", "3"), by_hand)
+    print(f"apply to {path}, by hand: {plain:.3f} s beside {other:.3f} s, {other / plain:.2f}x")
+    print(f"the same with 3 reasons: {reasons:.3f} s, {reasons / plain:.2f} times that", flush=True)
+
+
+def sweep():
+    """Each of the six runs writes the same report as its setting does."""
+    table = [churn_file(), "--target", "churn"]
+    together = command(
+        "sweep", *table, "--vary", "degree=1,2,3", "--vary", "scaler=variance,minmax"
+    )
+    settings = product("123", ("variance", "minmax"))
+    apart = [command("run", *table, "--degree", d, "--scaler", scaler) for d, scaler in settings]
+    compare("sweep of six on mlc_churn, six runs", commands(together), commands(*apart))
 
 
 def polyfit_recipe(X, y):
@@ -187,7 +217,7 @@ def polyfit_recipe(X, y):
 
 def transformer():
     recipe = RegressionFeatures("x1", "x2", "x3", drop_predictor=True)
-    for rows in (10**6, 10**7):
+    for rows in map(scaled, (10**6, 10**7)):
         X = make_table(rows)
         y = X.pop("class").to_numpy()
         np.testing.assert_allclose(recipe.fit_transform(X, y), polyfit_recipe(X, y), atol=1e-9)
@@ -202,44 +232,53 @@ def start_up():
     compare("bad parameter, empty Python", bad, empty, rounds=9)
 
 
-def sweep():
-    together = command("sweep", "--vary", "degree=1,2,3", "--vary", "scaler=variance,minmax")
-    settings = product("123", ("variance", "minmax"))
-    apart = [command("run", "--degree", degree, "--scaler", scaler) for degree, scaler in settings]
-    compare("sweep of six, six runs", commands(together), commands(*apart))
-
-
 def shapes():
-    tables = [
-        table_file(10**6, kind="parquet"),
-        table_file(50_000, columns=12, mixed=True),
-        table_file(5_000, columns=500),
-        table_file(20_000, columns=10, classes=50),
-    ]
-    for path in tables:
+    for path in (
+        table_file(scaled(10**6), suffix="parquet"),
+        table_file(scaled(5_000), columns=500),
+    ):
         taken, memory = watch(command("run", path, "--out", path.stem))
-        size = Path(path.stem, "report.html").stat().st_size / 1e6
-        print(f"{path}: {taken:.1f} s, {memory:.2f} GB, report {size:.1f} MB", flush=True)
+        print(f"report on {path}: {taken:.1f} s, {memory:.2f} GB", flush=True)
 
 
-def interfaces():
-    for rows in (10**3, 10**6):
-        path = table_file(rows)
-        readers = (lambda f=f, path=path: f(path) for f in (read_table, pd.read_csv))
-        compare(f"read_table, {rows:,} rows, pandas.read_csv", *readers)
-        notebooks = sorted((ROOT / "notebooks").glob("*.ipynb"))
-        lines = ([BIN / "papermill", n, n.name, "-p", "data", str(path)] for n in notebooks)
-        taken = seconds(*map(commands, lines), rounds=1)
-        print(
-            f"one notebook under papermill, {rows:,} rows: {min(taken):.1f} to {max(taken):.1f} s"
-        )
+def reading():
+    path = table_file(scaled(10**6))
+    compare(
+        f"read_table on {path}, pandas.read_csv",
+        partial(read_table, path),
+        partial(pd.read_csv, path),
+    )
 
+
+COMPARISONS = {
+    "churn": churn,
+    "mixed": mixed,
+    "classes": classes,
+    "million": million,
+    "ten_million": partial(growth, "numbers", 10**7),
+    "text": partial(growth, "text", 10**6),
+    "code": partial(growth, "code", 10**6, "--categories", "product"),
+    "tutorial": tutorial,
+    "apply": apply,
+    "sweep": sweep,
+    "transformer": transformer,
+    "start_up": start_up,
+    "shapes": shapes,
+    "reading": reading,
+}
 
 if __name__ == "__main__":
-    targets = [plain_tools, million, ten_million, apply, transformer]
-    by_name = {work.__name__: work for work in [*targets, start_up, sweep, shapes, interfaces]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(COMPARISONS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=3, help="how often to time each command")
+    parser.add_argument("--scale", type=float, default=1, help="a share of the rows, for a trial")
+    parser.add_argument(
+        "--peers", default=ROOT / ".venv-peers/bin/python", help="a Python that has peers.txt"
+    )
+    OPTIONS = parser.parse_args()
+    chosen = [COMPARISONS[name] for name in OPTIONS.names or COMPARISONS]
     compileall.compile_dir(ROOT / "src", quiet=1)  # as pip has done for every peer
     with TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[1:] or by_name:
-            by_name[name]()
+        for comparison in chosen:
+            comparison()
