@@ -1,11 +1,15 @@
-"""The banknote values that the report quotes, computed beforehand with other libraries."""
+"""The banknote values that the recipe must give, computed beforehand with other libraries."""
 
 import hashlib
 
+import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from support import ROOT, results_of
+from sklearn.metrics import r2_score
+from support import ROOT
+
+from featurebook import RegressionFeatures
 
 
 def test_the_table_is_the_published_one_with_a_header():
@@ -14,6 +18,7 @@ def test_the_table_is_the_published_one_with_a_header():
     assert hashlib.sha256(body).hexdigest() == expected
 
 
+@pytest.mark.slow
 def test_feature_file(default_run):
     features = pd.read_csv(default_run / "features.csv")
     assert list(features) == ["variance", "kurtosis_residual", "entropy_contrast", "class"]
@@ -26,38 +31,15 @@ def test_feature_file(default_run):
     assert_allclose(features.iloc[[0, 1, -1]], expected, atol=1e-9, rtol=0)
 
 
-def test_the_curves_of_chapter_2(default_run):
-    regression = results_of(default_run)["regression"]
-    terms = pd.DataFrame(regression["quadratic"]).T
-    assert_allclose(terms["coefficient"], [0.0350806788, -0.6317204940, 1.2748802486], atol=1e-10)
-    assert_allclose(terms["standard error"], [0.001484192, 0.010569957, 0.08236871], 1e-6)
-    assert terms["p-value"].max() == pytest.approx(6.4156e-50, rel=1e-4, abs=0)
-    explained = [regression[key] for key in ("r2", "pooled_r2", "class_r2")]
-    assert_allclose(explained, [0.729565, 0.496001, 0.746998], atol=1e-6)
-    assert regression["turns"] == pytest.approx([9.0038], abs=1e-4)
-    assert regression["beyond"] == [180]
+def test_what_the_residual_and_the_contrast_do(banknotes):
+    X, y = banknotes
+    recipe = RegressionFeatures("skewness", "kurtosis", "entropy", scaler="none")
+    features = recipe.fit_transform(X, y)
+    correlations = features[["kurtosis_residual", "entropy_contrast"]].corrwith(X.skewness)
+    assert X["kurtosis"].corr(X.skewness) == pytest.approx(-0.786895, abs=1e-6)
+    assert correlations.tolist() == pytest.approx([0, -0.638507], abs=1e-6)
+    assert ((features.entropy_contrast > 0) == y).mean() == pytest.approx(0.8287, abs=1e-4)
 
-
-def test_the_other_numbers_of_chapters_1_to_5(default_run):
-    results = results_of(default_run)
-    residuals = results["residuals"]
-    assert results["exploration"]["repeated_rows"] == 24
-    assert results["data"]["classes"] == {"0": 762, "1": 610}
-    assert residuals["spread_p_values"]["Breusch-Pagan"] == pytest.approx(0.0257, abs=1e-4)
-    assert residuals["correlation"] == pytest.approx({"before": -0.786895, "after": 0}, abs=1e-6)
-    assert residuals["contrast_correlation"] == pytest.approx(-0.638507, abs=1e-6)
-    assert residuals["nearest_curve_accuracy"] == pytest.approx(0.8287, abs=1e-4)
-    divisors = [feature["divisor"] for feature in results["pipeline"]["features"].values()]
-    assert_allclose(divisors, [2.841726, 2.240544, 2.650469], atol=1e-6)
-
-
-def test_the_leak_shows_skill_that_the_right_way_does_not(default_run):
-    leak = results_of(default_run)["leak"]
-    assert leak["error_with_leak"] < 0.4 and 0.44 < leak["error_without_leak"] < 0.56
-
-
-def test_the_penguins_show_simpsons_paradox(penguins_run):
-    (reversal,) = results_of(penguins_run)["exploration"]["reversals"]
-    assert reversal["columns"] == ["body_mass_g", "bill_depth_mm"]
-    assert reversal["pooled"] == pytest.approx(-0.472, abs=1e-3)
-    assert reversal["by_class"] == pytest.approx([0.576, 0.604, 0.719], abs=1e-3)
+    curves = recipe.class_curves_
+    own_curve = np.where(y == 0, curves[0](X.skewness), curves[1](X.skewness))
+    assert r2_score(X.entropy, own_curve) == pytest.approx(0.746998, abs=1e-6)

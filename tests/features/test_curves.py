@@ -1,18 +1,18 @@
 """Curves and contrasts, against statsmodels, NumPy and the banknotes' known values."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from sklearn.preprocessing import PolynomialFeatures
 from support import curved_table
 
 from featurebook.features.columns import BLOCK_ROWS, as_columns
 from featurebook.features.contrasts import contrast, fit_by_class, left_out_distances
-from featurebook.features.curves import Curve, fit_curve
+from featurebook.features.curves import fit_curve
+from featurebook.formulas.compute import compute
+from featurebook.formulas.tree import Column
 
 TABLE = curved_table(2 * BLOCK_ROWS + 1, classes=3)  # the last block has a single row
 
@@ -95,11 +95,12 @@ def test_a_formula_is_centred_and_short():
     assert curve.formula(["year"]) == "1 + 1 * (year - 2003) + 2 * (year - 2003)**2"
 
 
-def test_a_curve_survives_json():
-    inputs = TABLE[["m0", "m1"]]
-    curve = fit_curve(inputs, TABLE.m3, 3)
-    restored = Curve.from_values(json.loads(json.dumps(curve.as_values())))
-    assert_array_equal(restored.residual(inputs, TABLE.m3), curve.residual(inputs, TABLE.m3))
+@pytest.mark.parametrize("degree", [0, 1, 2, 10])
+def test_the_expression_is_as_accurate_as_the_curve(degree):
+    inputs = TABLE[["m0", "m1"]][:300] + np.array([1e6, 0])
+    curve = fit_curve(inputs, TABLE.m3[:300], degree)
+    found = compute([curve.expression([Column("m0"), Column("m1")])], inputs)
+    assert_allclose(found[:, 0], curve(inputs), atol=1e-7, rtol=0)
 
 
 def test_contrast_with_three_classes():

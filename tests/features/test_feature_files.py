@@ -1,22 +1,36 @@
+"""A model that is cross-validated on a feature file must find no skill in random labels."""
+
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from support import curved_table
 
-from featurebook.features import feature_files
-from featurebook.features.feature_files import file_features, fit_recipe
+from featurebook import FeatureSearch, RegressionFeatures
+from featurebook.features import feature_files, table_recipe
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.table_recipe import TableRecipe
 
 NAMED = ("m0", "m1", "m2")
 
 
-def written(features, X):
-    return pd.concat(features.blocks(X, np.ones(len(X), dtype=bool)))
+def file_features(transformer, inputs, y, groups=None, usable=None):
+    usable = np.ones(len(inputs), dtype=bool) if usable is None else usable
+    X = inputs[usable].reset_index(drop=True)
+    dataset = SimpleNamespace(inputs=inputs, usable=usable, X=X, groups=groups, times=None)
+    return feature_files.file_features(transformer.fit(X, y, groups), dataset, y)
+
+
+def written(features):
+    return pd.concat(features.blocks())
 
 
 def noise(rows, columns, seed):
@@ -31,51 +45,104 @@ def accuracy(features, y, splits):
     ).mean()
 
 
+@pytest.mark.slow
 def test_random_labels_stay_at_chance():
     plain, in_file = [], []
     for seed in range(50):
         X, y = noise(33, 12, seed)
-        recipe = fit_recipe(TableRecipe(), X, y)
         raw = accuracy(X, y, StratifiedKFold(3))
-        plain.append(accuracy(recipe.transform(X), y, StratifiedKFold(3)) - raw)
-        in_file.append(
-            accuracy(written(file_features(recipe, X, y), X), y, StratifiedKFold(3)) - raw
-        )
+        fitted_on_all = RegressionFeatures().fit_transform(X, y)
+        plain.append(accuracy(fitted_on_all, y, StratifiedKFold(3)) - raw)
+        features = written(file_features(TableRecipe(), X, y))
+        in_file.append(accuracy(features, y, StratifiedKFold(3)) - raw)
     assert np.mean(plain) > 0.04
     assert abs(np.mean(in_file)) < 0.02
 
 
-def test_roles_that_labels_chose_by_luck_are_chosen_again_without_them():
+def codes_and_text(rows=2000):
+    random = np.random.default_rng(0)
+    words = random.integers(300, size=(rows, 5))
+    text = [" ".join(f"w{word}" for word in line) for line in words]
+    return pd.DataFrame({"code": random.integers(500, size=rows).astype(str), "text": text})
+
+
+@pytest.mark.parametrize("transformer", [TableRecipe(), FeatureSearch()], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(StandardScaler(), LogisticRegression()),
+        HistGradientBoostingClassifier(max_iter=20),
+    ],
+    ids=["linear", "boosting"],
+)
+def test_random_labels_stay_at_chance_with_a_code_and_text(transformer, model):
+    X = codes_and_text()
+    y = noise(len(X), 1, seed=1)[1]
+    features = file_features(transformer, X, y)
+
+    def auc(values):
+        return cross_val_score(model, values.to_numpy(), y, cv=3, scoring="roc_auc").mean()
+
+    assert features.held_out
+    assert auc(transformer.transform(X)) > 0.7
+    assert auc(written(features)) < 0.54
+
+
+def test_random_numbers_stay_at_chance_with_a_code_and_text():
+    X = codes_and_text()
+    y = noise(len(X), 1, seed=1)[0].m0
+    recipe = TableRecipe()
+    features = written(file_features(recipe, X, y))
+    assert cross_val_score(RidgeCV(), recipe.transform(X), y).mean() > 0.1
+    assert cross_val_score(RidgeCV(), features, y).mean() < 0.005
+
+
+def test_blocks_keep_each_training_rows_encoding_beside_other_rows(monkeypatch):
+    monkeypatch.setattr(feature_files, "BLOCK_CELLS", 1000)
+    inputs = codes_and_text()
+    usable = np.arange(len(inputs)) % 8 > 0
+    y = noise(usable.sum(), 1, seed=1)[1]
+    preparation = PrepareColumns()
+    found = written(file_features(preparation, inputs, y, usable=usable))
+    assert_frame_equal(found[~usable], preparation.transform(inputs[~usable]))
+    assert_frame_equal(found[usable], PrepareColumns().fit_transform(inputs[usable], y))
+
+
+def test_a_searched_contrast_is_held_out_where_it_leans(monkeypatch, banknotes):
+    search = FeatureSearch()
+    assert not file_features(search, *banknotes).held_out
+    monkeypatch.setattr(feature_files, "NEGLIGIBLE_LEAN", -1)
+    found = written(file_features(search, *banknotes))
+    plain = search.transform(banknotes[0])
+    assert not np.allclose(found, plain)
+    assert found.corrwith(plain).min() > 0.95
+
+
+def test_roles_that_labels_would_choose_by_luck_are_chosen_without_them():
     X, _ = noise(33, 12, 0)
-    names = set()
-    for seed in range(1, 6):
-        _, y = noise(33, 12, seed)
-        features = file_features(fit_recipe(TableRecipe(), X, y), X, y)
-        assert features.blind_recipe is not None
-        names.add(tuple(written(features, X)))
-    assert len(names) == 1
+    labels = [noise(33, 12, seed)[1] for seed in range(1, 6)]
+    assert len({tuple(RegressionFeatures().fit_transform(X, y)) for y in labels}) > 1
+    assert len({tuple(TableRecipe().fit_transform(X, y)) for y in labels}) == 1
 
 
 def test_a_real_find_keeps_its_roles_in_a_small_table():
     X = curved_table(60, 12)
     y = X.pop("class")
-    features = file_features(fit_recipe(TableRecipe(), X, y), X, y)
-    assert features.blind_recipe is None
-    assert "m11_contrast" in written(features, X)
+    assert "m11_contrast" in written(file_features(TableRecipe(), X, y))
 
 
 @pytest.mark.parametrize("roles", [("skewness", "kurtosis", "entropy"), ("auto",) * 3])
 def test_the_banknotes_keep_their_plain_values(banknotes, roles):
-    X, y = banknotes
-    recipe = fit_recipe(TableRecipe(roles, drop_predictor=True), X, y)
-    features = written(file_features(recipe, X, y), X)
+    recipe = TableRecipe(roles, drop_predictor=True)
+    features = file_features(recipe, *banknotes)
     expected = [
         [1.274436551, -0.554433047, -1.776443522],
         [1.599696576, -0.407969222, -1.707452845],
         [-0.894491460, 0.436693947, -0.328757834],
     ]
-    assert list(features) == ["variance", "kurtosis_residual", "entropy_contrast"]
-    assert_allclose(features.iloc[[0, 1, -1]], expected, atol=1e-9, rtol=0)
+    assert not features.held_out
+    assert list(written(features)) == ["variance", "kurtosis_residual", "entropy_contrast"]
+    assert_allclose(written(features).iloc[[0, 1, -1]], expected, atol=1e-9, rtol=0)
     assert_allclose(recipe.scale_, [2.841726, 2.240544, 2.650469], atol=1e-6)
 
 
@@ -84,10 +151,11 @@ def test_each_row_gets_the_curves_of_the_other_folds(monkeypatch):
     inputs, labels = noise(40, 3, 0)
     usable = np.arange(40) % 8 > 0
     X, y = inputs[usable].reset_index(drop=True), labels[usable].reset_index(drop=True)
-    recipe = fit_recipe(TableRecipe(NAMED, scaler="none"), X, y)
-    features = file_features(recipe, X, y)
-    found = pd.concat(features.blocks(inputs, usable))
+    recipe = TableRecipe(NAMED, scaler="none")
+    features = file_features(recipe, inputs, y, usable=usable)
+    found = written(features)
 
+    assert features.held_out
     assert_frame_equal(found[~usable], recipe.transform(inputs[~usable]))
     for row, value in enumerate(found["m2_contrast"][usable]):
         others = features.fold_of_row != features.fold_of_row[row]
@@ -96,14 +164,15 @@ def test_each_row_gets_the_curves_of_the_other_folds(monkeypatch):
         assert value == pytest.approx(gaps[0] - gaps[1])
 
 
-@pytest.mark.parametrize("plenty", [5000, 100])
-def test_a_group_is_held_out_whole_however_many_rows_it_has(monkeypatch, plenty):
-    monkeypatch.setattr(feature_files, "PLENTY", plenty)
+@pytest.mark.parametrize("sample", [5000, 100])
+def test_a_group_is_held_out_whole_however_many_rows_it_has(monkeypatch, sample):
+    monkeypatch.setattr(feature_files, "REFITTED_ROWS", sample)
+    monkeypatch.setattr(feature_files, "RARE_CLASS_ROWS", sample)
     customers, labels = noise(20, 3, 0)
     groups = pd.Series(np.arange(1000) % 20)
     X = customers.iloc[groups].reset_index(drop=True) + 0.01 * noise(1000, 3, 1)[0]
     y = labels[groups].reset_index(drop=True)
-    features = file_features(fit_recipe(TableRecipe(NAMED), X, y), X, y, groups)
+    features = file_features(TableRecipe(NAMED), X, y, groups)
     folds = pd.Series(features.fold_of_row).groupby(groups)
     assert (folds.nunique() == 1).all()
     assert folds.first().nunique() == 5
@@ -112,20 +181,20 @@ def test_a_group_is_held_out_whole_however_many_rows_it_has(monkeypatch, plenty)
 def test_a_class_that_lies_in_one_group_keeps_its_column():
     X, y = noise(40, 3, 0)
     y[:4] = 2
-    groups = pd.Series(np.arange(40) // 4)
-    features = file_features(fit_recipe(TableRecipe(NAMED), X, y), X, y, groups)
-    assert features.fold_fits
-    assert written(features, X)["m2_contrast_2"].notna().all()
+    features = file_features(TableRecipe(NAMED), X, y, pd.Series(np.arange(40) // 4))
+    assert features.held_out
+    assert written(features)["m2_contrast_2"].notna().all()
 
 
 def test_columns_that_need_no_labels_are_written_as_they_are():
     X, y = noise(33, 12, 0)
-    features = file_features(PrepareColumns().fit(X), X, y)
-    assert not features.fold_fits
-    assert_frame_equal(written(features, X), X)
+    features = file_features(PrepareColumns(), X, y)
+    assert not features.held_out
+    assert_frame_equal(written(features), X)
 
 
-def test_a_table_too_large_for_memory_is_fitted_on_a_sample(monkeypatch):
-    monkeypatch.setattr(feature_files, "FIT_CELLS", 1000)
+def test_a_table_too_large_for_memory_is_scaled_by_a_sample(monkeypatch):
+    monkeypatch.setattr(table_recipe, "SCALED_CELLS", 1000)
     X, y = noise(1000, 3, 0)
-    assert fit_recipe(TableRecipe(), X, y).recipe_.curve_.rows == 200
+    spreads = TableRecipe().fit_transform(X, y).std(ddof=0)
+    assert 1e-6 < (spreads - 1).abs().max() < 0.15

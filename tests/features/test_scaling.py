@@ -29,5 +29,12 @@ def test_a_constant_is_not_magnified_by_the_rounding_of_its_mean():
     assert scaling.fit_scaler("variance", X.assign(tenth=0.1).to_numpy())[1][-1] == 1
 
 
+def test_z_scores_are_scikit_learns_and_a_constant_becomes_zero():
+    values = X.drop(columns="gaps").assign(tenth=0.1).to_numpy()
+    z = scaling.standardise(values)
+    assert_allclose(z, scaling.make_scaler("standard").fit_transform(values), atol=1e-12)
+    assert not z[:, -1].any()
+
+
 def test_the_parameter_offers_every_scaler():
     assert tuple(scaling.SCALERS) == parameters.SCALERS

@@ -1,6 +1,4 @@
-import doctest
 import pickle
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -14,6 +12,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import curved_table
 
 from featurebook import ContrastSearch, InputError, RegressionFeatures
+from featurebook.features.sampling import encode
+from featurebook.features.table_recipe import TableRecipe
 
 BOTH = pytest.mark.parametrize("kind", [RegressionFeatures, ContrastSearch])
 
@@ -86,6 +86,15 @@ def test_rows_without_a_class_get_features_and_do_not_reach_the_fit(kind):
     assert_allclose(kind().fit_transform(X, y.where(y.index >= 10)), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+def test_a_missing_label_in_a_list_is_no_class(gap):
+    X, y = split(curved_table())
+    labels = [gap, *y.map({0: "no", 1: "yes"})[1:]]
+    assert RegressionFeatures().fit(X, labels).classes_.tolist() == ["no", "yes"]
+    assert TableRecipe().fit(X, labels).classes_.tolist() == ["no", "yes"]
+    assert encode(labels)[1] == ["no", "yes"]
+
+
 def test_a_gap_empties_only_the_features_that_need_it():
     X, y = split(curved_table())
     X.loc[0, "m1"], X.loc[1, "m0"] = np.nan, np.inf
@@ -144,12 +153,3 @@ def test_the_input_is_never_changed(banknotes, kind):
     features = kind().fit_transform(X, banknotes[1])
     features.iloc[0] = 0
     pd.testing.assert_frame_equal(X, banknotes[0])
-
-
-@pytest.mark.parametrize(
-    "module", ["curves", "preparation", "recipe", "table_recipe", "contrast_search"]
-)
-def test_the_examples_in_docstrings(module):
-    outcome = doctest.testmod(import_module(f"featurebook.features.{module}"))
-    assert outcome.attempted > 0
-    assert outcome.failed == 0

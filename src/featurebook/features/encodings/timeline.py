@@ -17,8 +17,9 @@ from featurebook.formulas.compute import Levels
 MOST_ROWS = 2_000  # enough to trace a column's course
 WINDOW_SHARE = 0.02  # of the rows: the running median that traces it is this wide
 SHORTEST_WINDOW = 5
-FOLLOWS_TIME = 0.9  # the share of a column's variance, in ranks, that its course must explain
+FOLLOWS_TIME = 0.9  # the share of a column that time must explain
 FEWEST_LAPS = 1.8  # two whole years of months are 23 steps of a twelfth
+FEWEST_DAYS = 10  # with fewer, any small count may match the day of the month
 TWO_YEARS = pd.Timedelta(days=720)
 
 
@@ -64,9 +65,11 @@ class Timeline:
         moments = self.moments.loc[in_order.index]
         if moments.dtype.kind != "M" or moments.max() - moments.min() >= TWO_YEARS:
             return False
-        # They need not be equal: the times may be on the clock of another zone.
         days = moments.dt.day
-        return days.nunique() > 1 and bool(in_order.corr(days) ** 2 >= FOLLOWS_TIME)
+        if days.nunique() < FEWEST_DAYS:
+            return False
+        # The times may be on the clock of another zone, and so a day out.
+        return bool(((in_order - days).abs() <= 1).mean() >= FOLLOWS_TIME)
 
 
 def _runs_on(in_order: pd.Series) -> bool:
