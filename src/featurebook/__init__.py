@@ -1,4 +1,4 @@
-"""Feature engineering by regression: the helpers behind the featurebook notebooks."""
+"""Features in plain words, honestly scored: the package behind the featurebook notebooks."""
 
 from typing import TYPE_CHECKING
 
@@ -10,22 +10,24 @@ __all__ = [
     "FeatureSearch",
     "InputError",
     "RegressionFeatures",
+    "analyse",
     "load",
     "read_table",
 ]
 
 if TYPE_CHECKING:
-    from featurebook.features.search import ContrastSearch
-    from featurebook.features.model import load
+    from featurebook.analysis.analysing import analyse
+    from featurebook.analysis.model import load
     from featurebook.features.recipe import RegressionFeatures
-    from featurebook.features.search import FeatureSearch
+    from featurebook.features.search import ContrastSearch, FeatureSearch
     from featurebook.tables.reading import read_table
 else:
     _MODULES = {
         "ContrastSearch": "featurebook.features.search",
         "FeatureSearch": "featurebook.features.search",
         "RegressionFeatures": "featurebook.features.recipe",
-        "load": "featurebook.features.model",
+        "analyse": "featurebook.analysis.analysing",
+        "load": "featurebook.analysis.model",
         "read_table": "featurebook.tables.reading",
     }
     # `featurebook --help` should not wait for scikit-learn.

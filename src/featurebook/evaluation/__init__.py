@@ -4,37 +4,19 @@ from typing import TYPE_CHECKING
 
 from featurebook.lazy import on_first_use
 
-__all__ = [
-    "Assessment",
-    "Predictions",
-    "against_the_rest",
-    "assess",
-    "compare",
-    "cross_predict",
-    "fit_search",
-    "make_splits",
-    "model_with_mistakes",
-]
+__all__ = ["Predictions", "compare", "cross_predict", "make_splits"]
 
 if TYPE_CHECKING:
-    from featurebook.evaluation.assessment import Assessment, assess
     from featurebook.evaluation.comparison import compare
-    from featurebook.evaluation.final import fit_search
-    from featurebook.evaluation.practice import model_with_mistakes
-    from featurebook.evaluation.predictions import Predictions, cross_predict
-    from featurebook.evaluation.thresholds import against_the_rest
+    from featurebook.evaluation.cross_validation import cross_predict
+    from featurebook.evaluation.predictions import Predictions
     from featurebook.features.splits import make_splits
 else:
     _MODULES = {
-        "Assessment": "featurebook.evaluation.assessment",
         "Predictions": "featurebook.evaluation.predictions",
-        "against_the_rest": "featurebook.evaluation.thresholds",
-        "assess": "featurebook.evaluation.assessment",
         "compare": "featurebook.evaluation.comparison",
-        "cross_predict": "featurebook.evaluation.predictions",
-        "fit_search": "featurebook.evaluation.final",
+        "cross_predict": "featurebook.evaluation.cross_validation",
         "make_splits": "featurebook.features.splits",
-        "model_with_mistakes": "featurebook.evaluation.practice",
     }
-    # `featurebook apply` needs only the metrics, and should not wait for the rival models.
+    # `featurebook apply` needs only the metrics, and should not wait for scikit-learn.
     __getattr__ = on_first_use(__name__, _MODULES)

@@ -1,211 +1,256 @@
-"""Score every set of features on one table, on the same splits."""
+"""Score every set of features on one table, on the same splits, and say which to use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import pandas as pd
-from threadpoolctl import threadpool_limits
-
-from featurebook.arrays import Floats, Split
-from featurebook.evaluation import advice
+from featurebook.arrays import Split
+from featurebook.evaluation import usefulness
+from featurebook.evaluation.comparison import worthwhile
 from featurebook.evaluation.contenders import (
-    BOOSTING,
     GUESSING,
-    LOGISTIC,
-    POLYNOMIAL,
+    LINEAR,
+    NONE,
     RAW,
-    RECIPE_WITH,
-    RECIPE_WITHOUT,
+    RECIPES,
     SEARCHED,
     Contender,
-    Contest,
-    Recipe,
 )
-from featurebook.evaluation.final import (
-    FinalModel,
-    fit_final,
-    fit_fixed_features,
-    fit_search,
-    table_key,
-)
+from featurebook.evaluation.contest import Attempt, Contest, as_fitted
+from featurebook.evaluation.importance import Importance, rank_importance
 from featurebook.evaluation.leaks import Leak, find_leaks
-from featurebook.evaluation.metrics import METRICS
+from featurebook.evaluation.parallel import Progress, Result, in_parallel
 from featurebook.evaluation.predictions import Predictions
-from featurebook.evaluation.scoring import Rows, outer_splits, rows_to_score
-from featurebook.features.base import Transformer
+from featurebook.evaluation.scoring import Rows, outer_splits, rows_to_score, target_of
 from featurebook.features.search import FeatureSearch
-from featurebook.parameters import Settings
-from featurebook.sharing import shared, shared_pieces
+from featurebook.names import fold
+from featurebook.parameters import AUTO, Settings
 from featurebook.tables.dataset import Dataset
+
+MOST_LEADING = 3  # as many columns as a sentence can name
+LEADING_SHARE = 0.05  # of all the importance
+MUCH_LOWER = 0.95  # a loss under this share of another is worth a reader's attention
+
+Attempts = dict[Contender, list[Attempt]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """All that no parameter of the recipe, and no cost, can change.
+
+    Attributes
+    ----------
+    rows : Rows
+    splits : list of (train, test)
+    attempts : dict
+        For each contender, its attempt on each split.
+    search : FeatureSearch
+        That of the whole table.
+    logarithm : bool
+        Whether a model of the whole table predicts the target's logarithm.
+    """
+
+    rows: Rows
+    splits: list[Split]
+    attempts: Attempts
+    search: FeatureSearch
+    logarithm: bool
+
+
+# The last table's scores. A sweep, or an analyst who tries another degree or cost, needs them again.
+_remembered: dict[object, Scores] = {}
+
+
+def assess(
+    dataset: Dataset,
+    settings: Settings,
+    ideas: Sequence[str] = (),
+    progress: Progress = lambda done, total: None,
+) -> "Assessment":
+    """Cross-validate the raw columns, the search, the recipe and the rivals.
+
+    Everything that learns from rows is fitted inside each split. `ideas` names the columns that
+    the analyst added, each of which is also held back in turn.
+    """
+    roles = dataset.roles(settings)
+    splitting = (settings.folds, settings.repeats, settings.seed)
+    key = (dataset.source.checksum, settings.table_key, settings.add, splitting)
+    scores = _remembered.get(key)
+    if scores is None:
+        _remembered.clear()
+        scores = _remembered[key] = _score(dataset, settings, ideas, progress)
+
+    assessment = Assessment(dataset, settings, scores, dict(scores.attempts))
+    if dataset.task == "class" or set(roles) != {AUTO}:
+        recipes = assessment.on_each_split(lambda c, _: c.recipe_attempts(roles, settings.degree))
+        assessment.attempts.update(_by_contender(recipes))
+    return assessment
+
+
+def _score(
+    dataset: Dataset, settings: Settings, ideas: Sequence[str], progress: Progress
+) -> Scores:
+    seed = settings.seed
+    target = target_of(dataset.y)
+    rows = rows_to_score(dataset.X, target, seed, dataset.groups, dataset.times)
+    splits = outer_splits(rows, settings.folds, settings.repeats, seed)
+    logarithm = Contest.of_all(rows, seed).logarithm
+    search = FeatureSearch(random_state=seed)
+
+    def search_whole_table() -> dict[Contender, Attempt]:
+        fitted = as_fitted(target, logarithm)
+        search.fit(dataset.X, fitted, groups=dataset.groups, times=dataset.times)
+        return {}
+
+    def contest(split: Split) -> dict[Contender, Attempt]:
+        return Contest(rows, split, seed).main_attempts(ideas)
+
+    tasks = [*(partial(contest, split) for split in splits), search_whole_table]
+    *attempts, _ = in_parallel(tasks, progress)
+    return Scores(rows, splits, _by_contender(attempts), search, logarithm)
+
+
+def _by_contender(by_split: Sequence[Mapping[Contender, Attempt]]) -> Attempts:
+    return {contender: [each[contender] for each in by_split] for contender in by_split[0]}
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """Every contender's held-out predictions on one table, and what follows from them.
-
-    Attributes
-    ----------
-    dataset : Dataset
-    settings : Settings
-    rows : Rows
-        The rows that were scored.
-    predictions : dict
-        `Predictions` for each `Contender`, a pair of a set of features and a model.
-
-    Examples
-    --------
-    >>> from featurebook.tables.dataset import open_dataset
-    >>> settings = Settings(repeats=1)
-    >>> assessment = assess(open_dataset(settings), settings, search=False)
-    >>> assessment.of("raw", "logistic").score("auc") > 0.99
-    True
-    """
+    """Every contender's held-out predictions on one table, and what follows from them."""
 
     dataset: Dataset
     settings: Settings
-    rows: Rows
-    predictions: dict[Contender, Predictions]
+    scores: Scores
+    attempts: Attempts
 
-    def of(self, features: str, model: str = LOGISTIC) -> Predictions:
-        return self.predictions[Contender(features, model)]
+    @cached_property
+    def predictions(self) -> dict[Contender, Predictions]:
+        return {
+            contender: self._predictions(attempts, self.scores.rows, self.scores.splits)
+            for contender, attempts in self.attempts.items()
+        }
+
+    def of(self, features: str, model: str = LINEAR, without: str = "") -> Predictions:
+        return self.predictions[Contender(features, model, without)]
 
     @property
     def guessing(self) -> Predictions:
-        """The predictions that give every row the classes' shares of the training rows."""
+        """The predictions that give every row the training rows' mix of classes, or their mean."""
         return self.of(RAW, GUESSING)
 
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        """Each contender's scores, and its log loss against the raw columns' under its model.
+    @staticmethod
+    def reference_for(contender: Contender) -> Contender:
+        """The same model on the raw columns, which are themselves held against the linear one."""
+        return Contender(RAW) if contender.features == RAW else Contender(RAW, contender.model)
 
-        Boosting is compared with logistic regression on the raw columns.
-        """
-        contenders = [contender for contender in self.predictions if contender.model != GUESSING]
-        return pd.DataFrame([self._summarise(contender) for contender in contenders])
+    def beats_guessing(self, predictions: Predictions) -> bool:
+        return usefulness.against_guessing(predictions, self.guessing) == "better"
 
-    def _summarise(self, contender: Contender) -> dict[str, object]:
-        predictions = self.predictions[contender]
-        reference = Contender(RAW, LOGISTIC if contender.model == BOOSTING else contender.model)
-        comparison = predictions.against(self.predictions[reference])
-        return {
-            **contender._asdict(),
-            **{name: predictions.score(name) for name in METRICS},
-            "change": comparison.change,
-            "margin": comparison.margin,
-            "verdict": "reference" if contender == reference else comparison.verdict,
-            "against_guessing": advice.against_guessing(self.predictions, contender),
-        }
+    def works(self, predictions: Predictions) -> bool:
+        """Whether a model beats guessing, or at least puts rows in a useful order."""
+        return self.beats_guessing(predictions) or usefulness.ranks_rows(predictions)
 
     def earned(self, features: str) -> bool:
-        """Whether these features beat the raw columns beyond the margin, by enough to matter."""
-        if Contender(features, LOGISTIC) not in self.predictions:
-            return False
-        if not advice.earned(self.predictions, features):
+        """Whether these features clearly improve the linear model, to something of use."""
+        if Contender(features) not in self.attempts:
             return False
         # The searches of the splits may have found what the search of the whole table does not.
-        return features != SEARCHED or bool(self.search.features_)
-
-    @cached_property
-    def search(self) -> FeatureSearch:
-        """The search of the whole table."""
-        return fit_search(self.dataset, self.settings)
-
-    def transformer(self, features: str) -> Transformer:
-        """The transformer behind a set of features, fitted on every usable row."""
-        if features == SEARCHED:
-            return self.search
-        return fit_fixed_features(features, self.dataset, self.settings)
+        if features == SEARCHED and not self.scores.search.features_:
+            return False
+        return self.of(features).clearly_beats(self.of(RAW)) and self.works(self.of(features))
 
     @cached_property
     def recommended(self) -> str:
-        """The set of features to use, or "none" if logistic regression cannot beat guessing."""
+        """The best set of features that earns its place, or else "raw", or else "none"."""
         # Among near ties, the simpler set wins, and then the one that this run writes to a file.
-        recipes = [RECIPE_WITH, RECIPE_WITHOUT]
-        if self.settings.drop_predictor:
-            recipes.reverse()
-        return advice.recommend(self.predictions, filter(self.earned, [*recipes, SEARCHED]))
+        recipes = RECIPES[::-1] if self.settings.drop_predictor else RECIPES
+        winners = list(filter(self.earned, [*recipes, SEARCHED]))
+        if not winners:
+            return RAW if self.works(self.of(RAW)) else NONE
+        least = min(self.of(features).loss for features in winners)
+        near = least + worthwhile(least, self.guessing.unit)
+        return next(features for features in winners if self.of(features).loss < near)
 
     @property
     def chosen(self) -> str:
-        """The features of the model that is kept. With none recommended, the raw columns."""
-        return RAW if self.recommended == advice.NONE else self.recommended
+        """The features of the model that is saved: as asked, or as recommended, or else raw."""
+        features = self.recommended if self.settings.features == AUTO else self.settings.features
+        found_nothing = features == SEARCHED and not self.scores.search.features_
+        return RAW if features == NONE or found_nothing else features
+
+    @property
+    def saved(self) -> Predictions:
+        """Those of the model that is saved."""
+        return self.of(self.chosen)
 
     @cached_property
-    def final_model(self) -> FinalModel:
-        """The chosen features and their logistic regression, fitted with no row held out."""
+    def importance(self) -> list[Importance]:
+        attempts = self.attempts[Contender(self.chosen)]
+        return rank_importance(self.scores.rows.X, self.saved, attempts, self.settings.seed)
 
-        def fit() -> FinalModel:
-            return fit_final(self.transformer(self.chosen), self.rows, self.settings.seed)
+    @property
+    def leading(self) -> list[str]:
+        """The few columns that the saved model leans on most. A model of no use has none."""
+        if not self.works(self.saved):
+            return []
+        columns = [each.column for each in self.importance if each.share >= LEADING_SHARE]
+        return columns[:MOST_LEADING] or [self.importance[0].column]
 
-        recipe = repr(_recipe(self.dataset, self.settings))
-        return shared(("final", self.chosen, recipe, _key(self.dataset, self.settings)), fit)
+    @cached_property
+    def without_leading(self) -> Predictions:
+        return self.without(self.leading, self.chosen)
 
-    def with_columns(self, columns: Sequence[str]) -> Predictions:
-        """Logistic regression on just these raw columns, on the same splits."""
-        rows = replace(self.rows, X=self.rows.X[list(columns)])
-        contests = (_contest(rows, split, self.settings) for split in self.guessing.splits)
-        return replace(self.guessing, probabilities=[each.raw_logistic() for each in contests])
+    def without(self, columns: Sequence[str], features: str = RAW) -> Predictions:
+        """The linear model, refitted in each split on the features that need none of `columns`."""
+        earlier = self.attempts[Contender(features)]
+        attempts = self.on_each_split(lambda c, n: c.refit_without(columns, earlier[n].formulas))
+        return self._predictions(attempts, self.scores.rows, self.scores.splits)
 
     @cached_property
     def leaks(self) -> list[Leak]:
-        """The columns that all but give away the class."""
+        """The columns that all but give away the target."""
+        return find_leaks(self.scores.rows, self.guessing, self.without)
 
-        def score_without(columns: list[str]) -> Predictions:
-            return self.with_columns([name for name in self.rows.X.columns if name not in columns])
+    @cached_property
+    def for_known_groups(self) -> Predictions | None:
+        """The linear model with the group as an input, if that helps much where it is known.
 
-        return find_leaks(self.rows, self.guessing, score_without)
+        Whether new rows bring the same products or new patients is the user's fact. So this is
+        worked out only if the group was our own guess.
+        """
+        settings, groups = self.settings, self.dataset.groups
+        if groups is None or fold(settings.group) != AUTO:
+            return None
+        name = str(groups.name)
+        if name not in self.dataset.codes or fold(name) in map(fold, settings.id):
+            return None
+        scored = self.scores.rows
+        code = self.dataset.codes[name].array.take(scored.positions)
+        rows = replace(scored, X=scored.X.assign(**{name: code}), groups=None)
+        splits = outer_splits(rows, settings.folds, 1, settings.seed)
+        contests = (Contest(rows, split, settings.seed) for split in splits)
+        known = self._predictions(in_parallel([c.raw_linear for c in contests]), rows, splits)
+        best_so_far = min(self.saved.loss, self.guessing.loss)
+        return known if known.loss < MUCH_LOWER * best_so_far else None
 
+    def on_each_split(self, work: Callable[[Contest, int], Result]) -> list[Result]:
+        """What `work` gives for each split's contest and number."""
 
-def assess(dataset: Dataset, settings: Settings, *, search: bool = True) -> Assessment:
-    """Cross-validate the raw columns, the recipe, the rivals and, if asked, the search.
+        def task(number: int) -> Result:
+            split = self.scores.splits[number]
+            return work(Contest(self.scores.rows, split, self.settings.seed), number)
 
-    Everything that learns from rows is fitted inside each split. Within a command, the chapters
-    that call this divide the splits between them, and none is worked out twice.
-    """
-    rows = rows_to_score(dataset.X, dataset.y, settings.seed, dataset.groups, dataset.times)
-    splits = outer_splits(rows, settings.folds, settings.repeats, settings.seed)
-    recipe = _recipe(dataset, settings)
+        return in_parallel([partial(task, number) for number in range(len(self.scores.splits))])
 
-    def on_every_split(
-        work: object, score: Callable[[Contest], dict[Contender, Floats]]
-    ) -> dict[Contender, list[Floats]]:
-        def piece(split: Split) -> dict[Contender, Floats]:
-            return score(_contest(rows, split, settings))
+    def _predictions(
+        self, attempts: Sequence[Attempt], rows: Rows, splits: Sequence[Split]
+    ) -> Predictions:
+        predicted = [attempt.predicted for attempt in attempts]
+        return Predictions(rows.target, rows.weights, splits, predicted, self._positive)
 
-        pieces = [partial(piece, split) for split in splits]
-        # These fits are too small to gain from threads, and on a busy machine boosting's threads
-        # wait for each other so long that a second becomes a minute.
-        with threadpool_limits(1):
-            results = shared_pieces((repr(work), _key(dataset, settings)), pieces)
-        return {contender: [said[contender] for said in results] for contender in results[0]}
-
-    probabilities = on_every_split(recipe, partial(Contest.without_search, recipe=recipe))
-    if search:  # it ignores the recipe, so a sweep over degrees or roles searches only once
-        probabilities |= on_every_split("search", Contest.with_search)
-
-    classes = dataset.y.cat.categories.tolist()
-    positive = classes.index(dataset.positive(settings))
-    predictions = {
-        contender: Predictions(classes, rows.codes, rows.weights, splits, said, positive)
-        for contender, said in sorted(probabilities.items(), key=lambda item: _is_rival(item[0]))
-    }
-    return Assessment(dataset, settings, rows, predictions)
-
-
-def _is_rival(contender: Contender) -> bool:
-    return contender.features == POLYNOMIAL or contender.model == BOOSTING
-
-
-def _contest(rows: Rows, split: Split, settings: Settings) -> Contest:
-    return Contest(rows, split, settings.scaler, settings.seed)
-
-
-def _recipe(dataset: Dataset, settings: Settings) -> Recipe:
-    return Recipe(dataset.roles(settings), settings.degree)
-
-
-def _key(dataset: Dataset, settings: Settings) -> tuple[object, ...]:
-    """All that the scores depend on but the recipe. Other parameters may differ by chapter."""
-    splitting = (settings.folds, settings.repeats, settings.seed)
-    return table_key(dataset, settings), repr((settings.scaler, splitting))
+    @cached_property
+    def _positive(self) -> int:
+        if self.dataset.task != "class":
+            return 0
+        classes = self.dataset.y.cat.categories.tolist()
+        return classes.index(self.dataset.positive(self.settings))

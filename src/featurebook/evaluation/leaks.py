@@ -1,4 +1,4 @@
-"""Find columns that all but give away the class, on a table that is otherwise hard."""
+"""Find columns that all but give away the target, on a table that is otherwise hard."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Integers, Split
+from featurebook.arrays import Floats, Integers, Split
 from featurebook.evaluation.predictions import Predictions
 from featurebook.evaluation.scoring import Rows
+from featurebook.features.target import Classes, Target
 
 # Both are shares of what guessing gets wrong.
 MOST_LEFT_ALONE = 0.1  # a suspect leaves less than this, by itself
@@ -22,13 +23,14 @@ HOPELESS = 0.3  # a column that leaves this much in one split needs no further l
 
 @dataclass(frozen=True)
 class Leak:
-    """A column that all but gives away the class.
+    """A column that all but gives away the target.
 
     Attributes
     ----------
     column : str
-    balanced_error : float
-        Of a rule that looks at this column alone, on held-out rows.
+    left : float
+        The share of guessing's error that a rule on this column alone leaves, on held-out rows.
+        That is the balanced error for classes, and the mean absolute error for numbers.
     left_out : list of str
         This column, and any others that do the same.
     without : Predictions
@@ -36,7 +38,7 @@ class Leak:
     """
 
     column: str
-    balanced_error: float
+    left: float
     left_out: list[str]
     without: Predictions
 
@@ -45,46 +47,62 @@ def find_leaks(
     rows: Rows, guessing: Predictions, score_without: Callable[[list[str]], Predictions]
 ) -> list[Leak]:
     """The columns that do nearly the whole job alone, if the rest do far worse."""
-    second_largest_class = np.sort(np.bincount(rows.codes))[-2]
-    if second_largest_class < FEWEST_ROWS:
-        return []
-    chance = 1 - 1 / len(guessing.classes)
-    errors = {
-        str(name): _error_alone(column, rows.codes, guessing.splits, give_up=HOPELESS * chance)
+    if isinstance(rows.target, Classes):
+        second_largest_class = np.sort(np.bincount(rows.target.codes))[-2]
+        if second_largest_class < FEWEST_ROWS:
+            return []
+    left = {
+        str(name): _left_alone(column, rows.target, guessing.splits)
         for name, column in rows.X.items()
     }
-    suspects = [name for name, error in errors.items() if error <= MOST_LEFT_ALONE * chance]
-    # Where most columns separate the classes, the classes are simply far apart.
-    if not suspects or len(suspects) > len(errors) / 2:
+    suspects = [name for name, share in left.items() if share <= MOST_LEFT_ALONE]
+    # Where most columns do the job, the job is simply easy.
+    if not suspects or len(suspects) > len(left) / 2:
         return []
     without = score_without(suspects)
-    left_without = without.score("log_loss") / guessing.score("log_loss")
     return [
-        Leak(name, errors[name], suspects, without)
+        Leak(name, left[name], suspects, without)
         for name in suspects
-        if left_without >= max(LEAST_LEFT_WITHOUT, LEAD * errors[name] / chance)
+        if without.loss / guessing.loss >= max(LEAST_LEFT_WITHOUT, LEAD * left[name])
     ]
 
 
-def _error_alone(
-    column: pd.Series, codes: Integers, splits: Sequence[Split], give_up: float
-) -> float:
-    """The balanced error of giving each held-out row the class that is most typical of its bin."""
-    n_classes = codes.max() + 1
-    wrong = np.zeros(n_classes)
-    tested = np.zeros(n_classes)
+def _left_alone(column: pd.Series, target: Target, splits: Sequence[Split]) -> float:
+    """What is left of guessing's error, if each held-out row gets what is typical of its bin."""
+    tallies = []
     for train, test in splits:
         bins = _bins(column, train)
-        counts = np.zeros((bins.max() + 1, n_classes))
-        np.add.at(counts, (bins[train], codes[train]), 1)
-        typical_class = (counts / counts.sum(axis=0).clip(min=1)).argmax(axis=1)
-        mistaken = typical_class[bins[test]] != codes[test]
-        wrong += np.bincount(codes[test], mistaken, minlength=n_classes)
-        tested += np.bincount(codes[test], minlength=n_classes)
-        error = float(np.mean(wrong[tested > 0] / tested[tested > 0]))
-        if error > give_up:
+        if isinstance(target, Classes):
+            tallies.append(_class_errors(bins, target, train, test))
+        else:
+            tallies.append(_number_errors(bins, target.values, train, test))
+        errors, guessing_errors = np.sum(tallies, axis=0)
+        met = guessing_errors > 0
+        left = float(np.mean(errors[met] / guessing_errors[met])) if met.any() else 1.0
+        if left > HOPELESS:
             break
-    return error
+    return left
+
+
+def _class_errors(bins: Integers, target: Classes, train: Integers, test: Integers) -> Floats:
+    """For each class, the rule's mistakes, and those that a guess at random would expect."""
+    codes = target.codes
+    n_classes = len(target.labels)
+    counts = np.zeros((bins.max() + 1, n_classes))
+    np.add.at(counts, (bins[train], codes[train]), 1)
+    typical_class = (counts / counts.sum(axis=0).clip(min=1)).argmax(axis=1)
+    mistaken = typical_class[bins[test]] != codes[test]
+    wrong = np.bincount(codes[test], mistaken, minlength=n_classes)
+    tested = np.bincount(codes[test], minlength=n_classes)
+    return np.array([wrong, tested * (1 - 1 / n_classes)])
+
+
+def _number_errors(bins: Integers, values: Floats, train: Integers, test: Integers) -> Floats:
+    """The summed absolute error of each bin's mean, and that of the mean of all."""
+    mean = values[train].mean()
+    typical = pd.Series(values[train]).groupby(bins[train]).mean()
+    predicted = typical.reindex(bins[test], fill_value=mean).to_numpy()
+    return np.abs(values[test] - [predicted, np.full(len(test), mean)]).sum(axis=1, keepdims=True)
 
 
 def _bins(column: pd.Series, train: Integers) -> Integers:

@@ -1,10 +1,12 @@
-"""The measures of a classifier. To add one, write its function and list it in `METRICS`."""
+"""The measures of a model. To add one, write its function and list it with its kind of target."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from featurebook.arrays import Booleans, Floats, Integers
 
@@ -18,21 +20,22 @@ class Answers:
     Attributes
     ----------
     truth : ndarray of shape (rows,)
-        Each row's class, as the number of its column in `probabilities`.
-    probabilities : ndarray of shape (rows, classes)
+        Each row's number, or its class as the number of a column in `predicted`.
+    predicted : ndarray of shape (rows, classes) or (rows,)
+        The probabilities of the classes, or the predicted numbers.
     weights : ndarray of shape (rows,)
     positive : int
         Of two classes, the one to be found. More classes are each taken against the rest.
     """
 
-    truth: Integers
-    probabilities: Floats
+    truth: NDArray[Any]
+    predicted: Floats
     weights: Floats
-    positive: int
+    positive: int = 0
 
     @property
     def guesses(self) -> Integers:
-        return self.probabilities.argmax(axis=1)
+        return self.predicted.argmax(axis=1)
 
 
 def error(answers: Answers) -> float:
@@ -48,7 +51,7 @@ def balanced_error(answers: Answers) -> float:
 
 
 def log_loss(answers: Answers) -> float:
-    for_truth = answers.probabilities[np.arange(len(answers.truth)), answers.truth]
+    for_truth = answers.predicted[np.arange(len(answers.truth)), answers.truth]
     surprise = -np.log(for_truth.clip(min=LEAST_PROBABILITY))
     return float(np.average(surprise, weights=answers.weights))
 
@@ -75,11 +78,11 @@ def _against_the_rest(answers: Answers, area: Callable[[Floats, Floats], float])
     sought = np.unique(truth).tolist()
     if len(sought) < 2:
         return math.nan
-    if answers.probabilities.shape[1] == 2:
+    if answers.predicted.shape[1] == 2:
         sought = [answers.positive]
     areas = []
     for code in sought:
-        scores = answers.probabilities[counted, code]
+        scores = answers.predicted[counted, code]
         areas.append(area(*_flagged(truth == code, scores, answers.weights[counted])))
     return float(np.mean(areas))
 
@@ -92,34 +95,63 @@ def _flagged(is_positive: Booleans, scores: Floats, weights: Floats) -> tuple[Fl
     return hits, alarms
 
 
+def rmse(answers: Answers) -> float:
+    return math.sqrt(np.average((answers.truth - answers.predicted) ** 2, weights=answers.weights))
+
+
+def mae(answers: Answers) -> float:
+    return float(np.average(np.abs(answers.truth - answers.predicted), weights=answers.weights))
+
+
+def r2(answers: Answers) -> float:
+    """The share of the variance that is explained. A target that does not vary has none."""
+    mean = np.average(answers.truth, weights=answers.weights)
+    variance = np.average((answers.truth - mean) ** 2, weights=answers.weights)
+    return float(1 - rmse(answers) ** 2 / variance) if variance else math.nan
+
+
 @dataclass(frozen=True)
 class Metric:
-    """A measure, its name in a sentence, and whether it misleads on rows that lack a class.
+    """A measure, its name in a sentence, and whether it misleads on rows that are too alike.
 
     Attributes
     ----------
     measure : callable
         From `Answers` to a number. It must allow for their weights.
     label : str
-    needs_every_class : bool
-        If so, and any split lacks a class, it is measured once on all the splits together.
+    needs_variety : bool
+        If so, and any split lacks a class or has only a few numbers, it is measured once on all
+        the splits together.
     """
 
     measure: Callable[[Answers], float]
     label: str
-    needs_every_class: bool
+    needs_variety: bool
 
 
-METRICS = {
-    "log_loss": Metric(log_loss, "log loss", needs_every_class=False),
-    "error": Metric(error, "error", needs_every_class=False),
-    "balanced_error": Metric(balanced_error, "balanced error", needs_every_class=True),
-    "auc": Metric(auc, "AUC", needs_every_class=True),
-    "average_precision": Metric(average_precision, "average precision", needs_every_class=True),
+# The first of each is the loss, by which models are judged.
+CLASS_METRICS = {
+    "log_loss": Metric(log_loss, "log loss", needs_variety=False),
+    "error": Metric(error, "error", needs_variety=False),
+    "balanced_error": Metric(balanced_error, "balanced error", needs_variety=True),
+    "auc": Metric(auc, "AUC", needs_variety=True),
+    "average_precision": Metric(average_precision, "average precision", needs_variety=True),
 }
+NUMBER_METRICS = {
+    "rmse": Metric(rmse, "RMSE", needs_variety=False),
+    "mae": Metric(mae, "mean error", needs_variety=False),
+    "r2": Metric(r2, "R²", needs_variety=True),
+}
+METRICS = CLASS_METRICS | NUMBER_METRICS
 
 
 def score_all(codes: Integers, probabilities: Floats, positive: int) -> dict[str, float]:
-    """Every metric, for rows that count equally."""
+    """Every metric of classes, for rows that count equally."""
     answers = Answers(codes, probabilities, np.ones(len(codes)), positive)
-    return {name: metric.measure(answers) for name, metric in METRICS.items()}
+    return {name: metric.measure(answers) for name, metric in CLASS_METRICS.items()}
+
+
+def score_numbers(observed: Floats, predicted: Floats) -> dict[str, float]:
+    """Every metric of numbers, for rows that count equally."""
+    answers = Answers(observed, predicted, np.ones(len(observed)))
+    return {name: metric.measure(answers) for name, metric in NUMBER_METRICS.items()}

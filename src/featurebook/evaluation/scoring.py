@@ -9,8 +9,9 @@ import pandas as pd
 
 from featurebook.arrays import Floats, Integers, Split
 from featurebook.errors import InputError
-from featurebook.features.sampling import class_weights, copy_groups, encode, sample_rows
+from featurebook.features.sampling import class_weights, copy_groups, sample_rows
 from featurebook.features.splits import make_splits
+from featurebook.features.target import Classes, Numbers, Target
 
 MOST_ROWS = 50_000
 FEW_COPIES = 0.05  # as a share of the rows
@@ -26,8 +27,7 @@ class Rows:
     Attributes
     ----------
     X : DataFrame
-    codes : ndarray
-        Each row's class, numbered in sorted order.
+    target : Classes or Numbers
     weights : ndarray
         How much each row counts. It is 1, except in a sample that holds extra rows of a rare
         class, and 0 for a stray copy of an earlier row.
@@ -37,20 +37,20 @@ class Rows:
     """
 
     X: pd.DataFrame
-    codes: Integers
+    target: Target
     weights: Floats
     positions: Integers
     groups: pd.Series | None = None
     times: pd.Series | None = None
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return len(self.target)
 
     def take(self, rows: Integers) -> Self:
         return replace(
             self,
             X=self.X.take(rows),
-            codes=self.codes[rows],
+            target=self.target.take(rows),
             weights=self.weights[rows],
             positions=self.positions[rows],
             groups=_take(self.groups, rows),
@@ -61,7 +61,7 @@ class Rows:
         """Rows that count for nothing are predicted like any other, but never trained on."""
         splits = make_splits(
             self.X,
-            self.codes,
+            self.target.strata,
             folds=folds,
             repeats=repeats,
             seed=seed,
@@ -79,23 +79,30 @@ class Rows:
         return "stratified"
 
 
+def target_of(y: pd.Series) -> Target:
+    """A dataset's classes, which are a `category`, or its numbers."""
+    if y.dtype == "category":
+        return Classes(y.cat.codes.to_numpy(), y.cat.categories.tolist())
+    return Numbers(y.to_numpy())
+
+
 def rows_to_score(
     X: pd.DataFrame,
-    y: pd.Series,
+    target: Target,
     seed: int = 0,
     groups: pd.Series | None = None,
     times: pd.Series | None = None,
 ) -> Rows:
     """Every row up to `MOST_ROWS`, and beyond it a sample of that size which keeps rare classes."""
-    codes, classes = encode(y)
-    if len(codes) <= MOST_ROWS:
-        everything = np.arange(len(codes))
-        return _copies_once(Rows(X, codes.astype(int), np.ones(len(y)), everything, groups, times))
-    rows = _enriched_sample(codes, len(classes), seed)
-    weights = class_weights(codes, rows)[codes[rows]]
+    if len(target) <= MOST_ROWS:
+        everything = np.arange(len(target))
+        return _copies_once(Rows(X, target, np.ones(len(target)), everything, groups, times))
+    strata = target.strata
+    rows = _enriched_sample(strata, int(strata.max()) + 1, seed)
+    weights = class_weights(strata, rows)[strata[rows]]
     if np.allclose(weights, 1, atol=NEGLIGIBLE_WEIGHT):
         weights = np.ones(len(rows))
-    sampled = codes[rows].astype(int)
+    sampled = target.take(rows)
     sample = Rows(X.take(rows), sampled, weights, rows, _take(groups, rows), _take(times, rows))
     return _copies_once(sample)
 
@@ -104,7 +111,8 @@ def _copies_once(rows: Rows) -> Rows:
     """A few repeated rows are an accident, and count once. Many are the nature of the data."""
     if rows.kind_of_split != "stratified":  # rows of another subject or time are no copies
         return rows
-    is_copy = pd.DataFrame({"row": copy_groups(rows.X), "class": rows.codes}).duplicated()
+    outcomes = rows.target.codes if isinstance(rows.target, Classes) else rows.target.values
+    is_copy = pd.DataFrame({"row": copy_groups(rows.X), "outcome": outcomes}).duplicated()
     if is_copy.mean() >= FEW_COPIES:
         return rows
     return replace(rows, weights=np.where(is_copy, 0, rows.weights))

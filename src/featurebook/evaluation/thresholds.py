@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from featurebook.evaluation.predictions import Predictions
 
 
@@ -41,24 +39,13 @@ def threshold_for(cost: float) -> float:
     return 1 / (1 + cost)
 
 
-def against_the_rest(predictions: Predictions) -> pd.DataFrame:
-    """Every held-out prediction: `is_positive`, the `probability` of that, and a `weight`."""
-    answers = predictions.pooled()
-    return pd.DataFrame(
-        {
-            "is_positive": answers.truth == answers.positive,
-            "probability": answers.probabilities[:, answers.positive],
-            "weight": answers.weights,
-        }
-    )
-
-
 def tally(predictions: Predictions, threshold: float) -> Tally:
     """Count what follows from flagging each row whose probability reaches `threshold`."""
-    rows = against_the_rest(predictions)
-    flagged = rows.probability >= threshold
-    positives = round(rows.weight[rows.is_positive].sum())
-    negatives = round(rows.weight[~rows.is_positive].sum())
-    caught = round(rows.weight[rows.is_positive & flagged].sum())
-    false_alarms = round(rows.weight[~rows.is_positive & flagged].sum())
+    answers = predictions.pooled()
+    is_positive = answers.truth == answers.positive
+    flagged = answers.predicted[:, answers.positive] >= threshold
+    positives = round(answers.weights[is_positive].sum())
+    negatives = round(answers.weights[~is_positive].sum())
+    caught = round(answers.weights[is_positive & flagged].sum())
+    false_alarms = round(answers.weights[~is_positive & flagged].sum())
     return Tally(caught, positives - caught, false_alarms, negatives - false_alarms)

@@ -1,0 +1,59 @@
+"""What the report needs of Jupyter: its parameters cell, and a line of progress."""
+
+import sys
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+from tqdm import tqdm
+
+from featurebook.evaluation.parallel import Progress
+from featurebook.lesson.beginning import output_folder
+from featurebook.lesson.stopping import refuse_after_a_failure, stopping_at_a_refusal
+from featurebook.parameters import AUTO, PARAMETERS
+
+
+@contextmanager
+def parameters_in(namespace: MutableMapping[str, Any]) -> Iterator[dict[str, object]]:
+    """A notebook's parameters but `data`, for `analyse`. A refusal ends Run All Cells there.
+
+    An `out` of "auto" becomes a folder that is named after the table.
+    """
+    with stopping_at_a_refusal():
+        refuse_after_a_failure()
+        data = namespace.get("data")
+        name = data if isinstance(data, str) else "table"
+        namespace["out"] = output_folder(namespace.get("out", AUTO), name)
+        yield {name: namespace.get(name) for name in PARAMETERS if name != "data"}
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Show how far the work is, in a notebook or a terminal, and leave nothing behind."""
+    if not hasattr(get_ipython(), "kernel"):
+        with tqdm(desc="Scoring", unit=" splits", leave=False, disable=not _is_terminal()) as bar:
+
+            def advance(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            yield advance
+        return
+
+    # It starts and ends empty, so that the stored output is the same in every run.
+    line = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def say(words: str) -> None:
+        line.update({"text/plain": words}, raw=True)
+
+    say("Reading the table, and scoring…")
+    try:
+        yield lambda done, total: say(f"Scoring: {done} of {total} steps…")
+    finally:
+        say("")
+
+
+def _is_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()

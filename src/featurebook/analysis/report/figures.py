@@ -1,0 +1,191 @@
+"""The report's figures. None touches pyplot's state, or leaves a style behind."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import ParamSpec
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+
+from featurebook.analysis.report import terms
+from featurebook.analysis.report.answer import ranking
+from featurebook.analysis.report.blocks import Picture
+from featurebook.analysis.report.profiles import Profile
+from featurebook.drawing.captions import Caption
+from featurebook.drawing.finishing import render
+from featurebook.drawing.style import COLOURS, GREY, INK, WIDTH, colour, use_style
+from featurebook.evaluation.assessment import Assessment
+from featurebook.evaluation.usefulness import BANDS, by_tenth
+from featurebook.features.columns import some_rows
+from featurebook.features.search import Feature
+from featurebook.formulas.compute import compute
+from featurebook.wording import number, percent, quoted
+
+MOST_BARS = 8
+FEWEST_BAR_ROWS = 20  # of a category with too many levels to draw
+DRAWN_ROWS = 3_000  # more points would only hide each other
+PANEL_HEIGHT = 1.75
+IN_FULL = FuncFormatter(lambda value, position: number(value, 6))
+
+Arguments = ParamSpec("Arguments")
+
+
+def _pictured(draw: Callable[Arguments, tuple[Figure, Caption]]) -> Callable[Arguments, Picture]:
+    @wraps(draw)
+    def picture(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Picture:
+        with mpl.rc_context():
+            use_style()
+            mpl.rc("text", parse_math=False)  # a name may hold dollar signs
+            figure, caption = draw(*arguments, **keywords)
+            return Picture(caption, render(figure, caption))
+
+    return picture
+
+
+def _figure(height: float) -> Figure:
+    return Figure(figsize=(WIDTH, height), layout="constrained")
+
+
+@_pictured
+def profiles(
+    assessment: Assessment, columns: Sequence[Profile], message: str
+) -> tuple[Figure, Caption]:
+    across = min(len(columns), 2)
+    down = math.ceil(len(columns) / across)
+    figure = _figure(PANEL_HEIGHT * down)
+    classes = assessment.guessing.classes
+    is_stacked = 2 < len(classes) <= len(COLOURS)
+    first = None
+    for place, profile in enumerate(columns, start=1):
+        ax = figure.add_subplot(down, across, place, sharex=first)
+        first = first or ax
+        _profile(ax, assessment, profile, is_stacked)
+
+    target = terms.target(assessment)
+    if is_stacked:
+        first_ax = figure.axes[0]
+        first_ax.legend(first_ax.containers, list(map(str, classes)))
+    if len(classes) > 2:
+        title, hint = f"How the mix of {target} changes with each column", ""
+    else:
+        what = f"share of {terms.positive(assessment)}" if classes else f"average {target}"
+        title = f"How the {what} changes with each column"
+        hint = "The dashed line is that of the whole table."
+    return figure, Caption("columns", title, hint, message)
+
+
+def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: bool) -> None:
+    classes = assessment.guessing.classes
+    outcome = profile.outcome_to_show(assessment.guessing.positive)
+    means, title = profile.means, profile.column
+    if len(means) > MOST_BARS and not profile.ordered:
+        means = _extremes(profile, outcome)
+        title += f" ({len(means)} of {len(profile.means):,})"
+    places = np.arange(len(means))
+    if is_stacked:
+        starts = means.cumsum(axis=1) - means
+        for code in means.columns:
+            ax.barh(places, means[code], left=starts[code], color=colour(code))
+        ax.set_xlabel("share of the rows")
+    else:
+        y = assessment.dataset.y
+        ax.barh(places, means[outcome], color=colour(outcome))
+        ax.axvline((y == classes[outcome] if classes else y).mean(), color=INK, ls="--", lw=1)
+        ax.set_xlabel(f"share of {quoted(classes[outcome])}" if classes else f"average {y.name}")
+    ax.set_yticks(places, [band.strip("‘’") for band in means.index])
+    ax.set_title(title)
+    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    ax.xaxis.set_major_formatter(PercentFormatter(1) if classes else IN_FULL)
+
+
+def _extremes(profile: Profile, outcome: int) -> pd.DataFrame:
+    """The lowest and the highest levels, among the common ones if there are enough of those."""
+    common = profile.means[profile.rows.to_numpy() >= FEWEST_BAR_ROWS]
+    means = (common if len(common) >= MOST_BARS else profile.means).sort_values(outcome)
+    return pd.concat([means[: MOST_BARS // 2], means[-MOST_BARS // 2 :]])
+
+
+@_pictured
+def contrast(assessment: Assessment, feature: Feature) -> tuple[Figure, Caption]:
+    rows = assessment.scores.rows
+    positive = assessment.guessing.positive
+    output = feature.outputs[positive if len(feature.outputs) > 1 else 0]
+    values = compute([output.expression], rows.X)[:, 0]
+    is_positive = rows.target.strata == positive
+    figure = _figure(1.5)
+    ax = figure.subplots()
+    edges = np.histogram_bin_edges(values, 40).tolist()
+    name = terms.positive(assessment)
+    bars = [
+        ax.hist(values[~is_positive], edges, color=GREY, alpha=0.6)[2][0],
+        ax.hist(values[is_positive], edges, color=colour(positive), alpha=0.75)[2][0],
+    ]
+    ax.legend(bars, ["other rows", f"rows that are {name}"])
+    ax.set(xlabel="the feature's value", ylabel="scored rows")
+    medians = [number(float(np.median(values[side])), 3) for side in (is_positive, ~is_positive)]
+    title = f"How the contrast of {quoted(feature.inputs[0])} parts {name} from the rest"
+    hint = (
+        "Each class has a curve that says what this column usually is, given others. The feature "
+        "measures how well a row suits a class's curve. The less overlap here, the more it tells."
+    )
+    message = f"Its median is {medians[0]} for {name}, and {medians[1]} for the other rows."
+    return figure, Caption("contrast", title, hint, message)
+
+
+@_pictured
+def tenths(assessment: Assessment) -> tuple[Figure, Caption]:
+    bands = by_tenth(assessment.saved)
+    name = terms.positive(assessment)
+    figure = _figure(1.6)
+    ax = figure.subplots()
+    places = bands.index + 1
+    bars = ax.bar(places, bands.observed, color=colour(assessment.guessing.positive))
+    (dots,) = ax.plot(places, bands.predicted, "o", color=INK)
+    ax.legend([bars, dots], ["what happened", "what the model expected"])
+    ax.set(
+        xlabel="tenth of the held-out rows, from least to most likely", ylabel=f"share of {name}"
+    )
+    ax.set_xticks(range(1, BANDS + 1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    highest, lowest = percent(bands.observed.iloc[-1]), percent(bands.observed.iloc[0])
+    title = f"From lowest-ranked rows to highest, {name} goes from {lowest} to {highest}"
+    hint = "Where a dot meets the top of its bar, the probabilities can be taken at face value."
+    return figure, Caption("ranking", title, hint, f"On held-out rows, {ranking(assessment)}.")
+
+
+@_pictured
+def misses(assessment: Assessment) -> tuple[Figure, Caption]:
+    model = assessment.saved
+    by_row = model.by_row()
+    by_row = by_row.iloc[some_rows(len(by_row), DRAWN_ROWS)]
+    predicted = by_row.prediction.to_numpy()
+    observed = assessment.scores.rows.target.observed[0, by_row.index]
+    name = assessment.dataset.y.name
+
+    figure = _figure(2.5)
+    left, right = figure.subplots(1, 2, sharex=True)
+    points = {"marker": "o", "ls": "", "ms": 2.5, "alpha": 0.35, "mew": 0, "color": colour(0)}
+    left.plot(predicted, observed, **points)
+    left.axline((predicted[0], predicted[0]), slope=1, color=INK, ls="--", lw=1)
+    left.set(xlabel=f"predicted {name}", ylabel="observed")
+    right.plot(predicted, observed - predicted, **points)
+    right.axhline(0, color=INK, ls="--", lw=1)
+    parts = np.array_split(np.argsort(predicted), min(BANDS, len(predicted)))
+    trend = np.array([[predicted[part].mean(), observed[part].mean()] for part in parts])
+    right.plot(trend[:, 0], trend[:, 1] - trend[:, 0], color=colour(5), lw=2)
+    right.set(xlabel=f"predicted {name}", ylabel="observed minus predicted")
+    for ax in (left, right):
+        ax.xaxis.set_major_locator(MaxNLocator(4))
+        ax.xaxis.set_major_formatter(IN_FULL)
+        ax.yaxis.set_major_formatter(IN_FULL)
+    title = f"The model misses {quoted(name)} by {number(model.score('mae'), 3)} on average"
+    hint = (
+        f"Each point is one of {len(predicted):,} held-out rows. Perfect predictions would lie on "
+        "the dashed lines. The solid line is the average miss, which should stay near zero."
+    )
+    return figure, Caption("misses", title, hint)

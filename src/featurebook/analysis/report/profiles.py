@@ -1,0 +1,170 @@
+"""How the outcome varies with one column, over every usable row of the table."""
+
+import calendar
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Floats, Integers
+from featurebook.features.columns import some_rows
+from featurebook.features.target import Classes, Target
+from featurebook.formulas.compute import compute
+from featurebook.formulas.tree import Formula
+from featurebook.wording import number
+
+QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)  # the outer bands are narrow, where effects often lie
+MOST_VALUES = 10  # a column with no more has a band for each
+EDGE_ROWS = 100_000  # enough to place the bands
+EDGE_DIGITS = 12  # an edge is rounded when it is chosen, and is then printed in full
+ONE_WAY = 0.25  # steps against the trend may add up to this share of those along it
+GAP = "missing"
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The outcome in each band of a column. Bands with no rows are left out.
+
+    Attributes
+    ----------
+    column : str
+    rows : Series
+        How many each band has. Its index names the bands.
+    means : DataFrame
+        In each band, the share of each class, or the mean of the target.
+    ordered : bool
+        Whether the bands run from low values to high, with any gaps last.
+    overlapping : bool
+        Whether a row may be in several bands, or in none.
+    """
+
+    column: str
+    rows: pd.Series
+    means: pd.DataFrame
+    ordered: bool
+    overlapping: bool = False
+
+    def outcome_to_show(self, positive: int) -> int:
+        """The positive class of two, or of more the one that varies most from band to band."""
+        return positive if self.means.shape[1] == 2 else int(self.spreads().argmax())
+
+    def spreads(self) -> Floats:
+        """For each class, or for the target, the sum of squares between the bands."""
+        weights = self.rows.to_numpy()
+        means = self.means.to_numpy()
+        return weights @ (means - np.average(means, axis=0, weights=weights)) ** 2
+
+    def trend(self, outcome: int) -> str:
+        """Whether it "rises" or "falls", if either. Each step counts by the rows behind it."""
+        known = self.rows.index != GAP
+        if not self.ordered or known.sum() < 2:
+            return ""
+        rows = self.rows[known].to_numpy()
+        steps = np.diff(self.means[known].iloc[:, outcome]) * np.sqrt(np.fmin(rows[1:], rows[:-1]))
+        up, down = steps.clip(min=0).sum(), -steps.clip(max=0).sum()
+        if down < ONE_WAY * up:
+            return "rises"
+        return "falls" if up < ONE_WAY * down else ""
+
+
+def profile_of(column: pd.Series, target: Target, flags: Sequence[Formula] = ()) -> Profile:
+    """A number by its size, a category by its levels, a date by its most telling part.
+
+    Free text is shown by `flags`, the model's features of it.
+    """
+    name = str(column.name)
+    if column.dtype.kind == "f":
+        return _profile(name, *_number_bands(column.to_numpy()), target, ordered=True)
+    if column.dtype.kind == "M":
+        parts = [_profile(name, *bands, target, ordered=False) for bands in _date_bands(column)]
+        # More bands would spread further by luck alone.
+        return max(parts, key=lambda part: part.spreads().sum() / max(len(part.rows) - 1, 1))
+    if column.dtype == "str" and flags:
+        return _by_flags(column, target, flags)
+    codes, levels = pd.factorize(column, sort=True)
+    return _profile(name, codes, [f"‘{level}’" for level in levels], target, ordered=False)
+
+
+def _profile(
+    name: str, codes: Integers, bands: Sequence[str], target: Target, ordered: bool
+) -> Profile:
+    """`codes` gives each row's band, or -1 for a gap."""
+    size = len(bands) + 1
+    codes = np.where(codes < 0, len(bands), codes)
+    rows = pd.Series(np.bincount(codes, minlength=size), [*bands, GAP])
+    if isinstance(target, Classes):
+        cells = codes * np.int64(len(target.labels)) + target.codes
+        sums = np.bincount(cells, minlength=size * len(target.labels)).reshape(size, -1)
+    else:
+        sums = np.bincount(codes, target.values, minlength=size)[:, np.newaxis]
+    means = pd.DataFrame(sums, rows.index).div(rows.to_numpy(), axis=0)
+    filled = rows.to_numpy() > 0
+    return Profile(name, rows[filled], means[filled], ordered)
+
+
+def _by_flags(column: pd.Series, target: Target, flags: Sequence[Formula]) -> Profile:
+    """A row may hold several words, so these bands overlap."""
+    name = str(column.name)
+    values = compute([flag.expression for flag in flags], column.to_frame())
+    parts = [
+        _profile(
+            name, np.where(holds, 0, -1), [flag.words.removeprefix(name).strip()], target, False
+        )
+        for flag, holds in zip(flags, values.T > 0, strict=True)
+    ]
+    rows = pd.concat([part.rows[:1] for part in parts])
+    return Profile(name, rows, pd.concat([part.means[:1] for part in parts]), False, True)
+
+
+def _number_bands(values: Floats) -> tuple[Integers, list[str]]:
+    gaps = np.isnan(values)
+    some = values[some_rows(len(values), EDGE_ROWS)]
+    distinct = np.unique(some[~np.isnan(some)])
+    if len(distinct) <= MOST_VALUES:
+        codes, distinct = pd.factorize(values, sort=True)
+        if len(distinct) <= MOST_VALUES:
+            return codes, [_edge(value) for value in distinct]
+    edges = _round_edges(some, distinct)
+    codes = np.where(gaps, -1, np.searchsorted(edges, values, side="right"))
+    are_whole = bool((values[~gaps] % 1 == 0).all())
+    inner = [_between(low, high, are_whole) for low, high in pairwise(edges)]
+    return codes, [f"under {_edge(edges[0])}", *inner, f"{_edge(edges[-1])} or more"]
+
+
+def _round_edges(values: Floats, distinct: Floats) -> list[float]:
+    """Where each band after the first starts: a round number just past each quantile."""
+    places = np.searchsorted(distinct, np.nanquantile(values, QUANTILES), side="right")
+    starts = distinct[np.unique(places.clip(1, len(distinct) - 1))]
+    spaces = np.diff([distinct[0], *starts])
+    edges = set()
+    for start, space in zip(starts, spaces, strict=True):
+        digits = -math.floor(math.log10(space))
+        edges.add(round(round(float(start), digits), EDGE_DIGITS + digits))
+    return sorted(edges)
+
+
+def _between(low: float, high: float, are_whole: bool) -> str:
+    if not are_whole:
+        return f"{_edge(low)} to {_edge(high)}"
+    return _edge(low) if high - low == 1 else f"{_edge(low)} to {_edge(high - 1)}"
+
+
+def _edge(value: float) -> str:
+    return number(value, EDGE_DIGITS)
+
+
+def _date_bands(dates: pd.Series) -> Iterator[tuple[Integers, list[str]]]:
+    def codes(part: pd.Series) -> Integers:
+        return part.fillna(-1).to_numpy(dtype=int)
+
+    years, distinct = pd.factorize(dates.dt.year, sort=True)
+    yield years, [f"in {year:.0f}" for year in distinct]
+    yield codes(dates.dt.month - 1), [f"in {month}" for month in calendar.month_name[1:]]
+    yield codes(dates.dt.day_of_week), [f"on a {day}" for day in calendar.day_name]
+    yield (
+        codes(dates.dt.hour // 3),
+        [f"from {hour}:00 to {hour + 2}:59" for hour in range(0, 24, 3)],
+    )
