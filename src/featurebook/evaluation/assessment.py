@@ -57,7 +57,7 @@ class Scores:
     logarithm: bool
 
 
-# The last table's scores. A sweep, or an analyst who tries another degree or cost, needs them again.
+# The last table's scores. A sweep needs them again, as does an analyst who tries another cost.
 _remembered: dict[object, Scores] = {}
 
 

@@ -42,7 +42,7 @@ def begin(
     with stopping_at_a_refusal():
         refuse_after_a_failure()
         settings = _settings(namespace, names)
-        out = _folder(namespace.get("out", AUTO), table or settings.data)
+        out = output_folder(namespace.get("out", AUTO), table or settings.data)
         if table:
             run = Run(settings, out, target)
             show_text(_heading(table, target))
@@ -69,7 +69,7 @@ def _settings(namespace: Mapping[str, object], names: Sequence[str]) -> Settings
     return Settings.from_values(given)
 
 
-def _folder(out: object, data: str) -> Path:
+def output_folder(out: object, data: str) -> Path:
     folder = checks.text("out", out)
     return FOLDERS / Path(data).stem if folder == AUTO else Path(folder)
 

@@ -6,7 +6,7 @@ from featurebook.evaluation.contenders import BOOSTING, NONE, RAW, SEARCHED
 from featurebook.evaluation.usefulness import BANDS, by_tenth
 from featurebook.wording import counted, listed, number, percent, quoted
 
-FEWER_MISTAKES = 0.9  # unless it errs less than this share of guessing, a model's error says little
+FEWER_MISTAKES = 0.5  # of guessing's: with more, a model's ranking says more than its error
 NEAR_A_TENTH = 0.02
 
 
@@ -45,16 +45,17 @@ def _unseen(assessment: Assessment) -> str:
 def _how_well(assessment: Assessment) -> str:
     model, guessing = assessment.saved, assessment.guessing
     if not model.classes:
+        miss, guessing_miss = (number(each.score("mae"), 3) for each in (model, guessing))
         return (
-            f"{_unseen(assessment)} the model misses by {number(model.score('mae'), 3)} on average, "
-            f"where guessing the mean misses by {number(guessing.score('mae'), 3)}."
+            f"{_unseen(assessment)} the model misses by {miss} on average, where guessing the mean "
+            f"misses by {guessing_miss}."
         )
     error, guessing_error = model.score("error"), guessing.score("error")
     mistakes = (
         f"the model's likeliest class is wrong for {percent(error)}, where guessing the commonest "
         f"is wrong for {percent(guessing_error)}"
     )
-    if len(model.classes) > 2 or error < FEWER_MISTAKES * guessing_error / 2:
+    if len(model.classes) > 2 or error < FEWER_MISTAKES * guessing_error:
         return f"{_unseen(assessment)} {mistakes}."
     return f"{_unseen(assessment)} {ranking(assessment)}."
 
@@ -98,9 +99,7 @@ def _which_features(assessment: Assessment) -> str:
         if features == SEARCHED:
             which = f"the {counted(len(assessment.scores.search.features_), 'searched feature')}"
         cut = percent(1 - ours.loss / raw.loss)
-        advice = (
-            f"use {which}, for a {terms.loss_name(ours)} {cut} lower than the columns alone give"
-        )
+        advice = f"use {which}, and a linear model's {terms.loss_name(ours)} falls by {cut}"
 
     boosting = assessment.of(RAW, BOOSTING)
     if boosting.clearly_beats(ours):

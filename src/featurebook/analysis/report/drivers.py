@@ -84,8 +84,8 @@ def _repeats(assessment: Assessment) -> list[str]:
     if not pairs:
         return []
     if len(pairs) > MOST_REPEATS:
-        pairs = [*pairs[: MOST_REPEATS - 1], f"{len(pairs) - MOST_REPEATS + 1} more repeat others"]
-    return [f"{listed(pairs)}, so the features use only one of each pair."]
+        pairs = [pairs[0], f"{len(pairs) - 1} more columns repeat others"]
+    return [f"{listed(pairs)}: what is said of one holds for the other."]
 
 
 def _columns(assessment: Assessment) -> list[Block]:

@@ -147,9 +147,7 @@ def tenths(assessment: Assessment) -> tuple[Figure, Caption]:
     bars = ax.bar(places, bands.observed, color=colour(assessment.guessing.positive))
     (dots,) = ax.plot(places, bands.predicted, "o", color=INK)
     ax.legend([bars, dots], ["what happened", "what the model expected"])
-    ax.set(
-        xlabel="tenth of the held-out rows, from least to most likely", ylabel=f"share of {name}"
-    )
+    ax.set(xlabel="tenth of the held-out rows, least likely first", ylabel=f"share of {name}")
     ax.set_xticks(range(1, BANDS + 1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     highest, lowest = percent(bands.observed.iloc[-1]), percent(bands.observed.iloc[0])

@@ -18,6 +18,7 @@ from featurebook.wording import number
 
 QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)  # the outer bands are narrow, where effects often lie
 MOST_VALUES = 10  # a column with no more has a band for each
+FEWEST_ROWS = 20
 EDGE_ROWS = 100_000  # enough to place the bands
 EDGE_DIGITS = 12  # an edge is rounded when it is chosen, and is then printed in full
 ONE_WAY = 0.25  # steps against the trend may add up to this share of those along it
@@ -121,22 +122,28 @@ def _by_flags(column: pd.Series, target: Target, flags: Sequence[Formula]) -> Pr
 
 def _number_bands(values: Floats) -> tuple[Integers, list[str]]:
     gaps = np.isnan(values)
-    some = values[some_rows(len(values), EDGE_ROWS)]
-    distinct = np.unique(some[~np.isnan(some)])
+    known = values[~gaps]
+    some = known[some_rows(len(known), EDGE_ROWS)]
+    distinct, counts = np.unique(some, return_counts=True)
     if len(distinct) <= MOST_VALUES:
-        codes, distinct = pd.factorize(values, sort=True)
-        if len(distinct) <= MOST_VALUES:
+        # Each value starts a band, except that rare ones at the top join the one below.
+        enough_above = counts[::-1].cumsum()[::-1] >= FEWEST_ROWS
+        if enough_above.all() or enough_above.sum() < 2:
+            codes, distinct = pd.factorize(values, sort=True)
             return codes, [_edge(value) for value in distinct]
-    edges = _round_edges(some, distinct)
+        edges = distinct[enough_above][1:].tolist()
+    else:
+        edges = _round_edges(some, distinct)
     codes = np.where(gaps, -1, np.searchsorted(edges, values, side="right"))
-    are_whole = bool((values[~gaps] % 1 == 0).all())
+    are_whole = bool((known % 1 == 0).all())
+    first = _edge(known.min()) if (known[known < edges[0]] == known.min()).all() else ""
     inner = [_between(low, high, are_whole) for low, high in pairwise(edges)]
-    return codes, [f"under {_edge(edges[0])}", *inner, f"{_edge(edges[-1])} or more"]
+    return codes, [first or f"under {_edge(edges[0])}", *inner, f"{_edge(edges[-1])} or more"]
 
 
 def _round_edges(values: Floats, distinct: Floats) -> list[float]:
     """Where each band after the first starts: a round number just past each quantile."""
-    places = np.searchsorted(distinct, np.nanquantile(values, QUANTILES), side="right")
+    places = np.searchsorted(distinct, np.quantile(values, QUANTILES), side="right")
     starts = distinct[np.unique(places.clip(1, len(distinct) - 1))]
     spaces = np.diff([distinct[0], *starts])
     edges = set()

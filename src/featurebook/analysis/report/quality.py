@@ -65,9 +65,7 @@ def _how_scored(assessment: Assessment) -> list[str]:
         which = f"a sample of {len(rows):,} of the {total:,} usable rows"
     sentences = [f"Scores are for held-out rows, over {counted(len(splits), 'split')} of {which}."]
     if rows.times is not None:
-        sentences.append(
-            f"Each period of {quoted(rows.times.name)} is predicted from earlier ones."
-        )
+        sentences.append(f"Each period of {quoted(rows.times.name)} is predicted from its past.")
     return sentences
 
 
@@ -116,9 +114,10 @@ def _the_search(assessment: Assessment) -> str:
     if comparison.verdict == "better":
         return f"The searched features help too little to be worth their keep ({evidence})."
     if -comparison.change > PROMISING_GAIN * raw.loss:
+        cut = percent(-comparison.change / raw.loss)
         return (
-            f"The searched features lower the loss by {percent(-comparison.change / raw.loss)}, but "
-            f"that could be luck ({evidence}). To use them all the same, set `features` to searched."
+            f"The searched features lower the loss by {cut}, but that could be luck ({evidence}). "
+            "To use them all the same, set `features` to searched."
         )
     return f"The searched features do not clearly help the linear model ({evidence})."
 
