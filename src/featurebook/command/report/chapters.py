@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from featurebook.command.report.outputs import Block, Outputs
+from featurebook.command.report.outputs import Outputs
 from featurebook.command.report.prose import (
     Prose,
     Section,
@@ -39,34 +39,23 @@ class Chapter:
 
     anchor: str
     title: str
-    blocks: list[Block]
+    blocks: list[Markup]
     sections: list[Section]
 
 
-@dataclass(frozen=True)
-class Findings:
-    """The report's notebook, ready for the page.
+def render_findings(
+    notebook: NotebookNode, anchors: Mapping[str, str]
+) -> tuple[list[Markup], list[Markup]]:
+    """What the report's notebook displayed, and apart from that its code, so the answer leads.
 
-    Attributes
-    ----------
-    blocks : list
-        What it displayed.
-    code : list of Markup
-        Its code, which is kept apart so that the answer comes first.
+    What comes before the parameters tells how to use the notebook, and so is left out.
     """
-
-    blocks: list[Block]
-    code: list[Markup]
-
-
-def render_findings(notebook: NotebookNode, anchors: Mapping[str, str]) -> Findings:
-    """What comes before the parameters tells how to use the notebook, and so is left out."""
     set_up = [place for place, cell in enumerate(notebook.cells) if _tags(cell) & SET_UP_TAGS]
     cells = notebook.cells[max(set_up, default=0) :]
     prose = Prose("report", anchors)
     blocks = _render_cells(cells, prose, Outputs(prose, numbering=""), code=False)
     sources = [cell.source for cell in _shown(cells, code=True) if cell.cell_type == "code"]
-    return Findings(blocks, [python_block(source) for source in sources if source.strip()])
+    return blocks, [python_block(source) for source in sources if source.strip()]
 
 
 def render_chapters(
@@ -105,8 +94,8 @@ def _shown(cells: Iterable[NotebookNode], *, code: bool) -> list[NotebookNode]:
 
 def _render_cells(
     cells: Iterable[NotebookNode], prose: Prose, outputs: Outputs, *, code: bool
-) -> list[Block]:
-    blocks: list[Block] = []
+) -> list[Markup]:
+    blocks: list[Markup] = []
     for cell in _shown(cells, code=code):
         if cell.cell_type == "markdown":
             blocks.append(_text(cell, prose))

@@ -2,24 +2,23 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from featurebook.command.report.templating import fill
+from markupsafe import Markup
+from nbformat import NotebookNode
 
 IMAGE_TYPES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
+# The checkbox lets a tap enlarge the image with no script. A wide screen has no need of it.
+FIGURE = Markup("""<figure>
+<label class="zoom"><input type="checkbox" aria-label="Enlarge {name}">
+<img src="{address}" alt="{alt}"></label>
+<figcaption><b>{name}.</b> {title}</figcaption>
+</figure>""")
 
 
-@dataclass(frozen=True)
-class Figure:
-    """An image with its caption. A template shows it as a figure that a tap enlarges."""
-
-    address: str
-    name: str
-    title: str
-    alt: str
-
-    def __html__(self) -> str:
-        return fill("figure.html", figure=self)
+def figure(output: NotebookNode, name: str) -> Markup:
+    about = output.metadata.get(image_type(output.data), {})
+    words = {"title": about.get("title", ""), "alt": about.get("alt", name)}
+    return FIGURE.format(name=name, address=data_address(output.data), **words)
 
 
 def image_type(formats: Mapping[str, object]) -> str:

@@ -1,17 +1,14 @@
 """Render what a notebook's code cells displayed."""
 
 import re
-from typing import TypeAlias
 
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from featurebook.command.report.figures import Figure, data_address, image_type
+from featurebook.command.report.figures import figure, image_type
 from featurebook.command.report.prose import Prose
 from featurebook.command.report.tables import fit_tables, keep_numbers_whole
 from featurebook.parameters import with_flags
-
-Block: TypeAlias = Markup | Figure
 
 SENTENCES = re.compile(r"<(p|li)\b.*?</\1>", re.DOTALL)
 
@@ -24,11 +21,11 @@ class Outputs:
         self.numbering = numbering
         self.figures = 0
 
-    def render(self, cell: NotebookNode) -> list[Block]:
+    def render(self, cell: NotebookNode) -> list[Markup]:
         blocks = [self._block(output) for output in cell.outputs]
         return [block for block in blocks if block]
 
-    def _block(self, output: NotebookNode) -> Block:
+    def _block(self, output: NotebookNode) -> Markup:
         # Warnings and tracebacks hold local paths, so neither is shown.
         if output.output_type == "stream":
             return _printed(output.text) if output.name == "stdout" else Markup()
@@ -37,7 +34,8 @@ class Outputs:
 
         formats = output.data
         if image_type(formats):
-            return self._figure(output)
+            self.figures += 1
+            return figure(output, f"Figure {self.numbering}{self.figures}")
         html = formats.get("text/html", "")
         if html and "<script" not in html.lower():  # what needs a script has a plain form too
             return Markup(fit_tables(SENTENCES.sub(_for_the_page, html)))
@@ -45,17 +43,6 @@ class Outputs:
             if kind in formats:
                 return self.prose.render(formats[kind])
         return _printed(formats.get("text/plain", ""))
-
-    def _figure(self, output: NotebookNode) -> Figure:
-        self.figures += 1
-        name = f"Figure {self.numbering}{self.figures}"
-        about = output.metadata.get(image_type(output.data), {})
-        return Figure(
-            address=data_address(output.data),
-            name=name,
-            title=about.get("title", ""),
-            alt=about.get("alt", name),
-        )
 
 
 def _for_the_page(sentences: re.Match[str]) -> str:

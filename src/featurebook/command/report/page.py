@@ -46,13 +46,15 @@ def render_report(
     anchors = {stem: f"chapter-{number}" for number, stem in enumerate(lessons, 1)}
     if report:
         anchors[Path(REPORT_NOTEBOOK).stem] = "report"
+    findings, report_code = render_findings(report, anchors) if report else ([], [])
     parameters = results["parameters"]
     page = fill(
         "report.html",
         title=results.get("title", f"Feature engineering on {results['source']['name']}"),
         setting=setting,
         sweep_index=f"../{SWEEP_INDEX}",
-        findings=render_findings(report, anchors) if report else None,
+        findings=findings,
+        report_code=report_code if options.code else [],
         chapters=render_chapters(lessons, anchors, code=options.code),
         lesson_notes=lesson_notes,
         options=options,
