@@ -192,6 +192,7 @@ def test_a_lesson_is_handed_the_table_already_read(command, tmp_path):
     assert list(handed) == ["m0", "m1", "m3", "ill"] and len(handed) == 150
     assert handed["m0"].round(9).isin(table["m0"].round(9)).all()
     assert printed_by(tmp_path / "out") == ["ill m0\n"]
+    assert 'data = "ward.parquet"\ntarget = "ill"' in text_of(tmp_path / "out")
     assert "No two of those rows share a ‘patient_id’" in text_of(tmp_path / "out")
 
 

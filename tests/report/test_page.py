@@ -47,7 +47,7 @@ def test_the_report_comes_before_the_chapters():
 
 def test_a_chapter_without_code_has_no_exercises():
     cells = [
-        cell(said("[set-up]"), "parameters", source="secret_path"),
+        cell(said("[set-up]"), "injected-parameters", source="secret_path"),
         text("[lesson]"),
         text("[exercise]", "exercise"),
         cell(said("[result]"), source="visible_code"),

@@ -1,8 +1,10 @@
 """Render one executed notebook: as a chapter of the course, or as the report."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from markupsafe import Markup
 from nbformat import NotebookNode
@@ -20,7 +22,8 @@ TITLE = re.compile(r"\s*# .*")
 LEADING_HEADING = re.compile(r"\A<h\d .*?</h\d>")
 FOLD = re.compile(r"<details>\s*(?P<summary><summary>.*?</summary>)(?P<body>.*?)</details>", re.S)
 SECTION_LEVEL = 2  # a notebook's ## headings
-SET_UP_TAGS = {"parameters", "injected-parameters"}  # the page has a table of these instead
+ASSIGNMENT = re.compile(r"^(?P<name>\w+) = .*?(?P<comment>  # .*)?$", re.MULTILINE)
+INJECTED = "injected-parameters"  # papermill's cell, which holds the path of the table
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,10 @@ def render_findings(
 ) -> tuple[list[Markup], list[Markup]]:
     """What the report's notebook displayed, and apart from that its code, so the answer leads.
 
-    What comes before the parameters tells how to use the notebook, and so is left out.
+    The cells up to the parameters are for someone who has the notebook open, and are left out.
     """
-    set_up = [place for place, cell in enumerate(notebook.cells) if _tags(cell) & SET_UP_TAGS]
-    cells = notebook.cells[max(set_up, default=0) :]
+    set_up = [place for place, cell in enumerate(notebook.cells) if "parameters" in _tags(cell)]
+    cells = notebook.cells[max(set_up, default=-1) + 1 :]
     prose = Prose("report", anchors)
     blocks = _render_cells(cells, prose, Outputs(prose, numbering=""), code=False)
     sources = [cell.source for cell in _shown(cells, code=True) if cell.cell_type == "code"]
@@ -65,11 +68,31 @@ def render_chapters(
     chapters = []
     for number, (stem, notebook) in enumerate(notebooks.items(), 1):
         prose = Prose(anchors[stem], anchors)
-        title, cells = _take_title(notebook.cells)
+        title, cells = _take_title(_with_values_as_run(notebook))
         blocks = _render_cells(cells, prose, Outputs(prose, numbering=f"{number}."), code=code)
         sections = [section for section in prose.sections if section.level == SECTION_LEVEL]
         chapters.append(Chapter(anchors[stem], title or stem, blocks, sections))
     return chapters
+
+
+def _with_values_as_run(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    """The cells, with the command's values written into the parameters cell."""
+    values = dict(notebook.metadata.get("papermill", {}).get("parameters", {}))
+    if "data" in values:
+        values["data"] = Path(values["data"]).name
+
+    def as_run(line: re.Match[str]) -> str:
+        if line["name"] not in values:
+            return line[0]
+        value = values[line["name"]]
+        typed = json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+        return f"{line['name']} = {typed}{line['comment'] or ''}"
+
+    for cell in notebook.cells:
+        if "parameters" in _tags(cell):
+            yield NotebookNode(cell, source=ASSIGNMENT.sub(as_run, cell.source))
+        else:
+            yield cell
 
 
 def _take_title(all_cells: Iterable[NotebookNode]) -> tuple[str, list[NotebookNode]]:
@@ -88,7 +111,7 @@ def _tags(cell: NotebookNode) -> set[str]:
 
 
 def _shown(cells: Iterable[NotebookNode], *, code: bool) -> list[NotebookNode]:
-    unwanted = SET_UP_TAGS if code else SET_UP_TAGS | {"exercise"}
+    unwanted = {INJECTED} if code else {INJECTED, "exercise"}
     return [cell for cell in cells if cell.cell_type != "raw" and not _tags(cell) & unwanted]
 
 
