@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
+from featurebook import FeatureSearch
 from featurebook.features.encodings import codes
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.splits import make_splits
@@ -95,6 +96,12 @@ def test_forward_in_time_a_row_learns_only_from_earlier_ones():
     assert (before[~late] == after[~late]).all()
     assert np.corrcoef(before[late], NUMBER[late])[0, 1] > 0.25
     assert np.corrcoef(after[late], NUMBER[late])[0, 1] < 0.25
+
+
+def test_a_number_with_few_values_is_cross_fitted_as_a_number():
+    stars = NUMBER.round().clip(-2, 2) + 100
+    features = FeatureSearch(max_features=0, task="number").fit_transform(X, stars)
+    assert features["product_usual"].corr(stars) > 0.25
 
 
 def test_rows_with_no_target_teach_nothing():

@@ -9,12 +9,17 @@ from sklearn.preprocessing import PolynomialFeatures
 from support import curved_table
 
 from featurebook.features.columns import BLOCK_ROWS, as_columns
-from featurebook.features.contrasts import contrast, fit_by_class, left_out_distances
+from featurebook.features.contrasts import contrast, fit_by_class
 from featurebook.features.curves import fit_curve
 from featurebook.formulas.compute import compute
+from featurebook.formulas.text import text_of
 from featurebook.formulas.tree import Column
 
 TABLE = curved_table(2 * BLOCK_ROWS + 1, classes=3)  # the last block has a single row
+
+
+def r2_of(curve):
+    return 1 - (curve.residual_spread / curve.response_spread) ** 2
 
 
 @pytest.mark.parametrize("degree", [1, 2, 5])
@@ -23,16 +28,15 @@ def test_against_statsmodels(degree, rows):
     x, response = TABLE.m0[:rows] + 2, TABLE.m1[:rows]
     curve = fit_curve(x, response, degree)
     expected = sm.OLS(response, np.vander(x, degree + 1, increasing=True)).fit()
-    assert_allclose(curve.coefficients, expected.params, rtol=1e-6)
     assert_allclose(curve.residual(x, response), expected.resid, atol=1e-9)
-    assert curve.r2 == pytest.approx(expected.rsquared)
+    assert r2_of(curve) == pytest.approx(expected.rsquared)
     assert (curve.degree, curve.rows) == (degree, rows)
 
 
 def test_several_predictors():
     inputs = TABLE[["m0", "m1", "m2"]] + 5
     expected = sm.OLS(TABLE.m3, PolynomialFeatures(2).fit_transform(inputs)).fit()
-    assert_allclose(fit_curve(inputs, TABLE.m3, 2).coefficients, expected.params, atol=1e-8)
+    assert_allclose(fit_curve(inputs, TABLE.m3, 2)(inputs), expected.fittedvalues, atol=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -52,8 +56,8 @@ def test_banknote_curves(banknotes, response, degree, label, coefficients, r2):
         curve = fit_curve(x, observed, degree)
     else:
         curve = fit_by_class([x], observed, y.to_numpy(), 2, degree)[label]
-    assert_allclose(curve.coefficients[::-1], coefficients, atol=1e-10, rtol=0)
-    assert curve.r2 == pytest.approx(r2, abs=1e-6)
+    assert_allclose(np.polyfit(x, curve(x), degree), coefficients, atol=1e-10, rtol=0)
+    assert r2_of(curve) == pytest.approx(r2, abs=1e-6)
 
 
 @pytest.mark.parametrize("degree", range(1, 11))
@@ -86,13 +90,8 @@ def test_the_printed_formula_reproduces_the_curve(degree, start, unit, level):
     table = pd.DataFrame({"year": start + unit * TABLE.m0[:300]})
     response = level + TABLE.m1[:300]
     curve = fit_curve(table, response, degree)
-    printed = table.eval(curve.formula(["year"]))
+    printed = table.eval(text_of(curve.expression([Column("year")])))
     assert np.abs(printed - curve(table)).max() < 1e-4 * response.std()
-
-
-def test_a_formula_is_centred_and_short():
-    curve = fit_curve([2001, 2002, 2003, 2004, 2005], [7, 2, 1, 4, 11], degree=2)
-    assert curve.formula(["year"]) == "1 + 1 * (year - 2003) + 2 * (year - 2003)**2"
 
 
 @pytest.mark.parametrize("degree", [0, 1, 2, 10])
@@ -117,14 +116,3 @@ def test_a_class_with_no_rows_gets_the_curve_of_all_rows():
     x, response = as_columns(TABLE[["m0", "m3"]][:50])
     curves = fit_by_class([x], response, np.arange(50) % 2, classes=3, degree=2)
     assert_allclose(curves[2](x), np.polyval(np.polyfit(x, response, 2), x))
-
-
-def test_left_out_distances_are_those_of_a_refit_without_the_row():
-    x, response = as_columns(TABLE[["m0", "m3"]][:30])
-    y = np.arange(30) % 2
-    found = left_out_distances(fit_by_class([x], response, y, 2, degree=2), [x], response, y)
-    for row in range(30):
-        for label in (0, 1):
-            others = (y == label) & (np.arange(30) != row)
-            fitted = np.polyval(np.polyfit(x[others], response[others], 2), x[row])
-            assert found[label, row] == pytest.approx(abs(response[row] - fitted))

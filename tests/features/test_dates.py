@@ -118,12 +118,12 @@ def test_the_days_since_a_fixed_date_count_time():
     when = moments("2013-01-01", 304)
     X = pd.DataFrame({"when": when, "opened": pd.Timestamp("2010-01-01")})
     assert "days_from_opened_to_when" in stems(PrepareColumns().fit(X))
-    assert "days_from_opened_to_when" not in stems(PrepareColumns().fit(X, times=when))
+    assert "days_from_opened_to_when" in PrepareColumns().fit(X, times=when).left_out_
 
 
-def test_the_year_of_another_date_stops_at_the_last_one_seen():
+def test_a_year_stops_at_the_last_one_seen():
     X = moments("2000-01-01", 3650).to_frame("joined")
-    preparation = PrepareColumns().fit(X, times=np.arange(ROWS))
+    preparation = PrepareColumns().fit(X)
     later = pd.DataFrame({"joined": pd.to_datetime(["2005-05-05", "2012-05-05"])})
     assert preparation.transform(later)["joined_year"].tolist() == [2005, 2009]
 

@@ -78,7 +78,7 @@ def test_a_new_name_never_collides():
     assert list(features) == ["m0", "m1_residual_2", "m1_residual", "m3_contrast"]
 
 
-@BOTH
+@pytest.mark.parametrize("kind", [RegressionFeatures, ContrastSearch, TableRecipe])
 def test_rows_without_a_class_get_features_and_do_not_reach_the_fit(kind):
     X, y = split(curved_table())
     X.iloc[:10] *= 50
@@ -119,11 +119,15 @@ def test_bad_options_are_named(banknotes, options, message):
         RegressionFeatures(**options).fit(*banknotes)
 
 
+def test_the_recipe_names_a_column_that_is_not_numeric(banknotes):
+    X, y = banknotes
+    with pytest.raises(InputError, match="'note' is not numeric"):
+        RegressionFeatures().fit(X.assign(note="a"), y)
+
+
 @BOTH
 def test_bad_data_is_named(banknotes, kind):
     X, y = banknotes
-    with pytest.raises(InputError, match="'note' is not numeric"):
-        kind().fit(X.assign(note="a"), y)
     with pytest.raises(InputError, match="1 class"):
         kind().fit(X, y * 0)
     with pytest.raises(ValueError, match="same order"):

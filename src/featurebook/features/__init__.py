@@ -1,10 +1,10 @@
-"""The method: curves, the recipe, the search and the saved model.
+"""The method: curves, the recipe, the encodings and the search.
 
 To follow it, read in this order:
 
 1. `curves` and `contrasts`: the residual and the contrast.
 2. `recipe` and `roles`: the tutorial's recipe, and how it chooses its columns.
-3. `preparation` and `table_recipe`: categories, gaps and wild values.
-4. `contrast_search`, then `search`: features that must earn their place.
-5. `feature_files` and `model`: what a run writes.
+3. `preparation`, `encodings` and `table_recipe`: gaps, levels, codes, words and dates.
+4. `search`: features that must earn their place.
+5. `feature_files`: what a run writes.
 """

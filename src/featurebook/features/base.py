@@ -1,7 +1,7 @@
 """What the transformers share: scikit-learn's conventions for input, output and names."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
 from typing import TYPE_CHECKING, ClassVar, Self, overload
@@ -21,13 +21,9 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from featurebook.arrays import Floats, Integers, Labels, Matrix
+from featurebook.arrays import Floats, Labels, Matrix
 from featurebook.errors import InputError
-from featurebook.features.columns import NUMBER_KINDS, Columns, as_columns
-from featurebook.features.contrasts import fit_by_class
-from featurebook.features.curves import Curve
 from featurebook.features.encodings.codes import HeldOut
-from featurebook.features.sampling import encode
 from featurebook.features.target import Classes, Numbers, Target, as_target
 from featurebook.formulas.parse import kinds_of
 from featurebook.formulas.tree import Formula
@@ -143,10 +139,6 @@ class Transformer(TransformerMixin, BaseEstimator):
             self.classes_ = np.array(target.labels)
         return target
 
-    def _read_classes(self, y: Labels | None, rows: int) -> Integers:
-        """Learn `classes_`, and give each row's place in it, or -1 for a row with no class."""
-        return self._read_target(Classes(*encode(_as_column(y))), rows).strata
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
@@ -224,35 +216,22 @@ class FormulaTransformer(Transformer):
         self.kinds_ = dict(kinds)
 
 
-class CurveTransformer(Transformer):
-    """A transformer of numbers alone. A gap empties only the features that need it."""
-
-    _min_columns = 2  # a predictor and a response
-
-    def _numbers(self, table: pd.DataFrame) -> Columns:
-        """The table's columns, with any infinity as a gap."""
-        for name, dtype in table.dtypes.items():
-            if dtype.kind not in NUMBER_KINDS:
-                raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
-        return [
-            column if is_complete(column) else np.where(np.isinf(column), np.nan, column)
-            for column in as_columns(table)
-        ]
-
-    def _class_curves(
-        self, x: Columns, response: Floats, codes: Integers, degree: int
-    ) -> dict[Hashable, Curve]:
-        """Each class's curve, from the rows that have all that it needs."""
-        rows = known_rows([*x, response], codes)
-        known = [column[rows] for column in x]
-        curves = fit_by_class(known, response[rows], codes[rows], len(self.classes_), degree)
-        return dict(zip(self.classes_.tolist(), curves, strict=True))
-
-
 def check_lengths(rows: int, **given: Labels | None) -> None:
     for name, labels in given.items():
         if labels is not None and len(labels) != rows:
             raise InputError(f"X has {rows} rows but {name} has {len(labels)}.")
+
+
+def labelled_rows(
+    table: pd.DataFrame, target: Target, groups: Labels | None, times: Labels | None
+) -> tuple[pd.DataFrame, Target, Labels | None, Labels | None]:
+    """The same four, for only the rows that have a target."""
+    check_lengths(len(table), groups=groups, times=times)
+    if target.strata.min() >= 0:
+        return table, target, groups, times
+    rows = np.flatnonzero(target.strata >= 0)
+    groups, times = (None if one is None else pd.Series(one).iloc[rows] for one in (groups, times))
+    return table.iloc[rows], target.take(rows), groups, times
 
 
 def _as_column(y: Labels | None) -> Labels:
@@ -273,19 +252,3 @@ def _as_kind(column: pd.Series, kind: str) -> pd.Series:
         with suppress(TypeError, ValueError):
             return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)
     raise InputError(f"Column '{column.name}' must hold {kind}s, as it did in fit.")
-
-
-def is_complete(column: Floats) -> bool:
-    return bool(np.isfinite(column).all())
-
-
-def known_rows(columns: Columns, codes: Integers) -> slice | Integers:
-    """An index for the rows that have a class, and a value in each of `columns`."""
-    if codes.min() >= 0 and all(map(is_complete, columns)):
-        return slice(None)  # unlike a list of positions, this copies nothing
-    known = codes >= 0
-    for column in columns:
-        known &= np.isfinite(column)
-    if len(np.unique(codes[known])) < len(np.unique(codes[codes >= 0])):
-        raise InputError("A class has no row with a value in each column that its curve uses.")
-    return np.flatnonzero(known)

@@ -30,22 +30,7 @@ def distances(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
     return np.abs(differences, out=differences)
 
 
-def left_out_distances(
-    curves: Sequence[Curve], x: Columns, response: Floats, codes: Integers
-) -> Floats:
-    """The distances of the curves' own training rows, each as if it had been left out.
-
-    A curve bends towards the rows that it was fitted on, so their plain distances flatter it.
-    """
-    result = distances(curves, x, response)
-    for code in np.unique(codes):
-        own = np.flatnonzero(codes == code)
-        residual = curves[code].left_out_residual([column[own] for column in x], response[own])
-        result[code, own] = np.abs(residual)
-    return result
-
-
-def margins(distances: Floats) -> Floats:
+def _margins(distances: Floats) -> Floats:
     """For each class, the distance to the nearest other curve minus the distance to its own.
 
     Two classes give one line, for the second of them: the first's would only mirror it.
@@ -63,7 +48,7 @@ def margins(distances: Floats) -> Floats:
 
 def contrast(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
     """Each row's contrast, which is positive for the class whose curve is nearest."""
-    return margins(distances(curves, x, response))
+    return _margins(distances(curves, x, response))
 
 
 def contrast_names(stem: str, classes: Sequence[Hashable]) -> list[str]:

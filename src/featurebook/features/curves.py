@@ -19,9 +19,6 @@ from featurebook.formulas.tree import Expression, call
 
 ROUNDING = 1e-10  # anything this small, relative to its source, is rounding error
 EXACT_RESIDUAL = 1e-8  # what rounding can leave of an exact fit, in the response's spreads
-MAX_LEVERAGE = 0.999  # a row that alone decides its fitted value would otherwise divide by zero
-FORMULA_DIGITS = 6  # a printed formula is right to about this many digits of the response's spread
-FLOAT_DIGITS = 17  # all that a float holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +37,10 @@ class Curve:
         The standard deviations of the response, and of what the curve leaves of it.
     degree : int
         It is lower than was asked for if the rows could not support that.
-    r2 : float
-        The share of the response's variance that the curve explains.
-    coefficients : ndarray
-        For the uncentred predictors, with the constant first.
 
     Examples
     --------
     >>> curve = fit_curve([2001, 2002, 2003, 2004, 2005], [7, 2, 1, 4, 11], degree=2)
-    >>> curve.formula(["year"])
-    '1 + 1 * (year - 2003) + 2 * (year - 2003)**2'
     >>> curve([2006]).round(6)
     array([22.])
     """
@@ -71,39 +62,9 @@ class Curve:
             residual[np.abs(residual) <= EXACT_RESIDUAL * self.response_spread] = 0
         return residual
 
-    def leverage(self, x: Predictors) -> Floats:
-        """How strongly each of the curve's own training rows pulls it, from 0 to 1."""
-        orthonormal, _ = np.linalg.qr(self.basis.powers(as_columns(x)).T)
-        return np.sum(orthonormal**2, axis=1)
-
-    def left_out_residual(self, x: Predictors, response: Column) -> Floats:
-        """Each training row's residual from the curve that all the other rows would give."""
-        return self.residual(x, response) / (1 - self.leverage(x).clip(max=MAX_LEVERAGE))
-
     @property
     def degree(self) -> int:
         return len(self.basis.terms[-1])
-
-    @property
-    def r2(self) -> float:
-        """The share of the response's variance that the curve explains."""
-        if not self.response_spread:
-            return 0.0
-        return 1 - (self.residual_spread / self.response_spread) ** 2
-
-    @property
-    def coefficients(self) -> Floats:
-        """For the uncentred predictors, with the constant first."""
-        return self.basis.expand(self.weights)
-
-    def formula(self, names: Sequence[str]) -> str:
-        """The curve as Python arithmetic in the predictors' `names`."""
-        digits = FORMULA_DIGITS
-        size = float(np.abs(self.weights).sum())
-        if size > self.response_spread > 0:
-            # Terms that are large beside the response cancel, and need more digits.
-            digits += round(math.log10(size / self.response_spread))
-        return self.basis.formula(self.weights, names, min(digits, FLOAT_DIGITS))
 
     def expression(self, predictors: Sequence[Expression]) -> Expression:
         """The curve of these predictors, centred and scaled as it was fitted."""

@@ -95,7 +95,7 @@ def file_features(
     """
     X = dataset.X
     target = as_target(y)
-    encodings = transformer.held_out(X, target, dataset.groups, dataset.times)
+    encodings = transformer.held_out(X, y, dataset.groups, dataset.times)
     plain = FileFeatures(transformer, dataset.inputs, dataset.usable, encodings)
 
     rows = sample_rows(target.strata, REFITTED_ROWS, seed=0, rare_rows=RARE_CLASS_ROWS)

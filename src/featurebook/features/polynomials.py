@@ -7,7 +7,7 @@ its accuracy. The powers of (x - centre) / spread describe the same curves, and 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -75,18 +75,6 @@ class Basis:
                 np.multiply(line_of[term[:-1]], line_of[term[-1:]], out=line)
         return out
 
-    def expand(self, weights: Floats) -> Floats:
-        """Multiply out the brackets, giving the coefficients of the columns as they were."""
-        coefficients = dict.fromkeys(self.terms, 0.0)
-        for term, weight in zip(self.terms, self._unscale(weights), strict=True):
-            # Each bracket (x - centre) gives either its x or its -centre to a product.
-            for gives_x in product((True, False), repeat=len(term)):
-                choices = list(zip(term, gives_x, strict=True))
-                kept = tuple(predictor for predictor, chosen in choices if chosen)
-                centres = [-self.centres[predictor] for predictor, chosen in choices if not chosen]
-                coefficients[kept] += weight * math.prod(centres)
-        return np.array(list(coefficients.values()))
-
     def expression(self, weights: Floats, predictors: Sequence[Expression]) -> Expression:
         """The polynomial with these weights, in these predictors."""
         parts: list[Expression] = [Constant(float(weights[0]))]
@@ -98,28 +86,3 @@ class Basis:
                 factors.append(scaled if power == 1 else call("**", scaled, power))
             parts.append(call("*", weight, *factors))
         return call("+", *parts) if len(parts) > 1 else parts[0]
-
-    def formula(self, weights: Floats, names: Sequence[str], digits: int) -> str:
-        """The polynomial as Python arithmetic, with `digits` significant digits in each weight."""
-        constant, *coefficients = self._unscale(weights)
-        parts = [f"{constant:z.{digits}g}"]
-        for term, coefficient in zip(self.terms[1:], coefficients, strict=True):
-            sign = "-" if coefficient < 0 else "+"
-            factors = [self._factor(i, names[i], term.count(i)) for i in sorted(set(term))]
-            parts.append(f"{sign} {abs(coefficient):.{digits}g} * {' * '.join(factors)}")
-        return " ".join(parts)
-
-    def _unscale(self, weights: Floats) -> list[float]:
-        """The weights for predictors that are centred, but in their own units."""
-        return [
-            float(weight) / math.prod(self.spreads[predictor] for predictor in term)
-            for term, weight in zip(self.terms, weights, strict=True)
-        ]
-
-    def _factor(self, predictor: int, name: str, power: int) -> str:
-        centre = self.centres[predictor]
-        text = name
-        if centre:
-            sign = "-" if centre > 0 else "+"
-            text = f"({name} {sign} {str(abs(centre)).removesuffix('.0')})"
-        return text if power == 1 else f"{text}**{power}"

@@ -1,5 +1,6 @@
 """Turn a table as it comes, with gaps, levels, words and dates, into complete numbers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
 
@@ -8,17 +9,17 @@ import pandas as pd
 from sklearn.utils import Tags
 
 from featurebook.arrays import Labels, Matrix
-from featurebook.features.base import FormulaTransformer, check_lengths
+from featurebook.features.base import FormulaTransformer, check_lengths, labelled_rows
 from featurebook.features.columns import some_rows
-from featurebook.features.encodings import dates
 from featurebook.features.encodings.codes import Code, HeldOut, repeats
+from featurebook.features.encodings.dates import Part, parts_of_date, spans
 from featurebook.features.encodings.levels import MAX_LEVELS, levels_in, prepare_levels
 from featurebook.features.encodings.numbers import is_flag, prepare_number
 from featurebook.features.encodings.prepared import Prepared, missing_flag
 from featurebook.features.encodings.timeline import Timeline
 from featurebook.features.encodings.words import has_words, prepare_words
 from featurebook.features.splits import make_splits, number_groups
-from featurebook.features.target import Target, as_target
+from featurebook.features.target import Classes, Target, as_target
 from featurebook.formulas.compute import Levels
 from featurebook.names import plain_names
 
@@ -61,26 +62,31 @@ class PrepareColumns(FormulaTransformer):
         groups: Labels | None = None,
         times: Labels | None = None,
     ) -> Self:
-        """Learn how to encode each column from these rows.
+        """Learn how to encode each column, from the rows that have a target.
 
         With `times`, whatever would carry a trend into the future is left out.
         """
         table = self._read(X, reset=True)
         check_lengths(len(table), groups=groups, times=times)
-        timeline = Timeline.of(times)
+        target = None if y is None else self._read_target(y, len(table))
+        if target is not None:
+            table, target, groups, times = labelled_rows(table, target, groups, times)
+        self._task = "class" if isinstance(target, Classes) else "number"
         self.left_out_: dict[str, str] = {}
         self._codes: list[Code] = []
 
+        timeline = Timeline.of(times)
         prepared = []
-        for source, column in table.items():
-            if self.kinds_[str(source)] == "number":
+        for source, kind in self.kinds_.items():
+            column = table[source]
+            if kind == "number":
                 prepared += self._number(column, timeline)
-            elif self.kinds_[str(source)] == "date":
-                prepared += self._date(column, timeline)
+            elif kind == "date":
+                prepared += self._parts(parts_of_date(column), timeline) + _gaps(column)
             else:
-                prepared += self._text(column, timeline, y, groups)
-        date_columns = [name for name, kind in self.kinds_.items() if kind == "date"]
-        prepared += dates.prepare_spans(table[date_columns], timeline)
+                prepared += self._text(column, timeline, target, groups)
+        dates = table[[source for source, kind in self.kinds_.items() if kind == "date"]]
+        prepared += self._parts(spans(dates), timeline)
         self.formulas_ = self._with_plain_names(prepared)
         return self
 
@@ -94,7 +100,7 @@ class PrepareColumns(FormulaTransformer):
         if y is None or not self._codes:
             return HeldOut()
         table = self._read(X, reset=False)
-        target = as_target(y)
+        target = as_target(y, self._task)
         folds = FOLDS if times is None else PERIODS - 1
         splits = make_splits(table, target, folds=folds, groups=groups, times=times)
         by_code = (code.held_out(table[code.source], target, splits) for code in self._codes)
@@ -108,35 +114,26 @@ class PrepareColumns(FormulaTransformer):
             return []
         return prepare_number(source, values)
 
-    def _date(self, column: pd.Series, timeline: Timeline) -> list[Prepared]:
-        source = str(column.name)
+    def _parts(self, parts: Iterable[Part], timeline: Timeline) -> list[Prepared]:
         prepared = []
-        for part, values in dates.varying_parts(column).items():
-            if timeline.is_counted_by(values):
-                self.left_out_[f"{source}_{part}"] = COUNTS_TIME
-            elif part == "year" and not timeline.moments.empty:
-                (year,) = dates.prepare_part(source, part, values)
-                prepared.append(dates.within_range(year, values))
+        for part in parts:
+            if timeline.is_counted_by(part.values):
+                self.left_out_[part.name] = COUNTS_TIME
             else:
-                prepared += dates.prepare_part(source, part, values)
-        return prepared + _gaps(column)
+                prepared += part.prepared
+        return prepared
 
     def _text(
-        self,
-        column: pd.Series,
-        timeline: Timeline,
-        y: Labels | Target | None,
-        groups: Labels | None,
+        self, column: pd.Series, timeline: Timeline, target: Target | None, groups: Labels | None
     ) -> list[Prepared]:
         source = str(column.name)
         levels = levels_in(column)
         if len(levels.texts) <= MAX_LEVELS and timeline.is_counted_by_levels(levels):
             self.left_out_[source] = COUNTS_TIME
             return []
-        if len(levels.texts) <= MAX_LEVELS or y is None:
+        if len(levels.texts) <= MAX_LEVELS or target is None:
             return prepare_levels(source, levels) + _gaps(column)
 
-        target = self._read_target(y, len(column))
         prepared = self._code(source, levels, target) + _words(column, target, groups)
         if not prepared and not column.hasnans:
             self.left_out_[source] = NEVER_REPEATS

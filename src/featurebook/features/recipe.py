@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import ClassVar, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix
 from featurebook.errors import InputError
-from featurebook.features.base import CurveTransformer, known_rows, one_of, whole_number
-from featurebook.features.columns import Columns, blockwise
-from featurebook.features.contrasts import contrast, contrast_names
+from featurebook.features.base import Transformer, one_of, whole_number
+from featurebook.features.columns import NUMBER_KINDS, Columns, as_columns, blockwise
+from featurebook.features.contrasts import contrast, contrast_names, fit_by_class
 from featurebook.features.curves import fit_curve
 from featurebook.features.roles import Roles, best_roles, named_roles, rank_roles
 from featurebook.features.scaling import SCALERS, fit_scaler
@@ -20,7 +21,7 @@ from featurebook.parameters import AUTO, MAX_DEGREE
 Item = TypeVar("Item")
 
 
-class RegressionFeatures(CurveTransformer):
+class RegressionFeatures(Transformer):
     """Replace one column by its residual and another by its contrast, then scale every column.
 
     The residual is what a curve in the predictor misses. The contrast says which class's curve a
@@ -69,6 +70,7 @@ class RegressionFeatures(CurveTransformer):
     0      1.27              -0.55             -1.78
     """
 
+    _min_columns = 2  # a predictor and a response
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {
         "predictor": [str, Integral],  # a DataFrame's columns may be named by numbers
         "residual_of": [str, Integral],
@@ -106,15 +108,18 @@ class RegressionFeatures(CurveTransformer):
     def _fit(self, X: Matrix, y: Labels | None) -> Floats:
         """Fit, and return the unscaled features that the scales were learned from."""
         table = self._read(X, reset=True)
-        columns = self._numbers(table)
-        codes = self._read_classes(y, len(table))
-        labelled = known_rows([], codes)
+        columns = _numbers(table)
+        codes = self._read_target(y, len(table), "class").strata
+        labelled = _known_rows([], codes)
 
         self._assign(self._choose_roles(table.iloc[labelled], codes[labelled]))
         x, residual_of, contrast_of = self._role_columns(columns)
-        rows = known_rows([x, residual_of], codes)
+        rows = _known_rows([x, residual_of], codes)
         self.curve_ = fit_curve(x[rows], residual_of[rows], self.degree)
-        self.class_curves_ = self._class_curves([x], contrast_of, codes, self.degree)
+        rows = _known_rows([x, contrast_of], codes)
+        classes = self.classes_.tolist()
+        curves = fit_by_class([x[rows]], contrast_of[rows], codes[rows], len(classes), self.degree)
+        self.class_curves_ = dict(zip(classes, curves, strict=True))
 
         unscaled = self._unscaled(columns)
         self.offset_, self.scale_ = fit_scaler(self.scaler, unscaled[labelled])
@@ -143,7 +148,7 @@ class RegressionFeatures(CurveTransformer):
         return [columns[position] for position in self._positions]
 
     def _features(self, table: pd.DataFrame) -> Floats:
-        return self._scale(self._unscaled(self._numbers(table)))
+        return self._scale(self._unscaled(_numbers(table)))
 
     def _scale(self, features: Floats) -> Floats:
         """Scale in place, to spare a large table a copy."""
@@ -186,3 +191,30 @@ class RegressionFeatures(CurveTransformer):
             if position not in replaced:
                 arranged.append(column)
         return arranged
+
+
+def _numbers(table: pd.DataFrame) -> Columns:
+    """The table's columns, with any infinity as a gap."""
+    for name, dtype in table.dtypes.items():
+        if dtype.kind not in NUMBER_KINDS:
+            raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
+    return [
+        column if _is_complete(column) else np.where(np.isinf(column), np.nan, column)
+        for column in as_columns(table)
+    ]
+
+
+def _is_complete(column: Floats) -> bool:
+    return bool(np.isfinite(column).all())
+
+
+def _known_rows(columns: Columns, codes: Integers) -> slice | Integers:
+    """An index for the rows that have a class, and a value in each of `columns`."""
+    if codes.min() >= 0 and all(map(_is_complete, columns)):
+        return slice(None)  # unlike a list of positions, this copies nothing
+    known = codes >= 0
+    for column in columns:
+        known &= np.isfinite(column)
+    if len(np.unique(codes[known])) < len(np.unique(codes[codes >= 0])):
+        raise InputError("A class has no row with a value in each column that its curve uses.")
+    return np.flatnonzero(known)

@@ -118,7 +118,7 @@ def choose_roles(
     named = named_roles(asked, list(X.columns))
     if named is not None:
         return named
-    ranking = rank_roles(X, np.where(target.codes < 0, np.nan, target.codes), asked)
+    ranking = rank_roles(X, target.codes, asked)
     if ranking.empty:
         return None
     rows = min(RANKING_ROWS, len(X) if groups is None else number_groups(X, groups).max() + 1)

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import pandas as pd
 
 from featurebook.arrays import Labels, Matrix
-from featurebook.features.base import FormulaTransformer, one_of, whole_number
+from featurebook.features.base import FormulaTransformer, labelled_rows, one_of, whole_number
 from featurebook.features.columns import some_rows
 from featurebook.features.contrasts import contrast_names, fit_by_class
 from featurebook.features.curves import Curve, fit_curve
@@ -82,9 +82,10 @@ class TableRecipe(FormulaTransformer):
         groups: Labels | None = None,
         times: Labels | None = None,
     ) -> Self:
-        """Learn every step from these rows."""
+        """Learn every step from the rows that have a target."""
         table = self._read(X, reset=True)
         target = self._read_target(y, len(table))
+        table, target, groups, times = labelled_rows(table, target, groups, times)
         self.preparation_ = PrepareColumns().fit(table, target, groups, times)
         self.predictor_, self.residual_of_, self.contrast_of_ = self._roles(table, target, groups)
 

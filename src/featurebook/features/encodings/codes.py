@@ -80,12 +80,11 @@ class Code:
             table = dict(zip(texts, numbers.tolist(), strict=True))
             return Named(name, Lookup(Column(source), table, default))
 
-        known = target.strata >= 0
-        codes = levels.codes[known]
+        codes = levels.codes
         means = []
         prepared = []
         for stratum, (suffix, words) in _outcomes(target, len(texts)).items():
-            outcome = _outcome(target, stratum)[known]
+            outcome = _outcome(target, stratum)
             smoothing = _smoothing(codes, outcome)
             overall = float(outcome.mean())
             usual = overall + _differences(codes, outcome, len(texts), smoothing)[:-1]
@@ -137,7 +136,7 @@ def _outcomes(target: Target, levels: int) -> dict[int, tuple[str, str]]:
     """The strata to encode, each with the end of its name and the start of its words."""
     if not isinstance(target, Classes) or len(target.labels) == 2:
         return {1: ("", "usual outcome for")}
-    sizes = np.bincount(target.codes[target.codes >= 0])
+    sizes = np.bincount(target.codes)
     commonest = np.argsort(-sizes, kind="stable")[: max(1, MOST_ENTRIES // levels)]
     return {
         code: (f"_{target.labels[code]}", f"usual share of {target.labels[code]} for")

@@ -1,7 +1,7 @@
 """The parts of a date that a model can use, and the days from one date to another."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from featurebook.arrays import Floats
 from featurebook.features.encodings.numbers import NumberRule
 from featurebook.features.encodings.prepared import Prepared, flag
-from featurebook.features.encodings.timeline import Timeline
 from featurebook.formulas.compute import compute
 from featurebook.formulas.tree import Column, call
 
@@ -24,66 +23,71 @@ LEVEL_NAMES = {"weekday": dict(enumerate(WEEKDAYS)), "month": dict(enumerate(MON
 PARTNERS = 3  # a date is set against this many before it, so that pairs do not swamp a table
 
 
-def varying_parts(dates: pd.Series) -> dict[str, Floats]:
-    """Each row's value of each part that varies."""
+class Part(NamedTuple):
+    """A number that dates give each row, and the columns that it becomes."""
+
+    name: str
+    values: Floats
+    prepared: list[Prepared]
+
+
+def parts_of_date(dates: pd.Series) -> Iterator[Part]:
+    """Those that vary."""
     source = str(dates.name)
-    values = compute([call(part, Column(source)) for part in PARTS], dates.to_frame(source))
-    parts = {part: line for part, line in zip(PARTS, values.T, strict=True) if _varies(line)}
-    if (dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all():
-        # The day is a convention, and its weekday an accident.
-        parts.pop("weekday", None)
-        parts.pop("day_of_year", None)
-    return parts
+    is_monthly = (dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all()
+    # In monthly data the day is a convention, and its weekday an accident.
+    parts = ("year", "month", "hour") if is_monthly else PARTS
+    lines = compute([call(part, Column(source)) for part in parts], dates.to_frame(source)).T
+    for part, values in zip(parts, lines, strict=True):
+        if _varies(values):
+            prepare = _flags if part in LEVEL_NAMES else _number
+            yield Part(f"{source}_{part}", values, prepare(source, part, values))
 
 
-def prepare_part(source: str, part: str, values: Floats) -> list[Prepared]:
-    """A flag for each month or weekday that occurs, and a number for any other part."""
-    name = f"{source}_{part}"
-    value = call(part, Column(source))
-    if part in LEVEL_NAMES:
-        within = "in" if part == "month" else "on a"
-        return [
-            flag(
-                f"{name}={level[:3]}",
-                source,
-                call("==", value, number),
-                f"{source} is {within} {level}",
-                f"{source} is not {within} {level}",
-            )
-            for number, level in LEVEL_NAMES[part].items()
-            if (values == number).any()
-        ]
-    words = f"{part.replace('_', ' ')} of {source}"
-    rule = NumberRule.fit(values)
-    if part in PERIODS:
-        filled = call("fill", value, rule.median)
-        return [Prepared(name, filled, words, source, "cycle", filled, period=PERIODS[part])]
-    return [rule.prepared(name, source, value, words)]
-
-
-def within_range(year: Prepared, values: Floats) -> Prepared:
-    """A later year counts as the last one of training."""
-    held = call("clip", year.expression, np.nanmin(values), np.nanmax(values))
-    return replace(year, expression=held, plain=held)
-
-
-def prepare_spans(dates: pd.DataFrame, timeline: Timeline) -> Iterator[Prepared]:
+def spans(dates: pd.DataFrame) -> Iterator[Part]:
     """The days from each date to its neighbours, counted from the one that is usually earlier."""
     names = list(dates.columns)
     for place, end in enumerate(names):
         for start in names[max(0, place - PARTNERS) : place]:
-            if _is_time_of_day(dates[start]) != _is_time_of_day(dates[end]):
-                continue
             days = compute([call("days_between", Column(start), Column(end))], dates)[:, 0]
-            if _varies(days) and not timeline.is_counted_by(days):
+            if _varies(days) and _is_time_of_day(dates[start]) == _is_time_of_day(dates[end]):
                 is_forward = np.nanmedian(days) >= 0
                 yield _span(start, end, days) if is_forward else _span(end, start, -days)
 
 
-def _span(start: str, end: str, days: Floats) -> Prepared:
+def _flags(source: str, part: str, values: Floats) -> list[Prepared]:
+    """One for each month or weekday that occurs."""
+    within = "in" if part == "month" else "on a"
+    return [
+        flag(
+            f"{source}_{part}={level[:3]}",
+            source,
+            call("==", call(part, Column(source)), number),
+            f"{source} is {within} {level}",
+            f"{source} is not {within} {level}",
+        )
+        for number, level in LEVEL_NAMES[part].items()
+        if (values == number).any()
+    ]
+
+
+def _number(source: str, part: str, values: Floats) -> list[Prepared]:
+    name = f"{source}_{part}"
+    words = f"{part.replace('_', ' ')} of {source}"
+    rule = NumberRule.fit(values)
+    filled = call("fill", call(part, Column(source)), rule.median)
+    if part in PERIODS:
+        return [Prepared(name, filled, words, source, "cycle", filled, period=PERIODS[part])]
+    # A later year counts as the last one of training, or its trend would run on for ever.
+    year = call("clip", filled, rule.low, rule.high)
+    return [Prepared(name, year, words, source, "number", year)]
+
+
+def _span(start: str, end: str, days: Floats) -> Part:
     value = call("days_between", Column(start), Column(end))
     name = f"days_from_{start}_to_{end}"
-    return NumberRule.fit(days).prepared(name, end, value, f"days from {start} to {end}")
+    prepared = NumberRule.fit(days).prepared(name, end, value, f"days from {start} to {end}")
+    return Part(name, days, [prepared])
 
 
 def _is_time_of_day(dates: pd.Series) -> bool:

@@ -43,8 +43,8 @@ def telling_words(levels: Levels, target: Target, group_of_row: Integers | None)
     shape = (len(levels.texts), len(vocabulary))
     in_text = sparse.csc_array((np.ones(len(levels.words)), places), shape).sign()
     common = np.flatnonzero(in_text.sum(axis=0) >= MIN_TEXTS)
-    rows = np.flatnonzero((levels.codes >= 0) & (target.strata >= 0))
-    if len(common) == 0 or len(rows) == 0:
+    rows = np.flatnonzero(levels.codes >= 0)
+    if len(common) == 0:
         return []
 
     in_row = in_text[:, common].tocsr()[levels.codes[rows]]
