@@ -157,7 +157,8 @@ def test_the_export_is_readable(lab, tmp_path):
 
     with lab.page.context.new_page() as page:
         page.goto((tmp_path / "chapter.html").as_uri())
-        assert re.findall(r"</?(?:p|h\d|th|table|details|img)\b", page.inner_text("body")) == []
+        shown = " ".join(page.locator(".jp-RenderedHTMLCommon").all_inner_texts())
+        assert shown and re.findall(r"</?(?:p|h\d|th|table|details|img)\b", shown) == []
         assert cells[0].source.startswith(f"# {page.inner_text('h1')}")
         assert page.locator("table thead th").count() and page.locator("table tbody th").count()
         solutions = sum(cell.source.count("<details>") for cell in cells)
@@ -213,6 +214,7 @@ def test_a_syntax_error_among_the_parameters_gives_no_fresh_results(lab):
     code = [cell for cell in lab.save().cells if cell.cell_type == "code"]
     failed = code[0].execution_count
     fresh = [cell for cell in code if (cell.execution_count or 0) >= failed]
+    print([(c.execution_count, [o.output_type for o in c.outputs]) for c in code])
     kinds = {output.output_type for cell in fresh for output in cell.outputs}
     assert not any("image/png" in o.get("data", {}) for cell in fresh for o in cell.outputs)
     assert "error" in kinds and len(fresh) <= 2

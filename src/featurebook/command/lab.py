@@ -5,6 +5,7 @@ import json
 import os
 import sysconfig
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
 
 from featurebook.command.chapters import (
@@ -44,9 +45,7 @@ def open_lab(folder: Path, jupyter_options: Sequence[str]) -> None:
 
     # JupyterLab's terminals then find this command, even if its environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    first = folder.absolute() / chapters[0].name
-    # Its terminals open in the root folder, which would otherwise be the current one.
-    options = [str(first), f"--ServerApp.root_dir={first.parent}", *jupyter_options]
+    options = [str(folder.absolute() / chapters[0].name), *jupyter_options]
     if os.name == "posix":
         # Left to itself it may start a login shell, which sets PATH afresh.
         shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
@@ -54,7 +53,8 @@ def open_lab(folder: Path, jupyter_options: Sequence[str]) -> None:
 
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(options)
+    with chdir(folder):  # its terminals open in the current folder
+        LabApp.launch_instance(options)
 
 
 def warn_of_old_copies(folder: Path) -> None:
