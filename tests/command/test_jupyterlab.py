@@ -44,6 +44,7 @@ def serving(home, folder):
         "PATH": os.defpath,
         "SHELL": shutil.which("bash") or "sh",
         "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+        "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
         "OMP_NUM_THREADS": "1",
     }
     line = [*COMMAND, "lab", folder, "--", *SERVER_OPTIONS]
@@ -214,7 +215,6 @@ def test_a_syntax_error_among_the_parameters_gives_no_fresh_results(lab):
     code = [cell for cell in lab.save().cells if cell.cell_type == "code"]
     failed = code[0].execution_count
     fresh = [cell for cell in code if (cell.execution_count or 0) >= failed]
-    print([(c.execution_count, [o.output_type for o in c.outputs]) for c in code])
     kinds = {output.output_type for cell in fresh for output in cell.outputs}
     assert not any("image/png" in o.get("data", {}) for cell in fresh for o in cell.outputs)
     assert "error" in kinds and len(fresh) <= 2

@@ -207,9 +207,14 @@ def test_banknotes_that_the_lessons_cannot_use_still_give_the_chapters(command, 
 
 def test_a_long_step_shows_progress_in_a_log(command, tmp_path, monkeypatch):
     monkeypatch.setattr("featurebook.command.progress.LOG_SECONDS", 0.01)
-    own = write_notebook(tmp_path / "own", "degree = 2", "import time; time.sleep(0.3)", "pass")
+    slow = """line = display({"text/plain": ""}, raw=True, display_id=True)
+for news in ("half done", ""):
+    line.update({"text/plain": news}, raw=True)
+    time.sleep(0.5)"""
+    own = write_notebook(tmp_path / "own", "import time\ndegree = 2", slow, "pass")
     printed = command("run", "--notebooks", own, "--out", "out")
-    assert "2 of 3 cells: 01_own.ipynb" in printed.err and "4 of 3" not in printed.err
+    assert "2 of 3 cells: 01_own.ipynb (half done)" in printed.err
+    assert "4 of 3" not in printed.err and "half done" not in page_of(tmp_path / "out")
 
 
 def test_a_failing_attempt_at_an_exercise_does_not_fail_the_run(command, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import papermill
@@ -64,17 +65,30 @@ def _execute(job: Job, folder: Path, progress: Progress, kernel: Kernel) -> Exec
     """Run a job in a new folder. A failure is returned, since other jobs may still be wanted."""
     chapter = job.chapter
     try:
-        with progress.step(chapter.path.name):
+        with progress.step(chapter.path.name) as tell:
             folder.mkdir()
             connection = kernel.connect()
             connection.reset(folder, chapter.path.absolute().parent, is_last=chapter.edited)
-            notebook = _run_notebook(job, connection, progress.count_cell)
+            notebook = _run_notebook(job, connection, progress.count_cell, tell)
         execution = Execution(job, folder, notebook)
     except Exception as error:
         execution = _failure(job, folder, error)
     if chapter.edited or execution.error:
         kernel.stop()  # there is no telling what state it is in
     return execution
+
+
+class RelayingClient(PapermillNotebookClient):
+    """Passes on a line that a cell keeps rewriting, as `analyse` does to show its progress."""
+
+    tell: Callable[[str], None]
+
+    def process_message(
+        self, msg: dict[str, Any], cell: NotebookNode, cell_index: int
+    ) -> NotebookNode | None:
+        if msg["msg_type"] == "update_display_data":
+            self.tell(msg["content"]["data"].get("text/plain", "").partition("\n")[0])
+        return super().process_message(msg, cell, cell_index)
 
 
 class OpenKernelEngine(Engine):
@@ -87,15 +101,17 @@ class OpenKernelEngine(Engine):
         kernel_name: str,
         connection: Connection,
         count_cell: Callable[[], None],
+        tell: Callable[[str], None],
         **unused: object,
     ) -> None:
-        client = PapermillNotebookClient(
+        client = RelayingClient(
             nb_man,
             connection.manager,
             coalesce_streams=True,  # printed text arrives in pieces that depend on timing
             on_cell_start=lambda cell, cell_index: _count_if_saved(cell, count_cell),
         )
         client.kc = connection.client
+        client.tell = tell
         client.execute()
         for cell in nb_man.nb.cells:
             if cell.cell_type == "code" and MAY_FAIL in cell.metadata.tags:
@@ -105,7 +121,9 @@ class OpenKernelEngine(Engine):
 papermill_engines.register(ENGINE, OpenKernelEngine)
 
 
-def _run_notebook(job: Job, connection: Connection, count_cell: Callable[[], None]) -> NotebookNode:
+def _run_notebook(
+    job: Job, connection: Connection, count_cell: Callable[[], None], tell: Callable[[str], None]
+) -> NotebookNode:
     # Given as a notebook and not as a path, in which papermill would try to fill in any braces.
     notebook = papermill.execute_notebook(
         nbformat.from_dict(job.chapter.notebook),
@@ -117,6 +135,7 @@ def _run_notebook(job: Job, connection: Connection, count_cell: Callable[[], Non
         progress_bar=False,
         connection=connection,
         count_cell=count_cell,
+        tell=tell,
     )
     notebook.metadata.papermill.input_path = None  # it would be the whole notebook again
     # papermill takes sys.exit(0) for success, and skips the remaining cells in silence.

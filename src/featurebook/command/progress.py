@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Lock, Thread
 from typing import Self
@@ -24,7 +24,7 @@ class Progress:
     def __init__(self, cells: int) -> None:
         self._cells = cells
         self._cells_done = 0
-        self._steps: list[str] = []
+        self._steps: dict[object, str] = {}
         self._lock = Lock()
         self._closed = Event()
         self._thread = Thread(target=self._show, daemon=True)
@@ -43,17 +43,22 @@ class Progress:
     def steps(self) -> str:
         """What is under way, as in "06_evaluation.ipynb, 07_search.ipynb"."""
         with self._lock:
-            return ", ".join(dict.fromkeys(self._steps))
+            return ", ".join(dict.fromkeys(self._steps.values()))
 
     @contextmanager
-    def step(self, name: str) -> Iterator[None]:
-        with self._lock:
-            self._steps.append(name)
+    def step(self, name: str) -> Iterator[Callable[[str], None]]:
+        """Show a name for a while. It gives a function that adds how far that step has come."""
+
+        def tell(news: str) -> None:
+            with self._lock:
+                self._steps[tell] = f"{name} ({news})" if news else name
+
+        tell("")
         try:
-            yield
+            yield tell
         finally:
             with self._lock:
-                self._steps.remove(name)
+                del self._steps[tell]
 
     def count_cell(self) -> None:
         with self._lock:
