@@ -15,9 +15,8 @@ import nbformat
 import pandas as pd
 import pytest
 from IPython.display import display
+from support import ROOT
 
-ROOT = Path(__file__).parents[1]
-CHAPTERS = sorted(ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"))
 STORY_MARK = "> **With the defaults.** "
 
 

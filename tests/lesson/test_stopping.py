@@ -1,23 +1,36 @@
-"""What a real kernel does with the cells that follow a refused parameter."""
+"""What a real kernel does with the cells that follow a bad parameter."""
 
 import time
-from contextlib import closing
 
-from jupyter_core.utils import run_sync
+import pytest
+from jupyter_client.manager import run_kernel
 
-from featurebook.command.kernel import Connection
+pytestmark = pytest.mark.slow
 
 BROWSER_DELAY = 0.2  # seconds
 
 
-def test_a_cell_that_the_browser_sends_late_is_cancelled_too(tmp_path):
-    with closing(Connection(tmp_path)) as connection:
-        assert connection.warm_up()
-        client = connection.client
-        run = run_sync(client.execute_interactive)
-        run("from featurebook.lesson import begin", allow_stdin=False, timeout=120)
+@pytest.fixture(scope="module")
+def client():
+    with run_kernel() as client:
+        run(client, "from featurebook.lesson import begin")
+        yield client
 
-        client.execute("begin({'degree': 11}, 'degree')")
-        time.sleep(BROWSER_DELAY)
-        reply = run("print('stale results')", allow_stdin=False, timeout=120)
-    assert reply["content"]["status"] == "aborted"
+
+def run(client, code):
+    return client.execute_interactive(code, allow_stdin=False, timeout=120)["content"]
+
+
+def test_a_cell_that_the_browser_sends_late_is_cancelled_too(client):
+    run(client, "degree = 11")
+    client.execute("begin(globals(), 'degree')")
+    time.sleep(BROWSER_DELAY)
+    assert run(client, "print('stale results')")["status"] == "aborted"
+
+
+def test_a_failed_parameters_cell_stops_the_chapter_until_it_is_mended(client):
+    set_up = "run = begin(globals(), 'scaler')"
+    assert run(client, 'scaler = "minmax')["ename"] == "SyntaxError"
+    assert "Correct the parameters cell" in run(client, set_up)["evalue"]
+    run(client, 'scaler = "minmax"')
+    assert run(client, set_up)["status"] == "ok"

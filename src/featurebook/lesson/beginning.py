@@ -15,7 +15,7 @@ from featurebook.lesson.stopping import refuse_after_a_failure, stopping_at_a_re
 from featurebook.names import fold
 from featurebook.parameters import AUTO, ROLES, Settings
 from featurebook.tables.dataset import Dataset, open_dataset
-from featurebook.wording import counted, quoted
+from featurebook.wording import counted, listed, quoted
 
 FOLDERS = Path("reports/notebook")  # each table has its own folder in here
 
@@ -43,15 +43,15 @@ def begin(
         refuse_after_a_failure()
         settings = _settings(namespace, names)
         out = output_folder(namespace.get("out", AUTO), table or settings.data)
-        if table:
-            run = Run(settings, out, target)
-            show_text(_heading(table, target))
-        else:
-            run = _read(settings, out)
+        run = Run(settings, out, target) if table else _read(settings, out)
         understood = run.settings.as_values() | {"target": run.target}
+        chosen = {}
         if set(ROLES) & set(names):
-            understood |= dict(zip(ROLES, run.roles, strict=True))
+            roles = dict(zip(ROLES, run.roles, strict=True))
+            chosen = {role: name for role, name in roles.items() if understood[role] == AUTO}
+            understood |= roles
 
+    show_text(*_introduction(run, table, chosen))
     namespace.update({name: understood[name] for name in names if name in namespace})
     use_table_format()
     use_style(_words_of(run.dataset) if run.dataset else ())
@@ -76,14 +76,20 @@ def output_folder(out: object, data: str) -> Path:
 
 def _read(settings: Settings, out: Path) -> Run:
     dataset = open_dataset(settings)
-    target = str(dataset.y.name)
-    size = f"It has {counted(len(dataset.y), 'usable row')}."
-    show_text(f"{_heading(dataset.source.name, target)} {size}", *dataset.notes)
-    return Run(_free_absent_roles(settings, dataset), out, target, dataset)
+    return Run(_free_absent_roles(settings, dataset), out, str(dataset.y.name), dataset)
 
 
-def _heading(table: str, target: str) -> str:
-    return f"The table is {quoted(table)}, and the target is {quoted(target)}."
+def _introduction(run: Run, table: str, chosen: Mapping[str, str]) -> list[str]:
+    """The table, the target, and everything that was guessed."""
+    name = run.dataset.source.name if run.dataset else table
+    paragraphs = [f"The table is {quoted(name)}, and the target is {quoted(run.target)}."]
+    if run.dataset:
+        paragraphs[0] += f" It has {counted(len(run.dataset.y), 'usable row')}."
+        paragraphs += run.dataset.notes
+    if chosen:
+        choices = [f"{role} = {quoted(column)}" for role, column in chosen.items()]
+        paragraphs.append(f"Chosen for this table: {listed(choices)}.")
+    return paragraphs
 
 
 def _free_absent_roles(settings: Settings, dataset: Dataset) -> Settings:

@@ -11,7 +11,7 @@ from featurebook.features.ranking import rank_columns
 from featurebook.features.roles import Roles, best_roles, curve_columns, rank_roles
 from featurebook.features.sampling import sample_rows
 from featurebook.features.target import as_target
-from featurebook.parameters import AUTO, ROLES, Settings
+from featurebook.parameters import ROLES, Settings
 from featurebook.tables.dataset import Dataset
 from featurebook.wording import counted, listed, number, quoted
 
@@ -36,7 +36,7 @@ class ReadyTable:
     roles : tuple of str
         The predictor and the two responses: as named, or else the best for this table.
     notes : list of str
-        A sentence for each thing that was chosen, changed or left out.
+        A sentence for each thing that was changed or left out.
     """
 
     rows: pd.DataFrame
@@ -50,8 +50,7 @@ def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
     numbers = curve_columns(dataset.X)
     if dataset.y.dtype != "category" or len(numbers) < len(ROLES):
         raise _unfit(dataset, "a class and three number columns that vary")
-    asked = dataset.roles(settings)
-    roles = best_roles(rank_roles(dataset.X, dataset.y, asked))
+    roles = best_roles(rank_roles(dataset.X, dataset.y, dataset.roles(settings)))
 
     table = dataset.X[[name for name in dataset.X if name in (*numbers, *roles)]]
     rows = _sample(table.dropna(subset=list(roles)).join(dataset.y), dataset)
@@ -62,7 +61,7 @@ def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
         need = f"{FEWEST_ROWS} different rows without gaps, and {fewest} in each of two classes"
         raise _unfit(dataset, need)
 
-    notes = [*_left_out(rows, dataset), *_chosen(asked, roles)]
+    notes = _left_out(rows, dataset)
     for name in rows.columns.drop(target):
         rows[name], changes = _tamed(rows[name])
         notes += changes
@@ -130,15 +129,6 @@ def _left_out(rows: pd.DataFrame, dataset: Dataset) -> list[str]:
 
 def _too_kind(reason: str) -> str:
     return f"{reason}, but the lessons deal rows at random. Quote the report's scores, not these."
-
-
-def _chosen(asked: Roles, roles: Roles) -> list[str]:
-    chosen = [
-        f"{role} = {quoted(column)}"
-        for role, name, column in zip(ROLES, asked, roles, strict=True)
-        if name == AUTO
-    ]
-    return [f"Chosen for this table: {listed(chosen)}."] if chosen else []
 
 
 def _tamed(column: pd.Series) -> tuple[pd.Series, list[str]]:
