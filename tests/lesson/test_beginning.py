@@ -27,7 +27,7 @@ def test_false_means_false():
 
 def test_setting_data_is_enough_and_every_guess_is_told(tmp_path, capsys):
     curved_table().rename(columns={"class": "kind"}).to_csv(tmp_path / "mine.csv", index=False)
-    namespace = {"data": str(tmp_path / "mine.csv"), "target": "class"} | ROLES
+    namespace = {"data": str(tmp_path / "mine.csv"), "target": "auto"} | ROLES
     run = begin(namespace, *ROLES)
     assert [namespace[name] for name in ("target", *ROLES)] == ["kind", "m0", "m1", "m3"]
 
@@ -36,6 +36,12 @@ def test_setting_data_is_enough_and_every_guess_is_told(tmp_path, capsys):
     assert run.dataset.target_reason in first and run.dataset.target_reason
     assert "predictor = ‘m0’, residual_of = ‘m1’ and contrast_of = ‘m3’" in first
     assert str(tmp_path) not in first
+
+
+def test_a_named_target_is_never_guessed_over(run_on):
+    table = curved_table().assign(target=["a", "b", "c"] * 100)
+    assert run_on(table, target="class").target == "class"
+    assert run_on(table, target="target").target == "target"
 
 
 def test_a_chapter_with_its_own_table_names_it_and_reads_nothing(capsys):

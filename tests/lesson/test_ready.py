@@ -80,7 +80,7 @@ def test_thinning_draws_from_the_whole_table():
 UNFIT = {
     "two numbers": curved_table().drop(columns=["m1", "m2"]),
     "no numbers": curved_table().gt(0).replace({True: "high", False: "low"}),
-    "a numeric target": curved_table().assign(**{"class": np.linspace(0, 1, 300) ** 2}),
+    "a numeric target": curved_table().drop(columns="class").rename(columns={"m3": "target"}),
     "few rows": curved_table(30),
     "a tiny second class": curved_table().assign(**{"class": np.arange(300) < 7}),
 }

@@ -70,7 +70,7 @@ def test_papermill_lists_every_parameter_with_its_help_and_the_shared_default(pa
     listed = papermill.inspect_notebook(str(path))
     assert list(listed) == re.findall(r"^\w+", cell.source, re.MULTILINE)
     assert all(about["help"] for about in listed.values())
-    # The capstone has a table of its own to start from.
+    # Each chapter has its own table to start from, and the target follows the table.
     for name in listed.keys() & DEFAULTS.keys() - {"data", "target"}:
         assert ast.literal_eval(listed[name]["default"]) == DEFAULTS[name]
 

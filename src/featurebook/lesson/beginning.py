@@ -64,7 +64,7 @@ def begin(
 
 def _settings(namespace: Mapping[str, object], names: Sequence[str]) -> Settings:
     given = {name: namespace[name] for name in names if name in namespace}
-    if given.get("target") == Settings.target:  # left as it was, so each table's default applies
+    if given.get("target") == AUTO:  # a built-in table's target needs no guess
         del given["target"]
     return Settings.from_values(given)
 
