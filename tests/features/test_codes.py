@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import f_oneway
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import TargetEncoder
 
@@ -35,10 +36,10 @@ TARGETS = {
 
 @pytest.mark.parametrize("kind", TARGETS)
 def test_against_scikit_learns_target_encoder(kind, monkeypatch):
-    monkeypatch.setattr(codes, "SMOOTHING", (7, 7))
+    monkeypatch.setattr(codes, "LEAST_SMOOTHING", 70)
     y = TARGETS[kind]
     splits = make_splits(X, y, folds=5)
-    encoder = TargetEncoder(target_type=kind, smooth=7, cv=splits)
+    encoder = TargetEncoder(target_type=kind, smooth=70, cv=splits)
     expected = encoder.fit_transform(X, y)
     outcomes = as_target(y).observed.T
     for train, test in splits:  # ours measures every fold from the mean of all rows
@@ -56,6 +57,16 @@ def test_the_smoothing_is_the_variance_within_levels_over_that_between():
     usual = PrepareColumns().fit(X, y).transform(X)["product_usual"]
     kept = (usual - y.mean()) / (y.groupby(X["product"]).transform("mean") - y.mean())
     assert_allclose(rows / kept - rows, 4, rtol=0.1)
+
+
+def test_levels_get_a_usual_outcome_only_if_an_analysis_of_variance_tells_them_apart():
+    encoded, differing = [], []
+    for seed in range(20):
+        y = 0.2 * NUMBER + np.random.default_rng(seed).normal(size=ROWS) * 2
+        encoded.append("product_usual" in PrepareColumns().fit(X, y).get_feature_names_out())
+        differing.append(f_oneway(*(own for _, own in y.groupby(X["product"]))).pvalue < 0.05)
+    assert encoded == differing
+    assert 0 < sum(encoded) < 20
 
 
 def test_names_and_words():

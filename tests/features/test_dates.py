@@ -44,6 +44,12 @@ def test_a_zone_keeps_its_own_clock_and_a_gap_is_filled():
     assert found.to_dict("list") == {"when_hour": [9, 11, 10], "when_missing": [0, 0, 1]}
 
 
+def test_pythons_own_dates_are_dates():
+    days = moments("2022-06-01", 500).dt.normalize()
+    found = PrepareColumns().fit_transform(days.dt.date.to_frame())
+    assert found.equals(PrepareColumns().fit_transform(days.to_frame()))
+
+
 def test_monthly_dates_have_no_weekday():
     X = pd.DataFrame({"when": pd.date_range("2020-01-01", periods=30, freq="MS")})
     assert stems(PrepareColumns().fit(X)) == ["when_year", "when_month"]

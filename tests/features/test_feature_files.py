@@ -83,25 +83,32 @@ def test_random_labels_stay_at_chance_with_a_code_and_text(transformer, model):
     def auc(values):
         return cross_val_score(model, values.to_numpy(), y, cv=3, scoring="roc_auc").mean()
 
-    assert features.held_out
-    assert auc(transformer.transform(X)) > 0.7
+    assert auc(y.groupby(X.code).transform("mean").to_frame()) > 0.7
     assert auc(written(features)) < 0.54
 
 
-def test_random_numbers_stay_at_chance_with_a_code_and_text():
-    X = codes_and_text()
-    y = noise(len(X), 1, seed=1)[0].m0
+def weak_signal(X):
+    random = np.random.default_rng(1)
+    return random.normal(size=500)[X.code.astype(int)] + random.normal(scale=2, size=len(X))
+
+
+def test_a_code_that_matters_scores_in_the_file_as_it_does_on_new_rows():
+    X = codes_and_text(6000)
+    y = weak_signal(X)
     recipe = TableRecipe()
-    features = written(file_features(recipe, X, y))
-    assert cross_val_score(RidgeCV(), recipe.transform(X), y).mean() > 0.1
-    assert cross_val_score(RidgeCV(), features, y).mean() < 0.005
+    features = file_features(recipe, X[:2000], y[:2000])
+    model = RidgeCV().fit(written(features), y[:2000])
+    real = model.score(recipe.transform(X[2000:]), y[2000:])
+    assert features.held_out
+    assert cross_val_score(model, recipe.transform(X[:2000]), y[:2000]).mean() > real + 0.2
+    assert cross_val_score(model, written(features), y[:2000]).mean() < real + 0.02
 
 
 def test_blocks_keep_each_training_rows_encoding_beside_other_rows(monkeypatch):
     monkeypatch.setattr(feature_files, "BLOCK_CELLS", 1000)
     inputs = codes_and_text()
     usable = np.arange(len(inputs)) % 8 > 0
-    y = noise(usable.sum(), 1, seed=1)[1]
+    y = weak_signal(inputs[usable])
     preparation = PrepareColumns()
     found = written(file_features(preparation, inputs, y, usable=usable))
     assert_frame_equal(found[~usable], preparation.transform(inputs[~usable]))

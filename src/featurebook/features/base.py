@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Self, overload
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
@@ -204,7 +205,7 @@ class FormulaTransformer(Transformer):
         if reset:
             for name in table.select_dtypes("timedelta"):
                 raise InputError(f"Column '{name}' holds durations. Give them as numbers.")
-            self.kinds_ = kinds
+            self.kinds_ = kinds | {name: "date" for name in kinds if _holds_dates(table[name])}
         for name, kind in self.kinds_.items():
             if kinds[name] != kind:
                 table[name] = _as_kind(table[name], kind)
@@ -242,12 +243,17 @@ def _as_column(y: Labels | None) -> Labels:
     return y if isinstance(y, pd.Series) else column_or_1d(y)
 
 
+def _holds_dates(column: pd.Series) -> bool:
+    """Whether it holds Python's own dates, as pandas reads them from Parquet or a database."""
+    return column.dtype == object and infer_dtype(column) in ("date", "datetime")
+
+
 def _as_kind(column: pd.Series, kind: str) -> pd.Series:
     """Later rows may hold the same things in another dtype, above all when every one is a gap."""
     if kind == "text":
         return column.astype("category")
-    if kind == "date" and column.isna().all():
-        return pd.Series(pd.NaT, column.index)
+    if kind == "date" and (_holds_dates(column) or column.isna().all()):
+        return pd.to_datetime(column.astype(object))
     if kind == "number" and column.dtype.kind != "M":
         with suppress(TypeError, ValueError):
             return pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtri
 
 from featurebook.arrays import Floats, Integers, Split
 from featurebook.features.encodings.levels import levels_in, rows_of_levels
@@ -20,7 +21,8 @@ from featurebook.formulas.tree import Column, Formula, Lookup, Named, call
 from featurebook.names import unique_names
 
 LEAST_REPEATED = 0.2  # the share of rows that must have their level in common with another row
-SMOOTHING = (1.0, 1_000.0)  # the least and the most, in rows
+LEAST_SMOOTHING = 1.0  # in rows
+LUCK = 0.05  # how often levels that do not differ may still get a usual outcome
 MOST_ENTRIES = 1_000_000  # levels times classes; past this, only the commonest classes are encoded
 
 
@@ -83,9 +85,12 @@ class Code:
         codes = levels.codes
         means = []
         prepared = []
-        for stratum, (suffix, words) in _outcomes(target, len(texts)).items():
+        outcomes = _outcomes(target, len(texts))
+        for stratum, (suffix, words) in outcomes.items():
             outcome = _outcome(target, stratum)
-            smoothing = _smoothing(codes, outcome)
+            smoothing = _smoothing(codes, outcome, LUCK / len(outcomes))
+            if smoothing is None:
+                continue
             overall = float(outcome.mean())
             usual = overall + _differences(codes, outcome, len(texts), smoothing)[:-1]
             mean = step(f"mean{suffix}", usual, overall)
@@ -161,20 +166,20 @@ def _differences(codes: Integers, outcome: Floats, levels: int, smoothing: float
     return _sums(codes, levels, outcome - outcome.mean()) / (_sums(codes, levels) + smoothing)
 
 
-def _smoothing(codes: Integers, outcome: Floats) -> float:
-    """The variance within levels over that between them, by a one-way analysis of variance.
+def _smoothing(codes: Integers, outcome: Floats, luck: float) -> float | None:
+    """The variance within levels over that between them, or None if they may differ by `luck`.
 
-    This is Bühlmann's credibility constant. scikit-learn's "auto" takes each level's own variance,
-    and so believes a level of one row entirely.
+    Both come from a one-way analysis of variance. scikit-learn's "auto" takes each level's own
+    variance, and so believes a level of one row entirely.
     """
-    least, most = SMOOTHING
     codes, outcome = codes[codes >= 0], outcome[codes >= 0]
     rows = np.bincount(codes)
-    levels = np.count_nonzero(rows)
-    if not 1 < levels < len(codes):
-        return most
+    between_freedom = len(rows) - 1
+    within_freedom = len(codes) - len(rows)
     centred = outcome - outcome.mean()
-    explained = np.sum(np.bincount(codes, centred) ** 2 / rows.clip(min=1))
-    within = (centred @ centred - explained) / (len(codes) - levels)
-    between = (explained - (levels - 1) * within) / (len(codes) - rows @ rows / len(codes))
-    return float(np.clip(within / between, least, most)) if between > 0 else most
+    explained = np.sum(np.bincount(codes, centred) ** 2 / rows)
+    within = max(0, centred @ centred - explained) / within_freedom
+    if explained <= between_freedom * within * fdtri(between_freedom, within_freedom, 1 - luck):
+        return None
+    between = (explained - between_freedom * within) / (len(codes) - rows @ rows / len(codes))
+    return max(LEAST_SMOOTHING, float(within / between))
