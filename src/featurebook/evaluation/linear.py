@@ -127,7 +127,7 @@ def suits_logarithm(
             total += weights[test] @ (model.predict(values[test]) - target.values[test]) ** 2
         return total
 
-    return squared_error(logarithm=True) < squared_error(logarithm=False)
+    return bool(squared_error(logarithm=True) < squared_error(logarithm=False))
 
 
 class _Trial:

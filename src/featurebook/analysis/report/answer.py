@@ -97,7 +97,8 @@ def _which_features(assessment: Assessment) -> str:
     else:
         which = terms.FEATURES[features]
         if features == SEARCHED:
-            which = f"the {counted(len(assessment.scores.search.features_), 'searched feature')}"
+            count = len(assessment.scores.search.features_)
+            which = f"the {count} searched features" if count > 1 else "the searched feature"
         cut = percent(1 - ours.loss / raw.loss)
         advice = f"use {which}, and a linear model's {terms.loss_name(ours)} falls by {cut}"
 

@@ -83,8 +83,8 @@ def _interval(assessment: Assessment, outcome: NumberOutcome) -> list[Block]:
             f"between {number(outcome.low, 3)} and {number(outcome.high, 3)} times the prediction"
         )
     else:
-        low, high = (f"{'+' * (end > 0)}{number(end, 3)}" for end in (outcome.low, outcome.high))
-        span = f"from {low} to {high} of the prediction"
+        low, high = terms.signed(outcome.low, 3), terms.signed(outcome.high, 3)
+        span = f"between {low} and {high} from the prediction"
     return [
         heading("How far off one prediction may be"),
         paragraph(

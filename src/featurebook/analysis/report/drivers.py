@@ -2,7 +2,7 @@
 
 from featurebook.analysis.report import figures, terms
 from featurebook.analysis.report.blocks import Block, bullets, heading, paragraph
-from featurebook.analysis.report.profiles import Profile, profile_of
+from featurebook.analysis.report.profiles import GAP, Profile, profile_of
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import RECIPES, SEARCHED
 from featurebook.evaluation.importance import Importance
@@ -59,23 +59,12 @@ def _features(assessment: Assessment) -> list[Block]:
     blocks: list[Block] = [
         paragraph(f"{which}:"),
         bullets([description for _, description in shown]),
-        paragraph(_overall(assessment), *_repeats(assessment)),
+        paragraph(*_repeats(assessment)),
     ]
     contrasts = [feature for feature, _ in shown if feature.kind == "contrast"]
     if contrasts:
         blocks.append(figures.contrast(assessment, contrasts[0]))
     return blocks
-
-
-def _overall(assessment: Assessment) -> str:
-    classes = assessment.guessing.classes
-    y = assessment.dataset.y
-    if not classes:
-        return f"Overall, the average is {terms.outcome(assessment, y.mean())}."
-    if len(classes) > 2:
-        return ""
-    share = (y == classes[assessment.guessing.positive]).mean()
-    return f"Overall, {percent(share)} are {terms.positive(assessment)}."
 
 
 def _repeats(assessment: Assessment) -> list[str]:
@@ -117,8 +106,11 @@ def _sentence(assessment: Assessment, importance: Importance, profile: Profile) 
     opening = f"{quoted(profile.column)} ({importance.share:.0%}):"
 
     means = profile.means.iloc[:, outcome]
+    trend = profile.trend(outcome)
     among = ""
-    if len(means) > MANY_LEVELS and (profile.rows >= FEWEST_LEVEL_ROWS).sum() > 1:
+    if trend:
+        means = means.drop(GAP, errors="ignore")
+    elif len(means) > MANY_LEVELS and (profile.rows >= FEWEST_LEVEL_ROWS).sum() > 1:
         means = means[profile.rows.to_numpy() >= FEWEST_LEVEL_ROWS]
         among = f" among its {len(means):,} values with {FEWEST_LEVEL_ROWS} rows or more,"
     elif profile.overlapping:
@@ -128,7 +120,6 @@ def _sentence(assessment: Assessment, importance: Importance, profile: Profile) 
         rows = counted(int(profile.rows[name]), "row")
         return f"{terms.outcome(assessment, means[name])} ({name}; {rows})"
 
-    trend = profile.trend(outcome)
     low, high = band(means.idxmin()), band(means.idxmax())
     if not trend:
         return f"{opening}{among} {what} runs from {low} to {high}."

@@ -28,6 +28,7 @@ NUMBER_SCORES = (
     "RMSE is the typical miss, with large misses counting extra; it and the mean error are in the "
     "target's units. R² is the share of the variation that is explained."
 )
+LOGARITHM = "It predicts the target's logarithm, which suits it better, and converts back."
 PROMISING_GAIN = 0.1  # as a share of the loss
 
 
@@ -37,7 +38,7 @@ def section(assessment: Assessment, ideas: Sequence[str]) -> list[Block]:
         heading("How good the model is"),
         paragraph(
             f"The model is {terms.linear_model(assessment)}: it adds up a weight for each feature.",
-            "It predicts the target's logarithm, and converts back." * assessment.scores.logarithm,
+            LOGARITHM if assessment.scores.logarithm else "",
             "Gradient boosting is the usual rival, accurate but with no formula to read.",
             *_how_scored(assessment),
         ),

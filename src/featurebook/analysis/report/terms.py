@@ -99,6 +99,9 @@ def change(predictions: Predictions, reference: Predictions) -> str:
     comparison = predictions.against(reference)
     if comparison.verdict == "no different":
         return "none"
-    sign = "+" if comparison.change > 0 else ""
     margin = f" ± {number(comparison.margin, 2)}" if math.isfinite(comparison.margin) else ""
-    return f"{sign}{number(comparison.change, 2)}{margin}"
+    return f"{signed(comparison.change, 2)}{margin}"
+
+
+def signed(value: float, digits: int) -> str:
+    return f"+{number(value, digits)}" if value > 0 else number(value, digits)
