@@ -80,7 +80,7 @@ def test_thinning_draws_from_the_whole_table():
 UNFIT = {
     "two numbers": curved_table().drop(columns=["m1", "m2"]),
     "no numbers": curved_table().gt(0).replace({True: "high", False: "low"}),
-    "a numeric target": curved_table().drop(columns="class").rename(columns={"m3": "target"}),
+    "a numeric target": curved_table().drop(columns="class").rename(columns={"m3": "class"}),
     "few rows": curved_table(30),
     "a tiny second class": curved_table().assign(**{"class": np.arange(300) < 7}),
 }
@@ -88,6 +88,6 @@ UNFIT = {
 
 @pytest.mark.parametrize("kind", UNFIT)
 def test_an_unfit_table_is_refused_in_one_sentence(run_on, kind):
-    run = run_on(UNFIT[kind])  # the capstone can still use it
+    run = run_on(UNFIT[kind], target="class")  # the capstone can still use it
     with pytest.raises(InputError, match=r"^Chapters 1 to 6 need [^.]*‘table.csv’ lacks[^.]*\.$"):
         run.table()

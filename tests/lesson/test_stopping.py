@@ -21,9 +21,11 @@ def run(client, code):
     return client.execute_interactive(code, allow_stdin=False, timeout=120)["content"]
 
 
-def test_a_cell_that_the_browser_sends_late_is_cancelled_too(client):
-    run(client, "degree = 11")
-    client.execute("begin(globals(), 'degree')")
+@pytest.mark.parametrize("bad", ["begin({'degree': 11}, 'degree')", 'degree = "3\nout = "auto"'])
+def test_a_cell_that_the_browser_sends_late_is_cancelled_too(client, bad):
+    run(client, "degree = 2")
+    run(client, "run = begin(globals(), 'degree')")
+    client.execute(bad, allow_stdin=True)
     time.sleep(BROWSER_DELAY)
     assert run(client, "print('stale results')")["status"] == "aborted"
 
