@@ -142,6 +142,12 @@ def test_a_step_never_takes_the_name_of_a_column():
     assert_allclose(compute([formulas[2].expression], table)[:, 0], NUMBER)
 
 
+def test_a_few_common_levels_with_many_slips_are_still_a_category():
+    colours = ["red", "green", "blue"] * 970 + [f"slip{number}" for number in range(90)]
+    names = list(PrepareColumns().fit_transform(pd.DataFrame({"colour": colours}), NUMBER))
+    assert names == ["colour=blue", "colour=green", "colour=red", "colour_other"]
+
+
 def test_values_that_never_repeat_are_left_out_and_named():
     table = X.assign(ticket=[f"t{row}" for row in range(ROWS)])
     preparation = PrepareColumns().fit(table, NUMBER)

@@ -17,7 +17,7 @@ from featurebook.features.columns import Columns
 from featurebook.formulas.tree import Constant, Expression, call
 
 CENTRING_ROWS = 4_096  # any centre near the middle will do, so a few rows are enough to find one
-CENTRE_DIGITS = 2  # a centre is rounded this far below the spread, to be short in a formula
+CENTRE_DIGITS = 2  # centres and spreads are rounded to about this many, to be short in a formula
 
 Term: TypeAlias = tuple[int, ...]
 """The predictors that a term multiplies: () is the constant, and (0, 0, 1) is a·a·b."""
@@ -52,7 +52,7 @@ class Basis:
             spread = float(np.ptp(some)) or 1.0
             decimals = CENTRE_DIGITS - math.floor(math.log10(spread))
             centres.append(round(float(some.mean()), decimals))
-            spreads.append(spread)
+            spreads.append(round(spread, decimals))
         terms = [
             term
             for size in range(degree + 1)

@@ -13,7 +13,7 @@ from featurebook.features.base import FormulaTransformer, check_lengths, labelle
 from featurebook.features.columns import some_rows
 from featurebook.features.encodings.codes import Code, HeldOut, repeats
 from featurebook.features.encodings.dates import Part, parts_of_date, spans
-from featurebook.features.encodings.levels import MAX_LEVELS, levels_in, prepare_levels
+from featurebook.features.encodings.levels import levels_in, prepare_levels, suits_flags
 from featurebook.features.encodings.numbers import is_flag, prepare_number
 from featurebook.features.encodings.prepared import Prepared, missing_flag
 from featurebook.features.encodings.timeline import Timeline
@@ -128,10 +128,11 @@ class PrepareColumns(FormulaTransformer):
     ) -> list[Prepared]:
         source = str(column.name)
         levels = levels_in(column)
-        if len(levels.texts) <= MAX_LEVELS and timeline.is_counted_by_levels(levels):
+        is_category = suits_flags(levels)
+        if is_category and timeline.is_counted_by_levels(levels):
             self.left_out_[source] = COUNTS_TIME
             return []
-        if len(levels.texts) <= MAX_LEVELS or target is None:
+        if is_category or target is None:
             return prepare_levels(source, levels) + _gaps(column)
 
         prepared = self._code(source, levels, target) + _words(column, target, groups)

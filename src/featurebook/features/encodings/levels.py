@@ -8,7 +8,8 @@ from featurebook.formulas.compute import Levels
 from featurebook.formulas.tree import Column, call
 
 MIN_LEVEL_ROWS = 5  # fewer rows say next to nothing about a level
-MAX_LEVELS = 60  # room for a country's regions; with more, a column is a code or a text
+MAX_LEVELS = 60  # room for a country's regions
+FLAGGED_SHARE = 0.95  # of the rows; a thin tail of rare levels, such as slips, makes no code
 
 
 def levels_in(column: pd.Series) -> Levels:
@@ -24,6 +25,14 @@ def rows_of_levels(levels: Levels) -> pd.Series:
     """How many rows each level has, by its text."""
     rows = np.bincount(levels.codes[levels.codes >= 0], minlength=len(levels.texts))
     return pd.Series(rows, index=levels.texts)
+
+
+def suits_flags(levels: Levels) -> bool:
+    """Whether a flag for each common level says nearly all. If not, it is a code or a text."""
+    rows = rows_of_levels(levels)
+    common = rows[rows >= MIN_LEVEL_ROWS]
+    is_covered = len(common) <= MAX_LEVELS and common.sum() >= FLAGGED_SHARE * rows.sum()
+    return len(rows) <= MAX_LEVELS or bool(is_covered)
 
 
 def prepare_levels(source: str, levels: Levels) -> list[Prepared]:

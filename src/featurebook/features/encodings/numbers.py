@@ -39,9 +39,9 @@ class NumberRule:
         if len(known) == 0:
             return cls(0.0, 0.0, 0.0, 0.0)
         known.sort()
-        median = (known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+        median = _tidy((known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
         low, high = _ordinary_range(known)
-        return cls(float(median), low, high, WILD_RANGES * (high - low))
+        return cls(median, low, high, WILD_RANGES * (high - low))
 
     def prepared(self, name: str, source: str, value: Expression, words: str) -> Prepared:
         below = call("<", value, self.low - self.reach)
@@ -66,6 +66,11 @@ def prepare_number(source: str, values: Floats) -> list[Prepared]:
 def is_flag(values: Floats) -> bool:
     """Whether every known value is 0 or 1."""
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def _tidy(number: float) -> float:
+    """Without the last digit's rounding error, which would show in every formula."""
+    return float(f"{number:.15g}")
 
 
 def _ordinary_range(ordered: Floats) -> tuple[float, float]:
