@@ -212,7 +212,7 @@ for news in ("half done", ""):
     line.update({"text/plain": news}, raw=True)
     time.sleep(0.5)"""
     own = write_notebook(tmp_path / "own", "import time\ndegree = 2", slow, "pass")
-    printed = command("run", "--notebooks", own, "--out", "out")
+    printed = command("run", "--notebooks", own, "--no-code", "--out", "out")
     assert "2 of 3 cells: 01_own.ipynb (half done)" in printed.err
     assert "4 of 3" not in printed.err and "half done" not in page_of(tmp_path / "out")
 

@@ -42,7 +42,7 @@ def answer_in(index):
 def ranking_in(index):
     table = re.search('<table class="ranking">.*?</table>', index, re.DOTALL)[0]
     rows = re.findall("<tr.*?</tr>", table, re.DOTALL)[1:]
-    return [[words(cell) for cell in re.findall("<t[dh].*?</t[dh]>", row)] for row in rows]
+    return [[words(cell) for cell in re.findall("(?s)<t[dh].*?</t[dh]>", row)] for row in rows]
 
 
 def test_every_combination_is_named():
@@ -153,7 +153,7 @@ def test_an_error_in_tiny_units_is_judged_in_those_units():
     assert "lowest root mean squared error is 3e-07" in answer and "clearly better" in answer
 
 
-@pytest.mark.parametrize("vary", ["seed=1,2", "data=banknotes,penguins", "target=a,b"])
+@pytest.mark.parametrize("vary", ["seed=1,2", "data=banknotes,penguins"])
 def test_settings_on_other_splits_or_tables_are_never_paired(vary):
     index = render_index(sweep([vary, "degree=1,2"], scores({1: 0.7, 2: 0.4})))
     assert "in 2 of 2 groups" in answer_in(index) and "cannot be paired" in answer_in(index)

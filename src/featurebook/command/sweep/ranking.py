@@ -108,10 +108,8 @@ def rank(outcomes: Sequence[Outcome]) -> list[Ranking]:
     by_splits = defaultdict[tuple[str, ...], list[Outcome]](list)
     for outcome in outcomes:
         if splits := outcome.results.get("split_losses"):
-            source = outcome.results["source"]
-            target = outcome.request.settings.target
-            key = source["sha256"], source["name"], target, splits["loss"], splits["splits"]
-            by_splits[key].append(outcome)
+            table = outcome.results["source"]
+            by_splits[table["sha256"], table["name"], splits["splits"]].append(outcome)
     return [Ranking(members) for members in by_splits.values()]
 
 
