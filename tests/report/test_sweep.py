@@ -101,8 +101,9 @@ def test_the_ranking_has_an_order_a_baseline_and_verdicts():
         ["recipe without the predictor degree=1", "0.7", "worse", "worse"],
     ]
     assert answer_in(index) == (
-        "The lowest log loss is 0.2, with the searched features (any setting). That is clearly "
-        "better than the raw columns' 0.5, and than every other line below. "
+        "The lowest log loss is 0.2, with the searched features. That is clearly better than the "
+        "raw columns' 0.5, and than the other sets of features. Of what the settings change, the "
+        "lowest is 0.4, with the recipe without the predictor (degree=3). "
         "Varying scaler changes none of these losses."
     )
 

@@ -64,6 +64,7 @@ def render_index(outcomes: Sequence[Outcome]) -> str:
         won=sum(map(_is_won, rankings)),
         cautions=_cautions(finished),
         bars=_bars(groups),
+        most_drawn=MOST_DRAWN,
         outcomes=outcomes,
         hrefs=hrefs,
         words=WORDS,
@@ -96,7 +97,7 @@ def _answer(ranking: Ranking) -> list[str]:
     if winner is first:
         level = [entry for entry in others if ranking.compare(entry, first).verdict != "worse"]
         rest = listed((_named(ranking, entry) for entry in level), most=3)
-        lead = f"but not clearly ahead of {rest}" if level else "and than every other line below"
+        lead = f"but not clearly ahead of {rest}" if level else "and than the other sets of features"
         sentences.append(f"That is clearly better than {raw}, {lead}.")
     elif winner:
         sentences.append(
@@ -104,13 +105,19 @@ def _answer(ranking: Ranking) -> list[str]:
         )
     else:
         sentences.append(f"No setting clearly beats {raw} by enough to matter.")
+    best_varied = next(filter(ranking.where, ranking.entries), first)
+    if best_varied is not first:
+        loss = number(best_varied.loss, LOSS_DIGITS)
+        named = _named(ranking, best_varied)
+        sentences.append(f"Of what the settings change, the lowest is {loss}, with {named}.")
     if idle := ranking.idle_parameters():
         sentences.append(f"Varying {listed(idle)} changes none of these losses.")
     return sentences
 
 
 def _named(ranking: Ranking, entry: Entry) -> str:
-    return f"the {WORDS[entry.features]} ({ranking.where(entry) or 'any setting'})"
+    where = ranking.where(entry)
+    return f"the {WORDS[entry.features]}" + (f" ({where})" if where else "")
 
 
 def _row(ranking: Ranking, entry: Entry, hrefs: Mapping[str, str]) -> Row:
