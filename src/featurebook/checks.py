@@ -5,7 +5,8 @@ Each check takes the parameter's name and a value, and returns the value or rais
 
 import csv
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -27,11 +28,34 @@ def text(name: str, value: object) -> str:
     return str(value)
 
 
+def text_or_none(name: str, value: object) -> str:
+    """papermill hands over the word None as Python's None."""
+    return "none" if value is None else text(name, value)
+
+
+def row(name: str, value: object) -> str:
+    word = fold(value)
+    if word not in ("auto", "none") and not re.fullmatch("[1-9][0-9]{0,8}", word):
+        raise InputError(f"`{name}` must be a row's number from 1 up, none or auto, not {value!r}.")
+    return word
+
+
+def encoding(name: str, value: object) -> str:
+    word = fold(text(name, value))
+    try:
+        "".encode("utf-8" if word == "auto" else word)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"`{name}` must be auto or an encoding, such as windows-1250, not {value!r}."
+        ) from None
+    return word
+
+
 def texts(name: str, value: object) -> tuple[str, ...]:
     """A list of names, or one text with commas between them."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
         return tuple(text(name, item) for item in value)
-    if value == "":
+    if value in ("", None):
         return ()
     try:
         (items,) = csv.reader([text(name, value)], skipinitialspace=True)
@@ -65,7 +89,7 @@ def positive_number(name: str, value: object) -> float:
 
 def whole_number(low: int, high: int) -> Check[int]:
     def check(name: str, value: object) -> int:
-        digits = str(value).strip()
+        digits = str(value).strip().removesuffix(".0")
         if not digits.isdecimal() or not low <= int(digits) <= high:
             raise InputError(f"`{name}` must be a whole number from {low} to {high}, not {value}.")
         return int(digits)
@@ -75,7 +99,7 @@ def whole_number(low: int, high: int) -> Check[int]:
 
 def one_of(*choices: str) -> Check[str]:
     def check(name: str, value: object) -> str:
-        if not isinstance(value, str) or fold(value) not in choices:
+        if fold(value) not in choices:
             raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
         return fold(value)
 

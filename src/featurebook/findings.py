@@ -1,35 +1,7 @@
 """What a run has to tell its reader."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Numbers, and the sentences that report them.
-
-    Attributes
-    ----------
-    sentences : sequence of str
-        Plain text, never markup. With none, the numbers are saved and nothing is shown.
-    numbers : mapping
-        Entries for `results.json`. Where two findings give a mapping for one key, they are merged.
-    details : sequence of str
-        A second paragraph, where one would be too long.
-    """
-
-    sentences: Sequence[str] = ()
-    numbers: Mapping[str, object] = field(default_factory=dict)
-    details: Sequence[str] = ()
-
-    @property
-    def paragraphs(self) -> list[str]:
-        return [" ".join(part) for part in (self.sentences, self.details) if part]
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.paragraphs)
 
 
 @dataclass(frozen=True)
@@ -38,14 +10,15 @@ class Caution:
 
     Attributes
     ----------
-    kind : {"placeholder", "leak"}
-        A stand-in for a missing value, or a column that all but gives away the class.
+    kind : {"placeholder", "leak", "calibration", "known_values"}
+        A stand-in for a missing value, a column that all but gives away the target, predictions
+        at the wrong level, or a code that would help if its values were known.
     column : str
         The column to check.
     message : str
         What was seen, and what was done about it.
     """
 
-    kind: Literal["placeholder", "leak"]
+    kind: Literal["placeholder", "leak", "calibration", "known_values"]
     column: str
     message: str

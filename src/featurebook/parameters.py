@@ -14,6 +14,7 @@ from featurebook.locations import BUILT_IN, locate
 from featurebook.names import match_name
 
 AUTO = "auto"
+NONE = "none"
 ROLES = ("predictor", "residual_of", "contrast_of")
 SCALERS = ("variance", "minmax", "standard", "robust", "none")
 MAX_DEGREE = 10
@@ -72,8 +73,8 @@ PARAMETERS = {
         checks.one_of(AUTO, "day-first", "month-first"),
         "how to read 01/02/2024: day-first, month-first or auto",
     ),
-    "header_row": Parameter(checks.text, "the row that holds the columns' names, none or auto"),
-    "encoding": Parameter(checks.text, "a text file's encoding, such as windows-1250, or auto"),
+    "header_row": Parameter(checks.row, "the row that holds the columns' names, none or auto"),
+    "encoding": Parameter(checks.encoding, "a text file's encoding, such as windows-1250, or auto"),
     "add": Parameter(checks.formulas, "a feature of your own to test, as in bill = day + night"),
     "features": Parameter(
         checks.one_of(AUTO, "raw", "searched"), "what the saved model uses: raw, searched or auto"
@@ -91,8 +92,8 @@ PARAMETERS = {
     "repeats": Parameter(
         checks.whole_number(1, 100), "how often at most to repeat the cross-validation, 1 to 100"
     ),
-    "group": Parameter(checks.text, "the column whose rows stay in one fold, auto or none"),
-    "time": Parameter(checks.text, "the column to score forward in, auto or none"),
+    "group": Parameter(checks.text_or_none, "the column whose rows stay in one fold, auto or none"),
+    "time": Parameter(checks.text_or_none, "the column to score forward in, auto or none"),
     "positive": Parameter(checks.text, "the class to catch, or auto"),
     "cost": Parameter(checks.positive_number, "how many false alarms one miss is worth"),
 }

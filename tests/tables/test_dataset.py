@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 from support import ROOT, curved_table
 
 from featurebook import InputError
-from featurebook.parameters import Settings
+from featurebook.parameters import IN_MEMORY, Settings
 from featurebook.tables.dataset import open_dataset
 
 TABLE = curved_table().sort_values("class", ignore_index=True)
@@ -36,15 +36,63 @@ def test_the_penguins_keep_every_row_and_column():
     assert dataset.X.island.cat.categories.tolist() == ["Biscoe", "Dream", "Torgersen"]
 
 
-def test_a_command_reads_the_table_once(save, tmp_path):
-    path = save(TABLE.to_csv(index=False))
-    settings = Settings.from_values({"data": str(path)})
-    first = open_dataset(settings, tmp_path)
-    path.write_text(TABLE[::2].to_csv(index=False))
-    again = open_dataset(settings, tmp_path)
-    assert_frame_equal(again.X, first.X)
-    assert again.X is again.inputs
-    assert len(open_dataset(Settings(str(path), ignore=("m0",)), tmp_path).X) == 150
+def in_memory(frame, **parameters):
+    return open_dataset(Settings.from_values({"data": IN_MEMORY} | parameters), frame)
+
+
+def test_a_frame_gives_what_its_file_gives_and_is_left_as_it_is(prepare):
+    frame = TABLE.round(6).assign(
+        when=pd.date_range("2020", periods=300),
+        ok=[True, False, None] * 100,
+        price=[f"${i},000.50" for i in range(1, 301)],
+        wait=pd.to_timedelta(np.arange(300) % 77 * 61, "s"),
+        mixed=[1, "two", 3.5] * 100,
+    )
+    frame.index = frame.index[::-1] * 2
+    before = frame.copy()
+    dataset = in_memory(frame)
+    assert_frame_equal(dataset.X, prepare(frame).X)
+    assert_frame_equal(frame, before)
+    assert dataset.source.path is None
+    assert dataset.source.checksum == in_memory(before).source.checksum
+    assert dataset.source.checksum != in_memory(frame.assign(m0=frame.m0 + 1)).source.checksum
+
+
+def test_what_a_frame_says_of_its_columns_is_kept():
+    frame = TABLE.assign(grade=pd.Categorical([1, 2, 3] * 100), band=pd.cut(TABLE.m0, 3))
+    dataset = in_memory(frame.assign(tags=[[1, 2]] * 300).rename_axis("row_key"))
+    assert dataset.X.grade.cat.categories.tolist() == ["1", "2", "3"]
+    assert dataset.X.band.nunique() == 3
+    assert dataset.set_aside == {"row_key": "an identifier", "tags": "lists or records"}
+    with pytest.raises(InputError, match="Two columns are called 'm0'"):
+        in_memory(TABLE[["m0", "m0", "class"]])
+
+
+def test_a_named_column_of_many_numbers_is_a_number(prepare):
+    dataset = prepare(TABLE.assign(again=TABLE.m1), target="m1")
+    assert dataset.task == "number" and dataset.schema.classes == ()
+    assert dataset.y.dtype == float and dataset.y.tolist() == TABLE.m1.tolist()
+    assert "‘m1’ has too many values for classes" in dataset.notes[0]
+    assert dataset.set_aside == {"again": "a copy of the target"}
+
+
+def test_few_numbers_are_classes_unless_the_task_says_otherwise(prepare):
+    frame = labelled([3, 4, 5, 6])
+    assert prepare(frame).task == "class" and "`task`" in prepare(frame).notes[1]
+    assert prepare(frame, target="class", task="number").y.tolist()[:4] == [3, 4, 5, 6]
+
+
+def test_a_numeric_target_gets_the_care_of_any_number(prepare):
+    prices = 1000 + np.arange(300) * 7.5
+    cells = [f"${price:,.2f}" for price in prices]
+    cells[:2] = ["-999", "n/a"]
+    dataset = prepare(TABLE.assign(price=cells), target="price")
+    assert dataset.y.tolist() == prices[2:].tolist() and len(dataset.labels) == 300
+    assert dataset.unused_rows == {"no target": 2} and dataset.cautions[0].column == "price"
+    cells[5] = "ask"
+    with pytest.raises(InputError, match="column 'price', line 7: 'ask' is not a number"):
+        prepare(TABLE.assign(price=cells), target="price")
+    assert len(prepare(TABLE.assign(price=cells), target="price", numbers="price").y) == 298
 
 
 def test_a_target_that_was_named_must_exist(save):
@@ -70,6 +118,8 @@ def test_choosing_the_target(prepare):
         (["10", "-1", "2"], [-1, 2, 10]),
         (["1.0", "0.0", None], [0, 1]),
         (["None", "Mild"], ["Mild", "None"]),
+        (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
+        (["<=50K", "<=50K", "<=50K.", ">50K"], ["<=50K", ">50K"]),
         (["TRUE", "FALSE"], ["FALSE", "TRUE"]),
         (["caf\xe9", "cafe\u0301", "tea"], ["caf\xe9", "tea"]),
     ],
@@ -155,21 +205,26 @@ TWO = TABLE[["m0", "m1", "class"]]
     [
         (labelled([1]), {}, "one class only"),
         (labelled([None]), {}, "no labels"),
-        (TABLE, {"target": "m1"}, "'m1' looks continuous"),
+        (TABLE, {"target": "m1", "task": "class"}, "limit of 50 classes.*`task`"),
+        (TABLE, {"task": "number"}, "Name the number to predict with `target`"),
+        (labelled(TABLE.m1), {}, "Name the column to predict with `target`"),
+        (MIXED, {"target": "colour", "task": "number"}, "'colour' holds no numbers"),
+        (MIXED, {"target": "k", "task": "number"}, "two different numbers"),
+        (labelled(list("abcdefghij"))[:14], {}, "10 distinct values in 14 rows, and classes need"),
         (TABLE.drop(columns="class"), {}, "`target`"),
-        (TABLE.assign(n=np.arange(300) % 30).drop(columns="class"), {}, "'n' looks continuous"),
+        (TABLE.assign(n=np.arange(300) % 30).drop(columns="class"), {}, "30 .*look like counts"),
         (labelled([f"c{i}" for i in range(51)]), {}, "50 classes"),
-        (TABLE[["class"]].assign(k=1), {}, r"no column beside the class.*'k' \(constant"),
+        (TABLE[["class"]].assign(k=1), {}, r"no column beside the target.*'k' \(constant"),
         (TABLE[::40], {}, "too few rows"),
         (labelled([0, 1] * 5 + [None] * 290), {}, "too few rows with a class: 10"),
         (labelled([1] + [0] * 299), {}, "two classes with at least two"),
         (TABLE[::20], {"folds": 20}, "20 folds"),
         (TABLE, {"target": "clas"}, "Did you mean 'class'"),
         (TABLE, {"ignore": "m11"}, "Did you mean 'm1'"),
-        (TABLE, {"target": "class", "id": "class"}, "'class' is the class"),
+        (TABLE, {"target": "class", "id": "class"}, "'class' is the target"),
         (TABLE, {"ignore": "m1", "numbers": "M1"}, "both `ignore` and `numbers`"),
         (MIXED, {"numbers": "colour"}, "'colour' holds no numbers"),
-        (TABLE, {"predictor": "class"}, r"`predictor` cannot be 'class' \(the class"),
+        (TABLE, {"predictor": "class"}, r"`predictor` cannot be 'class' \(the target"),
         (MIXED, {"residual_of": "colour"}, r"`residual_of` cannot be 'colour' \(a category"),
         (MIXED, {"contrast_of": "k"}, r"`contrast_of` cannot be 'k' \(constant"),
         (TABLE, {"predictor": "m0", "contrast_of": "M0"}, "cannot predict itself"),

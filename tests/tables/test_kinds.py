@@ -7,6 +7,8 @@ from numpy.testing import assert_array_equal
 from public_tables import needed_table
 from support import curved_table
 
+from featurebook.tables.schema import INPUT_KINDS
+
 TABLE = curved_table().sort_values("class", ignore_index=True)
 RANDOM = np.random.default_rng(0)
 ROWS = np.arange(300)
@@ -58,9 +60,16 @@ KINDS = [
     ("k", np.nan, "empty"),
     ("code", TABLE["class"] * 2.5, "a copy of the class"),
     ("word", TABLE["class"].map({0: "a", 1: "b"}), "a copy of the class"),
-    ("zip", [f"{i % 200:05}" for i in ROWS], "codes that seldom repeat"),
-    ("address", [f"{i} Mill Lane" for i in ROWS], "free text"),
-    ("comment", [f"{SENTENCE} {i % 100}" for i in ROWS], "free text"),
+    ("zip", [f"{i % 200:05}" for i in ROWS], "category"),
+    ("sku", [f"K-{i % 200}" for i in ROWS], "category"),
+    ("ticket", [f"K-{i}" if i % 3 == 0 else None for i in ROWS], "identifier"),
+    ("salary_at_start_date", 40_000 + SPARSE % 9000 // 50 * 50, "number"),
+    ("date", 20_000 + SPARSE % 40_000 // 50 * 50, "number"),
+    ("employee_num", FIFTY + RANDOM.poisson(3, 300) ** 2, "number"),
+    ("employee_num", ROWS % 50 + 1, "identifier"),
+    ("patient_number", 4000 + FIFTY * 7, "identifier"),
+    ("address", [f"{i} Mill Lane" for i in ROWS], "text"),
+    ("comment", [f"{SENTENCE} {i % 100}" for i in ROWS], "text"),
     ("huge", 10 ** np.linspace(90, 200, 300), "too large to square"),
 ]
 
@@ -75,9 +84,9 @@ def test_the_kind_of_a_column_in_any_row_order(prepare, name, values, kind):
     for ordered in (frame, frame.sample(frac=1, random_state=0)):
         dataset = prepare(ordered)
         assert kinds_of(dataset)[name] == kind
-        assert (name in dataset.X) == (kind in ("number", "category"))
+        assert (name in dataset.X) == (kind in INPUT_KINDS)
         assert (name in dataset.identifiers) == (kind == "identifier")
-        assert (name in dataset.set_aside) == (kind not in ("number", "category", "date"))
+        assert (name in dataset.set_aside) == (kind not in INPUT_KINDS)
 
 
 def test_a_counter_in_a_tiny_table(prepare):
@@ -131,25 +140,12 @@ def test_thousands_of_levels(prepare):
     assert prepare(frame).X.town.tolist() == frame.town.tolist()
 
 
-def test_a_date_gives_its_parts(prepare):
+def test_inputs_are_typed_and_not_encoded(prepare):
     dates = pd.Series(pd.Timestamp("2020") + pd.to_timedelta(SPARSE, "min")).mask(ROWS == 5)
-    X = prepare(TABLE.assign(when=dates, when_hour=TABLE.m0 * 2)).X
-    assert_array_equal(X.when_hour_2, dates.dt.hour)
-    assert_array_equal(X.when_year, dates.dt.year)
-    assert X.when_weekday.astype("str").equals(dates.dt.day_name().str[:3])
-    assert X.when_month.astype("str").equals(dates.dt.month_name().str[:3])
-
-
-@pytest.mark.parametrize(
-    ("cells", "parts"),
-    [
-        ([f"{i % 24}:15" for i in FIFTY], ["hour"]),
-        ([f"2023-{i % 12 + 1:02}" for i in FIFTY], ["month"]),
-        ([f"2023-05-{i % 28 + 1:02}" for i in FIFTY], ["weekday"]),
-    ],
-)
-def test_only_parts_that_mean_something_are_taken(prepare, cells, parts):
-    assert list(prepare(TABLE.assign(when=cells)).X)[4:] == [f"when_{part}" for part in parts]
+    notes = [f"{i} Mill Lane" for i in ROWS]
+    X = prepare(TABLE.assign(n=FIFTY, when=dates, note=notes, town=["a", "b", "c"] * 100)).X
+    assert list(map(str, X.dtypes))[4:] == ["float64", "datetime64[us]", "str", "category"]
+    assert X.when.tolist() == dates.tolist() and X.note.tolist() == notes
 
 
 AGES = 18.0 + FIFTY
@@ -167,6 +163,7 @@ INCOMES = SPARSE / 7
         (AGES, [999, 999, 9999]),
         (AGES, [-32768]),
         (INCOMES, [-999]),
+        (ROWS % 5 + 1, [99, 99]),
     ],
 )
 def test_placeholders_become_gaps_with_a_caution(prepare, values, inserted):
@@ -181,6 +178,7 @@ def test_placeholders_become_gaps_with_a_caution(prepare, values, inserted):
     ("values", "real"),
     [
         (AGES, 99),
+        ([0, 9, 29] * 100, 99),
         (INCOMES, 999),
         (INCOMES - 50_000, -999),
         (TABLE.m0, 1e6),
@@ -193,6 +191,7 @@ def test_a_real_value_is_no_placeholder(prepare, values, real):
     assert dataset.X.v[0] == real and not dataset.cautions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target"),
     [

@@ -27,28 +27,27 @@ def load_rows(request, load, xlsx):
     return load_rows
 
 
+SUMS = EXPECTED.iloc[:, :3].sum().tolist()
+MEANS = EXPECTED.iloc[:, :3].mean().round(2).tolist()
 AROUND = {
-    "title": ([["Claims export"], [], HEADER, *BODY], "The title ‘Claims export’, above"),
-    "a year as the title": ([[2024], HEADER, *BODY], "The title ‘2024’"),
+    "title": ([["Claims export"], [], HEADER, *BODY], "taken for a title: ‘Claims export’"),
+    "a year as the title": ([[2024], HEADER, *BODY], "a title: ‘2024’"),
     "export details": (
         [["Claims"], ["Exported:", "2024-03-31"], ["Rows:", 40], [], HEADER, *BODY],
-        "The title ‘Claims’ and 2 more",
+        "s taken for a title: ‘Claims’",
     ),
-    "groups above the names": ([["size", None, "counts"], HEADER, *BODY], "The title ‘size’"),
-    "a name in the upper header": (
-        [["size", None, None, "class"], ["a", "b", "c"], *BODY],
-        "The title ‘size’",
-    ),
-    "units": ([HEADER, ["mm", "kg", "s"], *BODY], "2 (‘mm, kg, s’) is skipped, as units"),
-    "one unit": ([HEADER, ["$"], *BODY], "2 (‘$’) is skipped"),
-    "average in the class": ([HEADER, *BODY, [20, -20, 5, "Average"]], "summary row ‘Average’"),
-    "total among numbers": ([HEADER, *BODY, [], ["Total:", -800, 200]], "summary row ‘Total:’"),
+    "groups above the names": ([["size", None, "counts"], HEADER, *BODY], "title: ‘size, counts’"),
+    "a name in the upper header": ([["size", "sign", None, "kind"], HEADER, *BODY], "title: ‘size"),
+    "units": ([HEADER, ["mm", "kg", "s"], *BODY], "units or a second header: ‘mm, kg, s’"),
+    "one unit": ([HEADER, ["$"], *BODY], "units or a second header: ‘$’"),
+    "average in the class": ([HEADER, *BODY, [*MEANS, "Average"]], "from ‘Average’"),
+    "total among numbers": ([HEADER, *BODY, [], ["Total:", -800, 200]], "from ‘Total:’"),
     "two summaries and a note": (
-        [HEADER, *BODY, [1, 2, 3, "Sum"], [1, 2, 3, "MEAN"], ["Source: survey"]],
-        "summary row ‘Sum’",
+        [HEADER, *BODY, [*SUMS, "Sum"], [*MEANS, "MEAN"], ["Source: survey"]],
+        "from ‘Sum’",
     ),
     "subtotals": (
-        [HEADER, *BODY[:20], ["Subtotal", 1, 2], *BODY[20:], [1, 2, 3, "Subtotal"]],
+        [HEADER, *BODY[:20], ["Subtotal", 1, 2], *BODY[20:], ["Subtotal", 3, 4]],
         "2 rows of subtotals",
     ),
     "header repeated": ([HEADER, *BODY[:20], HEADER, *BODY[20:]], "1 repeat of its header"),
@@ -58,7 +57,7 @@ AROUND = {
     ),
     "indented under a title": (
         [["Claims"], *([None, *row] for row in [HEADER, *BODY])],
-        "The title ‘Claims’",
+        "a title: ‘Claims’",
     ),
 }
 
@@ -82,9 +81,22 @@ def test_a_last_row_of_data_is_kept(load_rows, last):
     assert len(load_rows([HEADER, *rated, last]).inputs) == 41
 
 
-def test_a_last_row_with_a_class_is_no_summary(load_rows):
-    rows = [["who", *HEADER], *(["Lee", *row] for row in BODY), ["Sum", 1, 2, 3, "x"]]
-    assert len(load_rows(rows).y) == 41
+@pytest.mark.parametrize("word", ["Sum", "Total", "Subtotal"])
+@pytest.mark.parametrize("classes", ["xy", (0, 1)])
+def test_a_full_last_row_is_no_summary_whatever_it_is_called(load_rows, word, classes):
+    rows = [["Esso", *row[:3], classes[i % 2]] for i, row in enumerate(BODY)]
+    assert len(load_rows([["brand", *HEADER], *rows, [word, 1, 2, 3, classes[0]]]).y) == 41
+
+
+def test_a_row_of_sums_is_no_row_of_a_numeric_target(load_rows):
+    rows = [[f"shop {i}", *row[:3]] for i, row in enumerate(BODY)]
+    dataset = load_rows([["shop", "a", "b", "c"], *rows, ["Total", *SUMS]], target="a")
+    assert dataset.y.tolist() == EXPECTED.a.tolist()
+
+
+def test_a_total_that_leaves_the_class_empty_is_skipped(load_rows):
+    rows = [["brand", *HEADER], *(["Esso", *row] for row in BODY), ["Total", None, 7]]
+    assert len(load_rows(rows).inputs) == 40
 
 
 def test_a_subtotal_beside_a_class_is_data(load_rows):
@@ -108,7 +120,7 @@ def test_dressed_numbers_and_gaps(load_rows):
 def test_a_cell_on_two_lines(load_rows):
     rows = [[f"{i} Mill Lane, Flat 2,\nTown, Shire, UK", *row] for i, row in enumerate(BODY)]
     dataset = load_rows([["home\naddress", *HEADER], *rows])
-    assert dataset.set_aside == {"home address": "free text"} and len(dataset.y) == 40
+    assert dataset.X["home address"].tolist() == [row[0] for row in rows] and len(dataset.y) == 40
 
 
 def test_a_slip_is_placed_where_the_user_will_find_it(load_rows):

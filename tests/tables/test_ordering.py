@@ -31,7 +31,24 @@ def test_rows_with_no_identifier_are_each_alone(prepare):
 
 def test_of_nested_identifiers_the_wider_is_the_group(prepare):
     frame = TABLE.assign(order_id=ROWS // 2, customer_id=ROWS // 6, product_id=ROWS % 23)
-    assert prepare(frame).groups.name == "customer_id"
+    dataset = prepare(frame)
+    assert dataset.groups.name == "customer_id"
+    assert list(dataset.codes) == ["order_id", "customer_id"]
+    assert dataset.codes.customer_id.tolist() == frame.customer_id.astype(str).tolist()
+
+
+def test_a_repeating_code_that_is_not_the_group_is_an_input(prepare):
+    frame = TABLE.assign(id=ROWS, customer_id=ROWS // 6, product_id=ROWS % 23)
+    dataset = prepare(frame)
+    assert list(dataset.X)[4:] == ["product_id"] and dataset.X.product_id.nunique() == 23
+    assert list(dataset.identifiers) == ["id", "customer_id", "product_id"]
+    assert "product_id" not in prepare(frame, id="product_id").X
+    assert list(prepare(frame, group="none").X)[4:] == ["customer_id", "product_id"]
+
+
+def test_a_code_named_as_a_category_is_not_the_group(prepare):
+    dataset = prepare(TABLE.assign(customer_id=ROWS // 6), categories="customer_id")
+    assert dataset.groups is None and dataset.codes.shape == (300, 0) and "customer_id" in dataset.X
 
 
 @pytest.mark.parametrize(
@@ -52,13 +69,8 @@ def test_a_named_group_is_no_input(prepare):
 def test_a_table_in_date_order_is_scored_forward(prepare, order):
     dataset = prepare(DATED.iloc[order])
     assert dataset.times.name == "when" and dataset.times.tolist() == WEEKLY[order].tolist()
-    assert list(dataset.X)[4:] == ["when_month", "when_weekday", "when_hour"]
+    assert list(dataset.X)[4:] == ["when"]
     assert "in order of ‘when’" in dataset.notes[-1]
-
-
-def test_a_month_that_never_comes_round_only_tracks_time(prepare):
-    dataset = prepare(TABLE.assign(when=pd.date_range("2020-10-01", periods=300)))
-    assert list(dataset.X)[4:] == ["when_weekday"]
 
 
 @pytest.mark.parametrize(
@@ -70,9 +82,9 @@ def test_a_month_that_never_comes_round_only_tracks_time(prepare):
         (DATED, {"time": "none"}),
     ],
 )
-def test_what_is_not_scored_forward_keeps_its_year(prepare, frame, parameters):
+def test_what_is_not_scored_forward(prepare, frame, parameters):
     dataset = prepare(frame, **parameters)
-    assert dataset.times is None and list(dataset.X)[4].endswith("_year")
+    assert dataset.times is None and len(dataset.X.columns) == 5
 
 
 def test_a_sorted_year_is_pointed_out_and_can_be_named(prepare):

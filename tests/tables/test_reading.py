@@ -109,10 +109,54 @@ def test_an_accent_far_down_a_large_file(read):
         assert read(text.encode(encoding)).kind.iloc[-1] == "café"
 
 
-def test_another_encoding_is_refused_not_garbled(read):
-    text = "a,b,class\n" + "".join(f"{i}.5,{i},{['да', 'нет'][i % 2]}\n" for i in range(300))
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        read(text.encode("cp1251"))
+def labelled_text(name, yes):
+    return f"{name},class\n" + "".join(f"{i % 9},{[yes, 'Ei'][i % 2]}\n" for i in range(40))
+
+
+@pytest.mark.parametrize("word", ["Määrä", "à côté", "œuvre"])
+def test_a_western_file_is_read_and_said_to_be(load, word):
+    dataset = load(labelled_text(word, word).encode("cp1252"))
+    assert list(dataset.X) == [word] and word in dataset.schema.classes
+    assert "read as windows-1252" in dataset.notes[0] and "`encoding`" in dataset.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("żółć", "windows-1250"), ("да", "cp1251"), ("é", "utf-16-le")]
+)
+def test_another_encoding_can_be_named(load, word, encoding):
+    dataset = load(labelled_text(word, word).encode(encoding), target="class", encoding=encoding)
+    assert list(dataset.X) == [word] and word in dataset.schema.classes and not dataset.notes
+
+
+def test_a_file_that_is_no_text_is_no_table(load):
+    with pytest.raises(InputError):
+        load(bytes(range(256)) * 9)
+
+
+def test_the_header_can_be_named_by_its_line(read):
+    above = "a,b,c,d\n\n1,2,3,4\n"
+    assert_frame_equal(read(above + CLEAN, header_row=4), EXPECTED)
+    assert len(read("a,b\n" + "x,y\n" * 9, header_row="none")) == 10
+    with pytest.raises(InputError, match="line 2 is empty"):
+        read(above + CLEAN, header_row=2)
+
+
+@pytest.mark.parametrize("first", ["9.5,oops,2,x", "2023,2024,2022,kind"])
+def test_a_first_row_that_could_be_either_is_not_guessed(read, first):
+    content = "\n".join([first, *LINES[1:]])
+    with pytest.raises(InputError, match=r"line 1 mixes numbers.*`header_row`"):
+        read(content)
+    assert list(read(content, header_row=1)) == first.split(",")
+
+
+@pytest.mark.parametrize("rows", ["{}.5,3,x", "{}.5,x"])
+def test_a_word_in_the_first_row_of_a_headerless_file_does_not_lose_it(load, rows):
+    content = "\n".join([rows.format(0).replace("0.5", "oops"), *map(rows.format, range(30))])
+    names = [*"ab"[: rows.count(",")], "class"]
+    content += "\n" + "\n".join(rows.replace("x", "y").format(i) for i in range(30))
+    with pytest.raises(InputError, match="column 'a', line 1: 'oops'"):
+        load(content, names=names)
+    assert len(load(content, names=names, numbers="a").y) == 61
 
 
 def test_no_header(read):
@@ -139,7 +183,9 @@ def test_numbers_as_names(read, header):
 
 
 def test_one_number_among_the_names(read):
-    table = read("2023,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(30)))
+    table = read(
+        "2023,kind\n" + "".join(f"{i}.5,{'xy'[i % 2]}\n" for i in range(30)), labels="kind"
+    )
     assert list(table) == ["2023", "kind"]
 
 
@@ -221,11 +267,10 @@ REFUSED = {
     "line 1 mixes numbers with 'oops'": "\n".join(["9.5,oops,2,x", *LINES[1:]]),
     "line 3 has a quote": with_line(3, '1.5,2.5,2,"open') + '\n1.5,2.5,2,shut"\n',
     "line 32 has a quote": CLEAN + '1.5,2.5,2,"open\n1.5,2.5,2,shut"',
-    "line 3: the mark in '1.929'.*thousands.*`decimal`": "a;b;kind\n" + "974;1;x\n1.929;2;y\n" * 9,
+    "line 3: '1.929'.*thousands.*`decimal`": "a;b;kind\n" + "974;1;x\n1.929;2;y\n" * 9,
     "line 32: 'a'": CLEAN + "".join(f"1.5,{word},2,x\n" for word in "abcdefg"),
     "file is empty": " \n\n",
     "header with no rows": LINES[0],
-    "table.csv": bytes(range(256)) * 9,
 }
 
 

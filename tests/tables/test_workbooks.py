@@ -44,9 +44,6 @@ SAME = {
     "an empty sheet": add_sheet("empty", []),
     "a larger hidden sheet": add_sheet("old", ROWS + ROWS[1:], "hidden"),
     "two cells far apart": add_sheet("notes", [["Notes"], *[[]] * 99, [None] * 11 + ["JB"]]),
-    "the last cell of a sheet": set_cells(XFD1048576="x"),
-    "far to the right": set_cells(XFD2=0),
-    "far below": set_cells(B900000=1),
     "a note nearby": set_cells(H70="checked"),
 }
 
@@ -69,10 +66,30 @@ def test_rows_after_a_wide_gap_are_kept(read, xlsx):
     assert_frame_equal(read(xlsx([*ROWS[:30], *[[]] * 2000, *ROWS[30:]]), "t.xlsx"), TABLE)
 
 
-def test_cells_scattered_too_widely_to_load_are_refused(read, xlsx):
-    block = {f"GA{row}": 1 for row in range(1_000_000, 1_000_030)}
-    with pytest.raises(InputError, match="scattered as far as row 1,000,029"):
-        read(xlsx(ROWS, set_cells(**block)), "t.xlsx")
+@pytest.mark.parametrize("place", ["XFD1048576", "XFD2", "GA1000000"])
+def test_cells_scattered_too_widely_to_load_are_refused(read, xlsx, place):
+    with pytest.raises(InputError, match="Delete any that lie far from the table"):
+        read(xlsx(ROWS, set_cells(**{place: 1})), "t.xlsx")
+
+
+@pytest.mark.parametrize(("value", "form"), [(1.7e9, "[h]:mm:ss"), (-1e15, "yyyy-mm-dd")])
+def test_an_absurd_date_or_duration_is_refused_by_its_row(read, xlsx, value, form):
+    def edit(workbook):
+        workbook.active["B7"] = value
+        workbook.active["B7"].number_format = form
+
+    with pytest.raises(InputError, match=r"row 7 of the sheet 'Sheet'.*too large"):
+        read(xlsx(ROWS, edit), "t.xlsx")
+
+
+def test_durations_are_seconds(read, xlsx):
+    waits = [datetime.timedelta(seconds=42), datetime.timedelta(hours=30), datetime.time(0, 5, 3)]
+    table = read(xlsx([["n", "wait"], *([1.5, wait] for wait in waits)]), "t.xlsx")
+    assert table.wait.tolist() == [42, 108_000, 303]
+
+
+def test_the_header_can_be_named_by_its_row(read, xlsx):
+    assert_frame_equal(read(xlsx([[], list("vwxyz"), *ROWS]), "t.xlsx", header_row=3), TABLE)
 
 
 def test_merged_cells_are_filled_but_a_merged_title_is_no_header(read, xlsx):
@@ -127,11 +144,10 @@ def test_parquet_columns_that_no_model_could_use_are_set_aside_by_name(load, rea
     dataset = load(content, "t.parquet")
     assert dataset.set_aside == {
         "photo": "binary data",
-        "clock": "times of day",
-        "wait": "durations",
         "tags": "lists or records",
     }
-    assert dataset.source.suffix == ".parquet" and dataset.X.shape == (60, 4)
+    assert dataset.source.suffix == ".parquet" and dataset.X.shape == (60, 6)
+    assert dataset.X.wait[0] == 86_400 and dataset.X.clock[0].hour == 9
     assert read(content, "t.parquet").photo[0] == b"\xff\x00"
 
 
@@ -146,7 +162,26 @@ def test_parquet_types(read):
     content = parquet_with(price=decimal.Decimal("1.25"), at=moment, ok=True, big=2**60 + 1)
     first = read(content, "t.parquet").iloc[0]
     assert first[["price", "ok", "big"]].tolist() == [1.25, "True", str(2**60 + 1)]
-    assert first["at"] == pd.Timestamp("2024-03-31 09:00")
+    assert first["at"] == moment
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo", "America/New_York"])
+def test_the_end_of_time_is_no_invented_date(load, zone):
+    moments = [datetime.datetime(9999, 12, 31, 23, 59), datetime.datetime(2020, 5, 1)] * 30
+    table = pa.Table.from_pandas(TABLE.assign(**{"class": [0, 0, 1] * 20}))
+    table = table.append_column("until", pa.array(moments, pa.timestamp("us", zone)))
+    as_spark = {"use_deprecated_int96_timestamps": True, "store_schema": False}
+    parquet.write_table(table, content := io.BytesIO(), **({} if zone else as_spark))
+    assert load(content.getvalue(), "t.parquet").X.until[0] == moments[0]
+
+
+def test_long_whole_decimals_keep_their_digits(load):
+    codes = [decimal.Decimal(4 * 10**18 + i % 20) for i in range(60)]
+    table = pa.Table.from_pandas(TABLE)
+    table = table.append_column("customer_id", pa.array(codes, pa.decimal128(38, 0)))
+    parquet.write_table(table, content := io.BytesIO())
+    dataset = load(content.getvalue(), "t.parquet")
+    assert dataset.identifiers.customer_id.tolist() == codes and dataset.groups.nunique() == 20
 
 
 @pytest.mark.parametrize("name", ["anything", None])

@@ -1,95 +1,121 @@
-"""What the reader of every format is asked for, and what it hands back."""
+"""What the reader of every format is asked for, what it hands back, and a column once read."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
+from featurebook.arrays import Booleans
 from featurebook.errors import InputError
 from featurebook.names import unique_names
 from featurebook.parameters import AUTO
 from featurebook.tables.numbers import Mark
-from featurebook.tables.values import composed
-from featurebook.wording import quoted
+from featurebook.tables.schema import ColumnSchema, Schema
+from featurebook.tables.values import cell_text, composed
+from featurebook.wording import counted, listed, quoted
 
 LONGEST_EXCERPT = 60
+MOST_EXAMPLES = 3
 NO_ROWS = "there is a header with no rows below it."
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file.
-
-    Attributes
-    ----------
-    names : sequence of str
-        Names for all the columns, in place of the header's.
-    as_typed : sequence of str
-        Columns in which 1.10 must stay apart from 1.1.
-    sheet : str
-        The sheet of a workbook, or "auto".
-    decimal : {"point", "comma"} or None
-        The decimal mark, if the user gave it.
-    known_names, known_levels : sequence of str
-        What an earlier table's header and categories held. In a file of very few rows, they tell
-        the header from the data, and a rating of "Average" from a summary row.
-    known_decimal : {"point", "comma"} or None
-        The decimal mark of an earlier table, for a file that does not show its own.
-    """
+    """How to read a file. The first six are the parameters of those names, already checked."""
 
     names: Sequence[str] = ()
-    as_typed: Sequence[str] = ()
     sheet: str = AUTO
-    decimal: Mark | None = None
-    known_names: Sequence[str] = ()
-    known_levels: Sequence[str] = ()
-    known_decimal: Mark | None = None
+    decimal: str = AUTO
+    dates: str = AUTO
+    header_row: str = AUTO
+    encoding: str = AUTO
+    as_typed: Sequence[str] = ()  # columns in which 1.10 must stay apart from 1.1
+    targets: Sequence[str] = ()  # the same, unless they have too many values to be classes
+    known: Schema | None = None  # for a later file, what the first table was like
 
+    @property
+    def mark(self) -> Mark | None:
+        marks: dict[str, Mark] = {"point": "point", "comma": "comma"}
+        return marks.get(self.decimal)
 
-def row_number(row: int) -> str:
-    return f"row {row + 1:,}"
+    @property
+    def first_row(self) -> int:
+        return int(self.header_row) if self.header_row.isdigit() else 1
 
 
 @dataclass
 class Cells:
-    """A file's table, before anything is decided about its columns.
+    """A table of plain numbers, dates and trimmed text, before anything is decided about it."""
 
-    Attributes
-    ----------
-    frame : pandas.DataFrame
-        Columns of plain numbers, dates or trimmed text. The index counts the rows of the file's
-        body, and keeps its gaps when rows are dropped.
-    place : callable
-        From that index to where the user will find the row, such as "line 12".
-    decimal : {"point", "comma"} or None
-        The decimal mark that the file as a whole points to.
-    notes : list of str
-        What was skipped or chosen.
-    row_names : list of str
-        The columns that pandas or R wrote as an index.
-    unreadable : dict
-        What each column holds, of those that no model could use.
-    sheet : str
-        The sheet that was read, if the workbook had several.
-    """
+    frame: pd.DataFrame  # its index counts the rows of the file's body, even those since dropped
+    options: ReadOptions = field(default_factory=ReadOptions)
+    header: Sequence[str] = ()  # the file's own name for each column, or blanks
+    place: Callable[[int], str] = lambda row: f"row {row + 1:,}"  # where to find a row of the index
+    notes: list[str] = field(default_factory=list)  # what was skipped or chosen
+    separator: str = ""  # of a text file
+    sheet: str = ""  # that was read, if a workbook had several
+    in_workbook: bool = False
+    # Of the columns that come as numbers: how many cells showed each decimal mark, and their units.
+    marks: Counter[Mark] = field(default_factory=Counter)
+    units: dict[str, str] = field(default_factory=dict)
+    row_names: list[str] = field(default_factory=list)  # the index, as pandas or R saved it
+    categories: list[str] = field(default_factory=list)  # stored as such
+    unreadable: dict[str, str] = field(default_factory=dict)  # what columns of no use hold
 
-    frame: pd.DataFrame
-    place: Callable[[int], str] = row_number
-    decimal: Mark | None = None
-    notes: list[str] = field(default_factory=list)
-    row_names: list[str] = field(default_factory=list)
-    unreadable: dict[str, str] = field(default_factory=dict)
-    sheet: str = ""
+    def refusal(self, name: str, rows: Booleans, fault: str) -> InputError:
+        """An error that says where the first of some cells is, and quotes it before `fault`."""
+        row = self.frame.index[int(np.argmax(rows))]
+        cell = cell_text(self.frame[name][row])
+        return InputError(f"column '{name}', {self.place(row)}: '{cell}' {fault}")
+
+    def unread(self, name: str, rows: Booleans, kind: str) -> list[str]:
+        """A sentence on the cells that became gaps, if any did."""
+        count = int(rows.sum())
+        if not count:
+            return []
+        first = self.frame[name].iloc[np.flatnonzero(rows)[:MOST_EXAMPLES]]
+        shown = [f"{excerpt(cell_text(first[row]))} ({self.place(row)})" for row in first.index]
+        if count > len(shown):
+            shown.append(f"{count - len(shown):,} more")
+        return [
+            f"{quoted(name)} has {counted(count, 'cell')} with no {kind} that can be read, "
+            f"treated as missing: {listed(shown)}."
+        ]
 
 
-def column_names(header: Sequence[str], given: Sequence[str]) -> list[str]:
+@dataclass(frozen=True)
+class Reading:
+    """A column's kind, its values in that kind, and what to tell the user of them."""
+
+    column: ColumnSchema
+    values: pd.Series
+    notes: Sequence[str] = ()  # harmless choices
+    warnings: Sequence[str] = ()  # what was lost, or may be wrong
+    unread: int = 0  # how many cells hold no date, and are not gaps
+
+    @property
+    def clean(self) -> pd.Series:
+        """The values as a model takes them: numbers are floats, and placeholders are gaps."""
+        if self.column.kind != "number":
+            return self.values
+        numbers = self.values.astype(float)
+        placeholders = self.column.placeholders
+        return numbers.mask(numbers.isin(placeholders)) if placeholders else numbers
+
+
+def column_names(header: Sequence[str], options: ReadOptions) -> list[str]:
     """A distinct name for each column: the given one, the header's, or column_3 for the third."""
+    given = options.names
     if given and (len(given) > len(header) or any(header[len(given) :])):
         raise InputError(f"{len(given)} names were given for {len(header)} columns.")
-    chosen = [*given, *header[len(given) :]]
     # A name that wraps in its cell is still typed on one line.
-    one_line = [" ".join(composed(name).strip().splitlines()) for name in chosen]
-    return unique_names(name or f"column_{number}" for number, name in enumerate(one_line, 1))
+    chosen = [*given, *header[len(given) :]]
+    names = [" ".join(composed(name).strip().splitlines()) for name in chosen]
+    if options.known:
+        names = options.known.names_for(names)
+    return unique_names(name or f"column_{number}" for number, name in enumerate(names, 1))
 
 
 def excerpt(text: str) -> str:

@@ -5,36 +5,20 @@ import gzip
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from io import BufferedIOBase
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any
 
 from featurebook.errors import InputError
 from featurebook.wording import counted, listed
 
-OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {
-    ".gz": gzip.GzipFile,
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-}
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 ENCRYPTED = 0x1  # a flag of a file in a zip
 
 
 class TableFile:
-    """A file that holds one table.
-
-    Parameters
-    ----------
-    path : pathlib.Path
-
-    Attributes
-    ----------
-    name : str
-        The name once it is unpacked, such as sales.csv for sales.csv.gz.
-    """
+    """A file that holds one table. Its `name` is sales.csv for sales.csv.gz."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -46,17 +30,11 @@ class TableFile:
         else:
             self.name = path.name
 
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> IO[bytes]:
         if self._suffix == ".zip":
-            with zipfile.ZipFile(self._path) as archive, archive.open(self.name) as member:
-                yield member
-        elif self._suffix in OPENERS:
-            with OPENERS[self._suffix](self._path) as unpacked:
-                yield cast(IO[bytes], unpacked)  # these are such streams in all but name
-        else:
-            with self._path.open("rb") as stream:
-                yield stream
+            with zipfile.ZipFile(self._path) as archive:  # its member stays open without it
+                return archive.open(self.name)
+        return OPENERS.get(self._suffix, open)(self._path, "rb")
 
 
 def _only_member(path: Path) -> str:

@@ -1,10 +1,10 @@
-"""Open a table: its inputs, its classes, and an account of every choice made on the way."""
+"""Open a table: its inputs, its target, and an account of every choice made on the way."""
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TypeVar
 
 import pandas as pd
 
@@ -14,74 +14,40 @@ from featurebook.findings import Caution
 from featurebook.locations import BUILT_IN, locate
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, IN_MEMORY, ROLES, Settings
-from featurebook.tables import notes
-from featurebook.tables.cells import Cells, ReadOptions
-from featurebook.tables.columns import choose_target, survey_columns
-from featurebook.tables.conversion import convert
+from featurebook.tables.arrow_tables import cells_from_frame
+from featurebook.tables.cells import Cells
+from featurebook.tables.columns import Survey
 from featurebook.tables.formats import format_of
-from featurebook.tables.labels import CLASS_NAMES, Label, read_labels, small_classes
+from featurebook.tables.labels import CLASS_NAMES, TargetColumn, choose_target, read_target
 from featurebook.tables.ordering import group_codes, group_note
-from featurebook.tables.reading import decimal_mark, naming_the_file, read_cells
-from featurebook.tables.schema import Schema
-from featurebook.tables.values import from_pandas, is_numeric
-from featurebook.wording import counted, listed
+from featurebook.tables.placeholders import placeholder_cautions
+from featurebook.tables.reading import checked_options, naming_the_file, read_cells
+from featurebook.tables.schema import Label, Schema, Task
+from featurebook.tables.values import is_numeric
+from featurebook.wording import counted, listed, quoted
+
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 FEWEST_ROWS = 12
+FILE_PARAMETERS = ("names", "sheet", "decimal", "dates", "header_row", "encoding")
 
 
 @dataclass(frozen=True)
 class Source:
-    """The file that a table came from.
+    """Where a table came from."""
 
-    Attributes
-    ----------
-    name : str
-        What a report calls it, with no folder.
-    path : pathlib.Path
-    checksum : str
-        The file's SHA-256.
-    suffix : {".csv", ".parquet"}
-        That of the feature files.
-    """
-
-    name: str
-    path: Path | None
-    checksum: str
-    suffix: str
+    name: str  # what a report calls it, with no folder
+    path: Path | None  # None for a DataFrame
+    checksum: str  # the SHA-256 of the file, or of the DataFrame's contents
+    suffix: str  # of the feature files: .csv or .parquet
 
 
 @dataclass(frozen=True)
 class Dataset:
     """A table that is ready to learn from.
 
-    Attributes
-    ----------
-    source : Source
-    schema : Schema
-        Each column's kind, and why.
-    inputs : pandas.DataFrame
-        Every row's features: float64 numbers and `category` text, with NaN for gaps.
-    labels : pandas.Series
-        Every row's class, as a `category`, or NaN.
-    identifiers : pandas.DataFrame
-        Every row's identifiers, as typed. It may have no columns.
-    usable : numpy.ndarray of bool
-        The rows whose class is large enough to score.
-    X, y : pandas.DataFrame, pandas.Series
-        The inputs and labels of the usable rows.
-    groups : pandas.Series or None
-        For the usable rows, a whole number that rows of one subject share. It has no gaps.
-    times : pandas.Series or None
-        For the usable rows, a date or a number to score forward in. It has no gaps.
-    notes : list of str
-        The choices that were made on the analyst's behalf, as sentences.
-    target_reason : str
-        Why the class column was taken, such as "because of its name". Empty if it was named.
-    set_aside : dict
-        Each column that gives no input, and why, such as "free text".
-    unused_rows : dict
-        What the rows that are not usable have, such as "no class", and how many they are.
-    cautions : list of Caution
+    Its inputs are the raw columns, typed and not encoded: float64, `category`, `datetime64[us]` on
+    the table's own clock, and `str` for free text.
 
     Examples
     --------
@@ -92,23 +58,26 @@ class Dataset:
 
     source: Source
     schema: Schema
+    # For every row:
     inputs: pd.DataFrame
-    labels: pd.Series
-    identifiers: pd.DataFrame
-    codes: pd.DataFrame
-    usable: Booleans
+    labels: pd.Series  # a `category` of classes, or float64; NaN for a row with no target
+    identifiers: pd.DataFrame  # as typed; it may have no columns
+    usable: Booleans  # whether the row has a number, or a class that is large enough to score
+    # For the usable rows:
     X: pd.DataFrame
     y: pd.Series
-    groups: pd.Series | None
-    times: pd.Series | None
+    codes: pd.DataFrame  # the identifiers that repeat and are no input, as `category`
+    groups: pd.Series | None  # a whole number that the rows of one subject share, with no gaps
+    times: pd.Series | None  # a date or a number to score forward in, with no gaps
+    # What was decided on the analyst's behalf:
     notes: list[str]
-    target_reason: str
-    set_aside: dict[str, str]
-    unused_rows: dict[str, int]
+    target_reason: str  # such as "because of its name", or nothing if the target was named
+    set_aside: dict[str, str]  # why each column that gives no input gives none
+    unused_rows: dict[str, int]  # how many rows have each fault, such as "no class"
     cautions: list[Caution]
 
     @property
-    def task(self) -> Literal["class", "number"]:
+    def task(self) -> Task:
         return self.schema.task
 
     def roles(self, settings: Settings) -> tuple[str, str, str]:
@@ -128,8 +97,7 @@ class Dataset:
         if fold(asked) == AUTO:
             return AUTO
         barred = {column.name: f"a {column.kind}" for column in self.schema.columns}
-        barred |= dict.fromkeys(self.X.columns, "a category")
-        barred |= self.set_aside | {self.schema.target: "the class"}
+        barred |= self.set_aside | {self.schema.target: "the target"}
         name = match_name(asked, barred)
         if name in self.X and is_numeric(self.X[name]):
             return name
@@ -146,6 +114,8 @@ class Dataset:
 
     def positive(self, settings: Settings) -> Label:
         """The class to catch. For "auto" it is the rarest, and of equals the last."""
+        if self.task == "number":
+            raise InputError(f"`positive` names a class, and '{self.schema.target}' is a number.")
         classes = self.y.cat.categories.tolist()
         if fold(settings.positive) == AUTO:
             sizes = self.y.value_counts().to_dict()
@@ -159,34 +129,72 @@ class Dataset:
         )
 
 
-def _from_frame(frame: pd.DataFrame) -> tuple[Source, Cells]:
-    tidy = pd.DataFrame({str(name): from_pandas(column) for name, column in frame.items()})
-    checksum = hashlib.sha256(pd.util.hash_pandas_object(tidy).to_numpy()).hexdigest()
-    return Source(IN_MEMORY, None, checksum, ".csv"), Cells(tidy)
+def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Dataset:
+    """Read the table that the settings name, or else `frame`, which is left as it is."""
+    source, cells = _read(settings, frame)
+    _require_rows(len(cells.frame), "rows")
+    name, reason = choose_target(cells, settings)
+    target = read_target(cells, name, reason, settings)
+    labels = target.labels
+    scored = labels.cat.remove_categories(target.too_small) if target.too_small else labels
+    usable = scored.notna().to_numpy()
+    noun = "target" if target.column else "class"
+    _require_rows(int(usable.sum()), f"rows with a {noun}")
+    with naming_the_file(source.name):
+        survey = Survey(cells, scored, settings)
+
+    schema = Schema(
+        columns=tuple(reading.column for reading in survey.readings.values()),
+        target=name,
+        classes=() if target.column else tuple(scored.cat.categories.tolist()),
+        names=settings.names,
+        header=tuple(cells.header) if settings.names and any(cells.header) else (),
+        encoding=None if settings.encoding == AUTO else settings.encoding,
+        target_column=target.column,
+    )
+    inputs = pd.DataFrame(survey.inputs(), copy=False).reset_index(drop=True)
+    groups = None if survey.group is None else group_codes(_among(survey.group, usable))
+    unused_rows = _unused_rows(target, noun)
+    left_out = [f"{counted(count, 'row')} with {why}" for why, count in unused_rows.items()]
+    return Dataset(
+        source=source,
+        schema=schema,
+        inputs=inputs,
+        labels=labels,
+        identifiers=cells.frame[schema.identifiers].reset_index(drop=True),
+        usable=usable,
+        X=inputs if usable.all() else _among(inputs, usable),
+        y=labels if usable.all() else _among(scored, usable),
+        codes=_among(pd.DataFrame(survey.codes(), cells.frame.index), usable),
+        groups=groups,
+        times=None if survey.time is None else _among(survey.time, usable),
+        notes=[
+            *cells.notes,
+            *target.notes,
+            *(f"Fitting and scoring leave out {rows}." for rows in left_out),
+            *survey.notes,
+            *([] if groups is None else [group_note(groups)]),
+        ],
+        target_reason=reason,
+        set_aside=survey.set_aside,
+        unused_rows=unused_rows,
+        cautions=[*target.cautions, *placeholder_cautions(survey.readings.values())],
+    )
 
 
-def _target(cells: Cells, target: str, reason: str, task: str) -> tuple[pd.Series, list[str]]:
-    if task != "number":
-        try:
-            return read_labels(cells.frame[target], reason)
-        except InputError:
-            if reason or task == "class" or not is_numeric(convert(cells, target, None).values):
-                raise
-    numbers = convert(cells, target, None).values.astype(float).reset_index(drop=True)
-    return numbers.rename(target), []
-
-
-def _read(settings: Settings) -> tuple[Source, Cells]:
+def _read(settings: Settings, frame: pd.DataFrame | None) -> tuple[Source, Cells]:
+    options = replace(
+        checked_options(**{name: getattr(settings, name) for name in FILE_PARAMETERS}),
+        as_typed=(*settings.id, *settings.categories),
+        targets=(settings.target, *CLASS_NAMES),
+    )
+    if frame is not None:
+        cells = cells_from_frame(frame, options)
+        return Source(IN_MEMORY, None, _checksum_of_cells(cells), ".csv"), cells
     path = locate(settings.data)
-    as_typed = (settings.target, *CLASS_NAMES, *settings.id, *settings.categories)
-    options = ReadOptions(settings.names, as_typed, settings.sheet, decimal_mark(settings.decimal))
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(_checksum, path)
         cells = read_cells(path, options)
-    if len(cells.frame) < FEWEST_ROWS:
-        raise InputError(
-            f"{path.name} has too few rows: {len(cells.frame)}, and {FEWEST_ROWS} are needed."
-        )
     name = settings.data if settings.data in BUILT_IN else path.name
     if cells.sheet:
         name += f" (sheet {cells.sheet})"
@@ -198,61 +206,23 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Dataset:
-    """Read the table that the settings name, or else `frame`."""
-    source, cells = _read(settings) if frame is None else _from_frame(frame)
-    target, target_reason = choose_target(cells, settings)
-    labels, merge_notes = _target(cells, target, target_reason, settings.task)
-    too_small = [] if is_numeric(labels) else small_classes(labels)
-    scored = labels.cat.remove_categories(too_small) if too_small else labels
-    usable = scored.notna().to_numpy()
-    if usable.sum() < FEWEST_ROWS:
-        raise InputError(
-            f"{source.name} has too few rows with a class: {usable.sum()}, and "
-            f"{FEWEST_ROWS} are needed."
-        )
-    with naming_the_file(source.path or Path(source.name)):
-        columns = survey_columns(cells, scored, settings)
-
-    X = columns.inputs
-    y = labels
-    if not usable.all():
-        X = X[usable].reset_index(drop=True)
-        y = _usable_rows(scored, usable)
-    groups = None
-    group_notes = []
-    if columns.group is not None:
-        groups = group_codes(_usable_rows(columns.group, usable))
-        group_notes.append(group_note(groups))
-    times = None if columns.time is None else _usable_rows(columns.time, usable)
-    unused_rows = notes.count_unused_rows(labels, too_small)
-    return Dataset(
-        source=source,
-        schema=columns.schema,
-        inputs=columns.inputs,
-        labels=labels,
-        identifiers=columns.identifiers,
-        codes=columns.codes[usable].reset_index(drop=True),
-        usable=usable,
-        X=X,
-        y=y,
-        groups=groups,
-        times=times,
-        notes=[
-            *cells.notes,
-            *notes.target_notes(target, target_reason),
-            *merge_notes,
-            *notes.unused_row_notes(unused_rows),
-            *columns.notes,
-            *group_notes,
-        ],
-        target_reason=target_reason,
-        set_aside=columns.set_aside,
-        unused_rows=unused_rows,
-        cautions=columns.cautions,
-    )
+def _checksum_of_cells(cells: Cells) -> str:
+    frame = cells.frame.drop(columns=list(cells.unreadable))
+    digest = hashlib.sha256(repr([frame.dtypes.to_dict(), cells.categories, cells.units]).encode())
+    digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
+    return digest.hexdigest()
 
 
-def _usable_rows(column: pd.Series, usable: Booleans) -> pd.Series:
-    rows = column if usable.all() else column[usable]
-    return rows.reset_index(drop=True)
+def _require_rows(count: int, what: str) -> None:
+    if count < FEWEST_ROWS:
+        raise InputError(f"The table has too few {what}: {count}, and {FEWEST_ROWS} are needed.")
+
+
+def _unused_rows(target: TargetColumn, noun: str) -> dict[str, int]:
+    too_small = f"a class too small to score ({listed(map(quoted, target.too_small))})"
+    rows = {f"no {noun}": target.labels.isna(), too_small: target.labels.isin(target.too_small)}
+    return {why: int(chosen.sum()) for why, chosen in rows.items() if chosen.any()}
+
+
+def _among(rows: Rows, usable: Booleans) -> Rows:
+    return (rows if usable.all() else rows[usable]).reset_index(drop=True)

@@ -1,13 +1,15 @@
-"""Read dates as people write them, and split them into parts that a model can use."""
+"""Read dates as people write them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featurebook.arrays import Booleans
 from featurebook.tables.values import NUMBER_GAPS, is_whole, sample_of
 
 DAY = "|".join(
@@ -15,91 +17,99 @@ DAY = "|".join(
         r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",  # 2024-03-31
         r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}",  # 31/3/2024
         r"[0-9]{1,2}[-/][0-9]{1,2}[-/][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}",  # 31/3/24
-        r"[0-9]{1,2}[- ]?[A-Za-z]{3,9}[- ]?[0-9]{2,4}",  # 31 March 2024
-        r"[A-Za-z]{3,9}(?: [0-9]{1,2},?)?[- ][0-9]{4}",  # March 31, 2024
-        r"[0-9]{4}-[0-9]{2}",  # 2024-03
+        r"[0-9]{1,2}(?:st|nd|rd|th)?[- ]?[A-Za-z]{3,9}\.?[- ]?[0-9]{2,4}",  # 31 March 2024
+        r"[A-Za-z]{3,9}\.?(?: [0-9]{1,2}(?:st|nd|rd|th)?,?)?[- ][0-9]{4}",  # March 31, 2024
+        r"[0-9]{4}-[0-9]{2}|[A-Za-z]{3,4}-[0-9]{2}",  # 2024-03 and Mar-24
     ]
 )
+WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
 CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?"
-ZONE = r" ?(?:Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)"  # dropped: the local hour is what matters
-DATE = re.compile(rf"^(?P<day>{DAY})?,?[T ]*(?:(?P<clock>{CLOCK})(?:{ZONE})?)?$")
-
-# Dashes, slashes and commas have become spaces by the time that these are tried.
-DAY_FIRST = ("%d %m %Y", "%d %m %y")
-MONTH_FIRST = ("%m %d %Y", "%m %d %y")
-UNAMBIGUOUS = (
-    *("%Y %m %d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%d %B %Y", "%d %b %y"),
-    *("%d%b%Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y"),
+ZONE = r"Z|UTC|GMT|[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?"
+DATE = re.compile(
+    rf"^(?:{WEEKDAY})?(?P<day>{DAY})?,?[T ]*(?:(?P<clock>{CLOCK}) ?(?P<zone>{ZONE})?)?$"
 )
-MONTH_ONLY = "%Y-%m"
+
+# Dashes, slashes, points and commas have become spaces by the time that these are tried.
+# The same forms with %y read years of two digits.
+ONE_WAY = ("%d %b %Y", "%d %B %Y", "%d%b%Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y")
+YEAR_FIRST = ("%Y %m %d", "%Y %m")
+ORDERS = {True: "%d %m %Y", False: "%m %d %Y"}  # by whether the day comes first
 CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p")
 STRPTIME_DAY = pd.Timestamp("1900-01-01")  # the day of a time that was written without one
 
-LEAST_DATE_SHARE = 0.9  # a few slips do not stop a column from being dates
-# Seconds from 1973 to 2100 are the numbers that pass for Unix time.
-UNIX_SECONDS = (1e8, 4.1e9)
+UNIX_SECONDS = (1e8, 4.1e9)  # from 1973 to 2100
 UNIX_TICKS = (1, 1000)  # in a second: Unix time is counted in seconds or in milliseconds
-SPREADSHEET_DAYS = (20_000, 60_000)  # from 1954 to 2064
+SPREADSHEET_DAYS = (1, 80_000)  # from 1900 to 2119
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
 
 
-@dataclass(frozen=True)
-class WrittenDates:
-    """A column of text, read as dates.
-
-    Attributes
-    ----------
-    values : pandas.Series
-        The dates, with NaT for a cell that holds none.
-    day_first : bool or None
-        How 01/02/2024 was read, or None if no cell was written like that.
-    ambiguous : bool
-        Whether nothing showed which of the day and the month comes first.
-    """
-
-    values: pd.Series
-    day_first: bool | None = None
-    ambiguous: bool = False
-
-
 def may_hold_dates(column: pd.Series) -> bool:
     """A quick look, which spares a column of words the full reading."""
-    cells = set(sample_of(column).tolist()) - NUMBER_GAPS
-    matches = sum(bool(DATE.match(cell)) for cell in cells)
-    return matches > len(cells) / 2
+    cells = [cell for cell in sample_of(column).tolist() if cell not in NUMBER_GAPS]
+    return sum(bool(DATE.match(cell)) for cell in cells) > len(cells) / 2
 
 
-def read_dates(column: pd.Series, day_first: bool | None = None) -> WrittenDates:
-    """Read text as dates. `day_first` settles a column whose own cells do not."""
+def international_dates(column: pd.Series) -> pd.Series | None:
+    """Arrow reads 2024-03-31 09:00 far more quickly. None if any cell is written another way."""
     cells = pa.array(column)
-    with suppress(pa.ArrowInvalid):  # Arrow reads the international form far more quickly
+    with suppress(pa.ArrowInvalid):
         cells[:1].cast("timestamp[us]")  # a cast is slow to fail, so try one cell first
-        return WrittenDates(cells.cast("timestamp[us]").to_pandas().set_axis(column.index))
-    pieces = pc.extract_regex(cells, DATE.pattern)
-    days = pc.struct_field(pieces, "day").to_pandas().set_axis(column.index)
-    clocks = pc.struct_field(pieces, "clock").to_pandas().set_axis(column.index)
-    clocks = clocks.str.replace(" ", "").replace("", "00:00")
-    time_of_day = _parse(clocks, CLOCKS) - STRPTIME_DAY
-    read = _read_days(days.replace("", str(STRPTIME_DAY.date())), day_first)
-    return WrittenDates(read.values + time_of_day, read.day_first, read.ambiguous)
+        return cells.cast("timestamp[us]").to_pandas().set_axis(column.index)
+    return None
 
 
-def _read_days(days: pd.Series, day_first: bool | None) -> WrittenDates:
-    spaced = days.str.replace("[-/, ]+", " ", regex=True)
-    certain = _parse(spaced, UNAMBIGUOUS).fillna(_parse(days, (MONTH_ONLY,)))
-    doubtful = spaced.where(certain.isna())
-    as_day_first = _parse(doubtful, DAY_FIRST)
-    as_month_first = _parse(doubtful, MONTH_FIRST)
-    if as_day_first.equals(as_month_first):
-        return WrittenDates(certain.fillna(as_day_first))
-    if as_day_first.count() != as_month_first.count():
-        day_first = bool(as_day_first.count() > as_month_first.count())
-    chosen = as_day_first if day_first else as_month_first
-    return WrittenDates(certain.fillna(chosen), day_first, ambiguous=day_first is None)
+class WrittenDates:
+    """The dates in a column of trimmed text, in both orders. Each distinct day is read once."""
+
+    def __init__(self, column: pd.Series) -> None:
+        pieces = pc.extract_regex(pa.array(column), DATE.pattern)
+        days, clocks, self.zones = (
+            pc.struct_field(pieces, part).to_pandas().set_axis(column.index)
+            for part in DATE.groupindex
+        )
+        clocks = clocks.str.replace(" ", "").replace("", "00:00")
+        self._times = _parse(clocks, CLOCKS) - STRPTIME_DAY
+        self._codes, distinct = pd.factorize(days.replace("", str(STRPTIME_DAY.date())))
+        typed = pd.Series(distinct, dtype="str")
+        spaced = typed.str.replace(r"(?i)(sep)t\b|([0-9])(?:st|nd|rd|th)\b", r"\1\2", regex=True)
+        spaced = spaced.str.replace("[-/., ]+", " ", regex=True)
+        self._is_short = ~typed.str.contains("[0-9]{4}").to_numpy(dtype=bool)
+        self._days = {}
+        for day_first, order in ORDERS.items():
+            short = [form.replace("%Y", "%y") for form in (order, *ONE_WAY)]
+            self._days[day_first] = _parse(spaced, (*YEAR_FIRST, order, *ONE_WAY)).mask(
+                self._is_short, _parse(spaced.where(self._is_short), short)
+            )
+        either = self._days[True].fillna(self._days[False])
+        # The years that were written in two digits, from 0 to 99.
+        self.short_years = either[self._is_short].dropna().dt.year.to_numpy() % 100
+        self._is_doubtful = (self._days[True] - self._days[False]).abs() > pd.Timedelta(0)
+        self.are_dotted = bool(typed[self._is_doubtful].str.contains(".", regex=False).all())
+
+    def _rows(self, chosen: pd.Series) -> Booleans:
+        return np.append(chosen.to_numpy(dtype=bool), False)[self._codes]
+
+    @property
+    def doubtful_rows(self) -> Booleans:
+        """The rows, such as 01/02/2024, whose date depends on the order."""
+        return self._rows(self._is_doubtful)
+
+    def only(self, day_first: bool) -> Booleans:
+        """The rows that can be read in this order and not in the other."""
+        return self._rows(self._days[day_first].notna() & self._days[not day_first].isna())
+
+    def values(self, day_first: bool | None, first_year: int) -> pd.Series:
+        """Each row's date, or NaT. With no order, a cell is read in whichever one fits it."""
+        either = self._days[True].fillna(self._days[False])
+        days = either if day_first is None else self._days[day_first].copy()
+        shifts = ((first_year - days.dt.year + 99) // 100).where(self._is_short, 0)
+        for centuries in set(shifts.dropna()) - {0}:
+            days[shifts == centuries] += pd.DateOffset(years=100 * int(centuries))
+        return days.reindex(self._codes).set_axis(self._times.index) + self._times
 
 
-def _parse(text: pd.Series, formats: tuple[str, ...]) -> pd.Series:
+def _parse(text: pd.Series, formats: Sequence[str]) -> pd.Series:
     """Read each distinct cell in the first of the formats that fits it."""
     codes, distinct = pd.factorize(text)
     dates = pd.Series(pd.NaT, index=range(len(distinct)), dtype="datetime64[us]")
@@ -115,11 +125,10 @@ def dates_from_numbers(column: pd.Series) -> pd.Series | None:
     """The dates in 20240331, a spreadsheet's 45382 or Unix time. None if these are no such."""
     low, high = column.min(), column.max()
     if PACKED_DAYS[0] <= low and high <= PACKED_DAYS[1] and is_whole(column):
-        dates = _parse(column.astype("Int64").astype("str"), ("%Y%m%d",))
-        return dates if dates.count() == column.count() else None
+        return _parse(column.astype("Int64").astype("str"), ("%Y%m%d",))
     if SPREADSHEET_DAYS[0] <= low and high <= SPREADSHEET_DAYS[1]:
         return pd.to_datetime(column, unit="D", origin=SPREADSHEET_ORIGIN).dt.round("s")
     for per_second in UNIX_TICKS:
         if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
-            return pd.to_datetime(column / per_second, unit="s")
+            return pd.to_datetime(column / per_second, unit="s", utc=True).dt.round("ms")
     return None

@@ -4,31 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from featurebook.tables.arrow_tables import read_parquet
 from featurebook.tables.cells import Cells, ReadOptions
 from featurebook.tables.compression import TableFile
 from featurebook.tables.delimited import read_delimited
-from featurebook.tables.parquet import read_parquet
 from featurebook.tables.workbooks import read_workbook
 from featurebook.tables.writing import PARQUET_SUFFIXES
 
 
 @dataclass(frozen=True)
 class Format:
-    """A way of storing a table.
+    """A way of storing a table."""
 
-    Attributes
-    ----------
-    suffixes : tuple of str
-        In lower case, with the dot.
-    read : callable
-        From a file and the options to the file's cells.
-    output_suffix : {".csv", ".parquet"}
-        That of the feature files for such a table.
-    """
-
-    suffixes: tuple[str, ...]
+    suffixes: tuple[str, ...]  # in lower case, with the dot
     read: Callable[[TableFile, ReadOptions], Cells]
-    output_suffix: str = ".csv"
+    output_suffix: str = ".csv"  # of the feature files for such a table
 
 
 TEXT = Format((".csv", ".tsv", ".txt"), read_delimited)

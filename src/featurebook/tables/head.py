@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from featurebook.names import fold
 from featurebook.tables.dates import DATE
 from featurebook.tables.numbers import PLAIN, parse_number
+from featurebook.tables.schema import Schema
 from featurebook.tables.values import NUMBER_GAPS
 
 HEAD_ROWS = 200  # enough to see past any title, and to tell what each column holds
@@ -34,30 +36,28 @@ def is_word(cell: str) -> bool:
     return cell not in NUMBER_GAPS and not is_value(cell)
 
 
+def padded(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def known_levels(schema: Schema | None) -> set[str]:
+    """What a first table's categories held. In a short later file, they tell data from notes."""
+    if schema is None:
+        return set()
+    return {
+        fold(level) for of in (schema.classes, *(c.levels for c in schema.columns)) for level in of
+    }
+
+
 class Profile:
-    """What the columns hold, to judge the first rows against.
-
-    Parameters
-    ----------
-    head : sequence of Row
-        The first rows of the file or sheet. There is at least one.
-
-    Attributes
-    ----------
-    width : int
-        The commonest number of cells in a row.
-    columns : list of tuple of str
-        The cells of each column, from the second row on.
-    used, numeric, categories : list of int
-        The columns that are in use; of those, the ones that hold numbers or dates, and the ones
-        that hold text that repeats.
-    """
+    """What the columns hold from the second row on, to judge the first rows against."""
 
     def __init__(self, head: Sequence[Row]) -> None:
         # Of equally common widths the later one wins, since titles come first.
         self.width = Counter(len(row.cells) for row in reversed(head)).most_common(1)[0][0]
         body = [row.cells for row in head[1:] if len(row.cells) == self.width]
         self.columns = list(zip(*body, strict=True))
+        # The places of the columns in use, of those with numbers or dates, and of repeating text.
         self.used = [i for i, cells in enumerate(self.columns) if _is_used(cells)]
         self.numeric = [i for i in self.used if _holds_values(self.columns[i])]
         text = sorted(set(self.used) - set(self.numeric))
@@ -86,11 +86,13 @@ class Profile:
     def holds_names(self, row: Row) -> bool:
         """Whether a row has words where the table has numbers, or new words among its text."""
         cells = self.above_numbers(row)
+        known = self.known_levels(row)
         if any(cell not in NUMBER_GAPS for cell in cells):
-            return sum(map(is_word, cells)) >= sum(map(is_value, cells))
+            words = sum(map(is_word, cells))
+            is_slip = words == 1 and bool(known) and all(known)
+            return words > sum(map(is_value, cells)) and not is_slip
         if self.numeric and not any(map(is_word, row.cells)):
             return False
-        known = self.known_levels(row)
         return sum(known) <= len(known) / 2
 
 

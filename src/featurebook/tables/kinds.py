@@ -1,38 +1,26 @@
-"""Decide what each column is: a number, a category, a date, an identifier, or of no use."""
+"""Decide what a column is: a number, a category, a date, text, an identifier, or of no use."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Integers
 from featurebook.errors import InputError
 from featurebook.names import match_name
 from featurebook.parameters import Settings
-from featurebook.tables.cells import Cells
-from featurebook.tables.conversion import Converted, convert, to_numbers
-from featurebook.tables.dates import dates_from_numbers
-from featurebook.tables.identifiers import (
-    count_distinct,
-    has_code_name,
-    has_id_name,
-    has_row_name,
-    identifier_evidence,
-    words_of,
-)
-from featurebook.tables.levels import find_levels
-from featurebook.tables.numbers import Mark, WrittenNumbers
+from featurebook.tables import identifiers
+from featurebook.tables.cells import Cells, Reading
+from featurebook.tables.date_columns import century_around, read_dates
+from featurebook.tables.dates import may_hold_dates
+from featurebook.tables.evidence import sizes_of
+from featurebook.tables.levels import as_category
+from featurebook.tables.number_columns import DURATIONS, read_numbers
+from featurebook.tables.numbers import WrittenNumbers, as_numbers
 from featurebook.tables.placeholders import find_placeholders
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema, Kind
-from featurebook.tables.values import (
-    SAMPLE_SIZE,
-    is_date,
-    is_numeric,
-    is_text,
-    is_whole,
-    sample_of,
-)
+from featurebook.tables.values import SAMPLE_SIZE, is_date, is_numeric, is_text, is_whole, sample_of
+from featurebook.wording import quoted
 
 PARAMETER_KINDS: dict[str, Kind] = {
     "ignore": "ignored",
@@ -41,29 +29,16 @@ PARAMETER_KINDS: dict[str, Kind] = {
     "numbers": "number",
 }
 ROW_NAMES = "it is the saved index of the rows"
-DATE_NAME = re.compile(r"(?!.*to date$)(.* )?(date|datetime|timestamp)")
+INDEX_NAME = re.compile(r"unnamed 0|row ?names?|index level [0-9]+")  # from pandas or R
+# In "salary at start date", the date only says when.
+DATE_NAME = re.compile(r"(?!.*\b(at|on|to|by|per|since|from) )(.* )?(date|datetime|timestamp)")
+LIKELY_YEARS = (1990, 2040)  # amounts that happen to be under such a name seldom stay within these
+MOST_SLIPS = 0.1  # so few slips do not stop a column from being dates
+WAKING_SECONDS = (6 * 3600, 24 * 3600)
 LARGEST_NUMBER = 1e100  # past this, sums of squares and products overflow
 FEWEST_FREE_TEXTS = 12  # fewer values than this are levels, however short the table
 LONGEST_LEVEL = 60  # in characters; longer cells are sentences
 MOST_LONG_LEVELS = 50  # a questionnaire's answers may be sentences, but there are few of them
-
-
-@dataclass(frozen=True)
-class Decision:
-    """A column's kind, its values in that kind, and how many of its cells could not be read.
-
-    Attributes
-    ----------
-    column : ColumnSchema
-    values : pandas.Series
-        Numbers or dates where the kind is such, and otherwise the cells as typed.
-    unread : int
-        The cells that became gaps because they held something else.
-    """
-
-    column: ColumnSchema
-    values: pd.Series
-    unread: int = 0
 
 
 def asked_kinds(settings: Settings, columns: list[str]) -> dict[str, Kind]:
@@ -78,119 +53,148 @@ def asked_kinds(settings: Settings, columns: list[str]) -> dict[str, Kind]:
     return {name: PARAMETER_KINDS[parameter] for name, parameter in parameter_of.items()}
 
 
-def obey(cells: Cells, name: str, kind: Kind, decimal: Mark | None) -> Decision:
+def obey(cells: Cells, name: str, kind: Kind) -> Reading:
     """Give a column the kind that the user asked for."""
-    column = cells.frame[name]
-    schema = ColumnSchema(name, kind, ON_REQUEST)
+    typed = cells.frame[name]
     if kind == "ignored":
-        return _ignored(name, column, "ignored on request")
+        return as_typed(typed, kind, "ignored on request")
     if name in cells.unreadable:
         raise InputError(f"column '{name}' holds {cells.unreadable[name]}, and cannot be used.")
     if kind == "identifier":
-        return Decision(schema, column)
+        return as_typed(typed, kind, ON_REQUEST)
     if kind == "category":
-        return Decision(replace(schema, levels=find_levels(column)), column)
-    converted = Converted(column, cells.decimal)
-    if is_text(column):
-        converted = to_numbers(cells, name, WrittenNumbers(column), decimal)
-    if is_date(column) or not converted.values.count():
+        return category(typed, ON_REQUEST)
+    reading = read_numbers(cells, name, ColumnSchema(name, kind, ON_REQUEST))
+    if not reading.values.count():
         raise InputError(f"column '{name}' holds no numbers. Take it out of `numbers`.")
-    return Decision(replace(schema, decimal=converted.decimal), converted.values, converted.unread)
+    return finish_numbers(reading)
 
 
-def decide(cells: Cells, name: str, classes: Integers, decimal: Mark | None) -> Decision:
-    """Work out a column's kind. `classes` holds each row's class as a code, or -1."""
+def decide(cells: Cells, name: str, labels: pd.Series) -> Reading:
+    """Work out a column's kind. `labels` holds each row's class, as a category, or its number."""
     typed = cells.frame[name]
     if name in cells.unreadable:
-        return _ignored(name, typed, cells.unreadable[name])
-    is_index = name in cells.row_names or has_row_name(name)
-    converted = _read_values(cells, name, is_index, decimal)
-    values = converted.values
-    if is_date(values):
-        schema = ColumnSchema(name, "date", "it holds dates", day_first=converted.day_first)
-        return Decision(schema, values, converted.unread)
-    if is_index:
-        return Decision(ColumnSchema(name, "identifier", ROW_NAMES), typed)
-    if converted.ambiguous_dates:
-        return _ignored(name, typed, "dates with the day or the month first; write 2024-03-31")
-    fault = _fault(values, classes)
-    if fault:
-        return _ignored(name, values, fault)
-    if is_text(values) or is_whole(values):
-        distinct = count_distinct(values)
-        evidence = identifier_evidence(name, values, distinct, classes)
-        if evidence:
-            return Decision(ColumnSchema(name, "identifier", evidence), typed)
-        if is_text(values) or (has_code_name(name) and distinct > 2):
-            return _category(name, typed, distinct)
-    return _number(name, converted)
+        return as_typed(typed, "ignored", cells.unreadable[name])
+    is_index = name in cells.row_names or bool(INDEX_NAME.fullmatch(identifiers.words_of(name)))
+    reading = _read_values(cells, name, is_index or identifiers.has_id_name(name))
+    values = reading.values
+    if is_index and reading.column.kind != "date":
+        return as_typed(typed, "identifier", ROW_NAMES)
+    if fault := _fault(values, labels):
+        return as_typed(typed, "ignored", fault)
+    if reading.column.kind == "date":
+        return replace(reading, column=replace(reading.column, first_year=century_around(values)))
+    if is_text(values) or (is_whole(values) and not reading.column.unit):
+        distinct = identifiers.count_distinct(values)
+        if evidence := identifiers.identifier_evidence(name, values, distinct, labels):
+            return as_typed(typed, "identifier", evidence)
+        if is_text(values) and name not in cells.categories and _is_free_text(values, distinct):
+            return as_typed(typed, "text", "it holds free text")
+        if is_text(values):
+            return category(typed, reading.column.why)
+        if identifiers.may_be_count(name, values, distinct):
+            note = f"{quoted(name)} is read as a count. If it numbers subjects, name it in `group`."
+            reading = replace(reading, notes=[note])
+        elif identifiers.has_code_name(name) and distinct > 2:
+            note = f"{quoted(name)} is read as codes, not quantities. `numbers` overrules that."
+            return replace(category(typed, "its name says that it holds codes"), notes=[note])
+    if name in cells.categories:
+        return category(typed, "it is stored as a category")
+    return finish_numbers(reading)
 
 
-def _read_values(cells: Cells, name: str, is_index: bool, decimal: Mark | None) -> Converted:
+def _read_values(cells: Cells, name: str, may_identify: bool) -> Reading:
     try:
-        converted = convert(cells, name, decimal)
+        reading = convert(cells, name)
     except InputError:
-        if is_index or has_id_name(name):  # an identifier may mix numbers and words
-            return Converted(cells.frame[name])
+        if may_identify and not may_hold_dates(cells.frame[name]):  # it may mix numbers and words
+            return as_typed(cells.frame[name], "category", "it holds text that repeats")
         raise
-    if is_numeric(converted.values) and DATE_NAME.fullmatch(words_of(name)):
-        dates = dates_from_numbers(converted.values)
-        if dates is not None:
-            return Converted(dates)
-    return converted
+    if not (is_numeric(cells.frame[name]) and DATE_NAME.fullmatch(identifiers.words_of(name))):
+        return reading
+    dates = read_dates(cells, name, ColumnSchema(name, "date", "it holds dates as numbers"))
+    years = dates.values.dt.year.dropna()
+    is_packed = (reading.values.dropna() // 10_000).eq(years).all()  # as in 20240331
+    if dates.unread or not (is_packed or years.between(*LIKELY_YEARS).all()):
+        return reading
+    note = f"The numbers in {quoted(name)} are read as dates. Use `numbers` to overrule that."
+    return replace(dates, notes=[note])
 
 
-def _ignored(name: str, values: pd.Series, why: str) -> Decision:
-    return Decision(ColumnSchema(name, "ignored", why), values)
+def convert(cells: Cells, name: str) -> Reading:
+    """Numbers or dates if that is what the column holds. A slip among numbers is refused."""
+    column = cells.frame[name]
+    dates = ColumnSchema(name, "date", "it holds dates")
+    numbers = ColumnSchema(name, "number", "it holds numbers")
+    if is_date(column):
+        return read_dates(cells, name, dates)
+    if not is_text(column):
+        return read_numbers(cells, name, numbers)
+    written = as_numbers(column)
+    if written and not _are_times_of_day(written):
+        return read_numbers(cells, name, numbers, written)
+    if may_hold_dates(column):
+        reading = read_dates(cells, name, dates)
+        if reading.unread <= MOST_SLIPS * column.count():
+            return reading
+    return as_typed(column, "category", "it holds text that repeats")
 
 
-def _fault(values: pd.Series, classes: Integers) -> str:
+def _are_times_of_day(written: WrittenNumbers) -> bool:
+    """Such times stay within a day, and mostly come after dawn. Other such cells are durations."""
+    if written.unit not in DURATIONS:
+        return False
+    seconds = pd.Series(written.values("point"))
+    dawn, midnight = WAKING_SECONDS
+    return bool(seconds.min() >= 0 and seconds.median() >= dawn and seconds.max() < midnight)
+
+
+def as_typed(column: pd.Series, kind: Kind, why: str) -> Reading:
+    return Reading(ColumnSchema(str(column.name), kind, why), column)
+
+
+def category(column: pd.Series, why: str) -> Reading:
+    values = as_category(column)
+    levels = tuple(values.cat.categories.tolist())
+    schema = ColumnSchema(str(column.name), "category", why, levels=levels, has_gaps=values.hasnans)
+    return Reading(schema, values)
+
+
+def finish_numbers(reading: Reading) -> Reading:
+    """Find a column's placeholders and sizes. Its values still hold the placeholders."""
+    is_asked = reading.column.why == ON_REQUEST
+    placeholders = () if is_asked else find_placeholders(reading.values)
+    reading = replace(reading, column=replace(reading.column, placeholders=placeholders))
+    real = reading.clean
+    if max(-real.min(), real.max()) > LARGEST_NUMBER:
+        return as_typed(real.rename(reading.column.name), "ignored", "too large to square")
+    return replace(reading, column=replace(reading.column, sizes=sizes_of(real)))
+
+
+def _fault(values: pd.Series, labels: pd.Series) -> str:
     """Why no model should be given this column, or nothing."""
     filled = values.count()
     if not filled:
         return "empty"
-    first_labelled = values.iloc[:SAMPLE_SIZE][classes[:SAMPLE_SIZE] >= 0]
-    if first_labelled.nunique() > classes.max() + 1:  # neither fault is possible
+    labelled = labels.notna().to_numpy()
+    first = values.iloc[:SAMPLE_SIZE][labelled[:SAMPLE_SIZE]]
+    classes = 0 if is_numeric(labels) else len(labels.cat.categories)
+    is_like = not classes and np.array_equal(first, labels.iloc[:SAMPLE_SIZE].dropna())
+    if is_like and np.array_equal(values[labelled], labels[labelled]):
+        return "a copy of the target"
+    if first.nunique() > max(classes, 1):  # neither of the other faults is possible
         return ""
     codes, distinct = pd.factorize(values)
     # One value among gaps is a tick box, and may well say something.
     if len(distinct) == 1 and filled == len(values):
         return "constant"
-    return "a copy of the class" if _is_copy(codes, classes) else ""
+    if not classes or values[labelled].nunique() != classes:
+        return ""
+    pairs = codes[labelled] * classes + labels.cat.codes.to_numpy()[labelled]
+    return "a copy of the class" if len(pd.unique(pairs)) == classes else ""
 
 
-def _is_copy(codes: Integers, classes: Integers) -> bool:
-    """Whether each class has one value, and no two have the same."""
-    labelled = classes >= 0
-    if not labelled.any():
-        return False
-    codes = codes[labelled]
-    classes = classes[labelled]
-    value_of_class = np.full(classes.max() + 1, -1)
-    value_of_class[classes] = codes
-    if value_of_class.min() < 0 or len(set(value_of_class)) < len(value_of_class):
-        return False
-    return np.array_equal(value_of_class[classes], codes)
-
-
-def _category(name: str, values: pd.Series, distinct: int) -> Decision:
-    text = Decision(ColumnSchema(name, "text", "it holds free text"), values)
-    are_codes = not is_text(values) or has_code_name(name)
-    if not are_codes and distinct >= FEWEST_FREE_TEXTS and distinct > values.count() / 2:
-        return text
-    if is_text(values) and distinct > MOST_LONG_LEVELS:
-        typical_length = sample_of(values).str.len().median()
-        if typical_length > LONGEST_LEVEL:
-            return text
-    why = "it holds text that repeats" if is_text(values) else "its name says that it holds codes"
-    return Decision(ColumnSchema(name, "category", why, levels=find_levels(values)), values)
-
-
-def _number(name: str, converted: Converted) -> Decision:
-    values = converted.values
-    placeholders = find_placeholders(values)
-    real = values[~values.isin(placeholders)] if placeholders else values
-    if max(-real.min(), real.max()) > LARGEST_NUMBER:
-        return _ignored(name, values, "too large to square")
-    schema = ColumnSchema(name, "number", "it holds numbers", placeholders, converted.decimal)
-    return Decision(schema, values)
+def _is_free_text(values: pd.Series, distinct: int) -> bool:
+    if distinct >= FEWEST_FREE_TEXTS and distinct > values.count() / 2:
+        return not identifiers.holds_codes(values)
+    return distinct > MOST_LONG_LEVELS and sample_of(values).str.len().median() > LONGEST_LEVEL

@@ -1,104 +1,117 @@
-"""Find the header among the first rows of a text file or a sheet. Each rule is one function."""
+"""Find the header among the first rows of a text file or a sheet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 
 from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import ReadOptions, excerpt
-from featurebook.tables.head import Profile, Row, is_value, is_word
-from featurebook.tables.numeric_headers import names_a_series
+from featurebook.parameters import AUTO, NONE
+from featurebook.tables.cells import NO_ROWS, ReadOptions, excerpt
+from featurebook.tables.head import Profile, Row, is_value, is_word, known_levels, padded
 from featurebook.wording import counted
+
+SMALLEST_NAME = 100  # years and wavelengths name columns, and small counts do not
+FEWEST_COUNTED = 3  # a row of just 0 and 1 is likelier to be data
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a table starts.
+    """Where a table starts."""
 
-    Attributes
-    ----------
-    header : list of str
-        A name, or nothing, for each column. It is empty if the table has no header.
-    width : int
-        How many cells a row has.
-    start : int
-        How many of the head's rows come before the first row of data.
-    notes : list of str
-        What was skipped.
-    """
-
-    header: list[str]
-    width: int
-    start: int
-    notes: list[str] = field(default_factory=list)
+    header: list[str]  # a name or a blank for each column
+    body: Sequence[Row]  # the first rows of data
+    after: int  # the number of the last row above them, or 0
+    notes: list[str]
 
 
 def find_layout(head: Sequence[Row], options: ReadOptions, unit: str) -> Layout:
     """Find the header, and what to skip around it. `unit` is "line" or "row"."""
-    if len(head) < 2:
-        raise InputError(f"there is one {unit} only: a header with no rows below it.")
+    if options.header_row.isdigit() and (not head or head[0].number != options.first_row):
+        raise InputError(f"{unit} {options.first_row} is empty, so it cannot be the `header_row`.")
+    if not head:
+        raise InputError("the file is empty.")
     profile = Profile(head)
-    top = _expected_header(head, options.known_names)
+    top = _find_header(head, profile, options, unit)
+    units: list[Row] = []
     if top is None:
-        top = _find_header(head, profile, options, unit)
-    if top is None:
-        titles = list(takewhile(lambda row: _is_lone_title(row, profile), head))
-        _refuse_misfit(head[min(len(titles), len(head) - 1)], profile, unit)
-        return Layout([], profile.width, len(titles), _title_notes(titles, unit))
-
-    header = head[top].cells
-    if _lacks_name_for_row_names(head[top], profile):
-        header = ["", *header]
+        titles = list(takewhile(lambda row: _is_lone_title(row, profile), head[:-1]))
+        header = [""] * profile.width
+        _refuse_misfit(head[len(titles)], profile, unit)
+        start = len(titles)
     else:
-        _refuse_misfit(head[top], profile, unit)
-    header = padded(header, profile.width)
-    if top > 0 and _is_upper_header(head[top - 1], head[top], profile):
-        upper = padded(head[top - 1].cells, profile.width)
-        header = [name or above for name, above in zip(header, upper, strict=True)]
-    units = list(takewhile(lambda row: _is_units_row(row, profile), head[top + 1 :]))
-    notes = _title_notes(head[:top], unit) + [_units_note(row, unit) for row in units]
-    return Layout(header, profile.width, top + 1 + len(units), notes)
-
-
-def _expected_header(head: Sequence[Row], expected: Sequence[str]) -> int | None:
-    """The first row that is mostly made of the names that a saved model expects."""
-    if not expected:
-        return None
-    names = set(map(fold, expected))
-    for index, row in enumerate(head):
-        known = names.intersection(map(fold, row.cells))
-        if len(known) > len(names) / 2:
-            return index
-    return None
+        titles = list(head[:top])
+        lacks_first = _lacks_name_for_row_names(head[top], profile)
+        header = padded(["", *head[top].cells] if lacks_first else head[top].cells, profile.width)
+        if not lacks_first:
+            _refuse_misfit(head[top], profile, unit)
+        levels = known_levels(options.known)
+        units = list(takewhile(lambda row: _is_units_row(row, profile, levels), head[top + 1 :]))
+        start = top + 1 + len(units)
+    if start == len(head):
+        raise InputError(NO_ROWS)
+    skipped = {"a title": titles, "units or a second header": units}
+    notes = [_skipped(rows, unit, what) for what, rows in skipped.items() if rows]
+    return Layout(header, head[start:], head[start - 1].number if start else 0, notes)
 
 
 def _find_header(
     head: Sequence[Row], profile: Profile, options: ReadOptions, unit: str
 ) -> int | None:
-    """Of the rows of names above the data, the fullest. The others are titles or units."""
-    candidates: list[int] = []
+    if options.header_row != AUTO:
+        return None if options.header_row == NONE else 0
+    if options.known:
+        names = set(map(fold, [*options.known.all_names, *options.known.header])) - {""}
+        matches = [len(names.intersection(map(fold, row.cells))) for row in head]
+        best = matches.index(max(matches))
+        if matches[best] > min(len(head[best].filled), len(options.known.all_names)) / 2:
+            return best
+        if options.known.places:  # a row is then data unless it can only be a header
+            first = next((i for i, row in enumerate(head) if not profile.is_sparse(row)), 0)
+            cells = head[first].filled
+            is_new = known_levels(options.known).isdisjoint(map(fold, cells))
+            return first if is_new and all(map(is_word, cells)) else None
+    return _guess_header(head, profile, options, unit) if len(head) > 1 else 0
+
+
+def _guess_header(
+    head: Sequence[Row], profile: Profile, options: ReadOptions, unit: str
+) -> int | None:
+    """The first whole row, if it holds names. A fuller row of names below it makes it a title."""
     for index, row in enumerate(head):
         is_whole_row = profile.fits(row) or _lacks_name_for_row_names(row, profile)
         if not is_whole_row or profile.is_sparse(row):
             continue
-        if candidates and (any(profile.known_levels(row)) or not profile.holds_names(row)):
-            break
-        if not profile.holds_names(row) and not _has_asked_name(row, profile, options.as_typed):
-            below = profile if index == 0 else Profile(head[index:])
-            is_series = below.fits(row) and names_a_series(row, below, bool(options.names), unit)
-            return index if is_series else None
-        candidates.append(index)
-        if not profile.numeric:  # among text alone, a second row of new words is data
-            break
-    return max(candidates, key=lambda index: len(set(head[index].filled)), default=None)
+        if not profile.holds_names(row):
+            return index if _names_with_numbers(row, profile, options, unit) else None
+        below = head[min(index + 1, len(head) - 1)]
+        is_fuller = len(set(below.filled)) > len(set(row.filled))
+        return index + (is_fuller and _is_units_row(below, profile, set()))
+    return None
 
 
-def _has_asked_name(row: Row, profile: Profile, asked: Sequence[str]) -> bool:
-    """A row with the word "class", or the target's name, is the header whatever else it holds."""
-    names = set(map(fold, asked))
-    has_name = any(fold(cell) in names and is_word(cell) for cell in row.cells)
-    return has_name and not any(profile.known_levels(row))
+def _names_with_numbers(row: Row, profile: Profile, options: ReadOptions, unit: str) -> bool:
+    """Whether a row with numbers is a header, as of years. It is refused if it could be either."""
+    is_new = not any(profile.known_levels(row))
+    asked = set(map(fold, [*options.as_typed, *options.targets]))
+    if is_new and any(fold(cell) in asked and is_word(cell) for cell in row.cells):
+        return True
+    counting = [str(number) for number in range(len(row.filled))]  # as pandas names columns
+    if row.filled == counting and len(counting) >= FEWEST_COUNTED:
+        return tuple(row.cells) not in zip(*profile.columns, strict=True)
+    words = [cell for cell in profile.above_numbers(row) if is_word(cell)]
+    new_levels = [row.cells[i] for i in profile.categories if is_new and i < len(row.cells)]
+    words += filter(is_word, new_levels)
+    series = [int(cell) for cell in profile.above_numbers(row) if cell.isdecimal()]
+    is_in_order = len(series) >= FEWEST_COUNTED and sorted(set(series)) in (series, series[::-1])
+    if is_new and words and is_in_order and min(series) >= SMALLEST_NAME:
+        return True
+    if words and not options.names:
+        raise InputError(
+            f"{unit} {row.number} mixes numbers with '{words[0]}', so it could be the header or a "
+            f"row. Set `header_row` to {row.number} or to none."
+        )
+    return False
 
 
 def _lacks_name_for_row_names(row: Row, profile: Profile) -> bool:
@@ -115,40 +128,23 @@ def _is_lone_title(row: Row, profile: Profile) -> bool:
     return profile.is_sparse(row) and len(row.filled) == 1 and is_word(row.filled[0])
 
 
-def _is_upper_header(above: Row, header: Row, profile: Profile) -> bool:
-    """A header on two rows may leave a name in the upper one."""
-    return above.number == header.number - 1 and profile.fits(above) and len(above.filled) > 1
-
-
-def _is_units_row(row: Row, profile: Profile) -> bool:
+def _is_units_row(row: Row, profile: Profile, levels: set[str]) -> bool:
+    """Words above all the numbers. A row of data would have a class that other rows have too."""
     cells = profile.above_numbers(row)
-    has_words_only = any(map(is_word, cells)) and not any(map(is_value, cells))
-    # A row of data would have a class that other rows have too.
-    return has_words_only and not any(profile.known_levels(row))
+    words = sum(map(is_word, cells))
+    if not words or any(map(is_value, cells)) or (words == 1 and len(row.filled) > 1):
+        return False
+    return not any(profile.known_levels(row)) and levels.isdisjoint(map(fold, row.cells))
 
 
 def _refuse_misfit(row: Row, profile: Profile, unit: str) -> None:
     if not profile.fits(row):
         raise InputError(
             f"{unit} {row.number} has {counted(len(row.cells), 'field')} but the table has "
-            f"{profile.width}. If it is the header, name every column."
+            f"{profile.width}. If it is the header, name every column. If not, set `header_row`."
         )
 
 
-def padded(cells: list[str], width: int) -> list[str]:
-    return cells[:width] + [""] * (width - len(cells))
-
-
-def _title_notes(titles: Sequence[Row], unit: str) -> list[str]:
-    if not titles:
-        return []
-    start = excerpt(titles[0].filled[0])
-    if len(titles) == 1:
-        return [f"The title {start}, above the table, is skipped."]
-    others = counted(len(titles) - 1, f"more {unit}")
-    return [f"The title {start} and {others} above the table are skipped."]
-
-
-def _units_note(row: Row, unit: str) -> str:
-    start = excerpt(", ".join(row.filled))
-    return f"{unit.capitalize()} {row.number} ({start}) is skipped, as units or a second header."
+def _skipped(rows: Sequence[Row], unit: str, what: str) -> str:
+    start = excerpt(", ".join(rows[0].filled))
+    return f"The table is read without {counted(len(rows), unit)} taken for {what}: {start}."

@@ -1,15 +1,15 @@
 """Drop what people put around a table: empty columns, notes, totals and repeated headers."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import Cells, ReadOptions, excerpt
-from featurebook.tables.head import is_value, is_word
+from featurebook.tables.cells import Cells, excerpt
+from featurebook.tables.head import is_value, is_word, known_levels
+from featurebook.tables.numbers import as_numbers
 from featurebook.tables.values import cell_text, is_numeric, is_text, narrowed, sample_of
 from featurebook.wording import counted
 
@@ -19,127 +19,123 @@ SUMMARY = re.compile(
     r"count|std|sd|std\.? ?dev)( ?\(.*\))? ?:?"
 )
 SUBTOTALS = ["Subtotal", "subtotal", "SUBTOTAL", "Subtotal:", "Sub-total", "Sub Total"]
-MOST_SUBTOTAL_SHARE = 0.2  # each sums several rows, so a commoner word is a level
 MOST_MARGIN_CELLS = 3  # an unnamed column with no more cells than this is a note in the margin
 ROWS_PER_MARGIN_CELL = 10  # in a short table, even three cells may be a column
 MOST_FOOTER_ROWS = 20
+ROUNDING = 0.01  # how far a written sum or mean may be from the exact one
 
 
-def trim(cells: Cells, header: Sequence[str], options: ReadOptions) -> Cells:
-    """The table alone. `header` is empty if there was none."""
+def trim(cells: Cells) -> Cells:
+    """Leave the table alone in `cells`, and note what went."""
     rows = len(cells.frame)
-    cells = _drop_repeated_headers(cells, header)
-    cells = _drop_subtotals(cells)
-    cells = _drop_margin_columns(cells, header, options.names)
-    known_levels = set(map(fold, options.known_levels))
-    for _ in range(MOST_FOOTER_ROWS):
-        note = _footer_note(cells.frame, known_levels)
-        if not note:
-            break
-        cells = replace(cells, frame=cells.frame.iloc[:-1], notes=[*cells.notes, note])
-    if len(cells.frame) == rows:
-        return cells
-    # The rows that went may have been the only gaps in a column of whole numbers.
-    columns = {name: narrowed(c) if is_numeric(c) else c for name, c in cells.frame.items()}
-    return replace(cells, frame=pd.DataFrame(columns, copy=False))
+    _drop_repeated_headers(cells)
+    _drop_margin_columns(cells)
+    _drop_subtotals(cells)
+    _drop_footer(cells)
+    if len(cells.frame) < rows:  # they may have been the only gaps in a column of whole numbers
+        columns = {name: narrowed(c) if is_numeric(c) else c for name, c in cells.frame.items()}
+        cells.frame = pd.DataFrame(columns, copy=False)
+    return cells
 
 
-def _drop_margin_columns(cells: Cells, header: Sequence[str], given_names: Sequence[str]) -> Cells:
+def _drop_margin_columns(cells: Cells) -> None:
     frame = cells.frame
-    unnamed = list(frame.columns)
-    if header:
-        unnamed = [name for name, typed in zip(frame.columns, header, strict=True) if not typed]
-    margins = [name for name in unnamed if name not in given_names and _is_margin(frame[name])]
-    notes = list(cells.notes)
-    if margins:
-        has_stray = frame[margins].notna().any(axis="columns")
-        strays = int(frame[margins].count().sum())
-        frame = frame.drop(columns=margins)
-        if strays:
-            frame = frame[~has_stray | frame.notna().any(axis="columns")]
-            notes.append(f"The table is read without {counted(strays, 'stray cell')} beside it.")
-    if given_names and frame.shape[1] > len(given_names):
-        raise InputError(f"{len(given_names)} names were given for {frame.shape[1]} columns.")
+    known = cells.options.known
+    given = known.places if known else cells.options.names
+    pairs = zip(frame.columns, cells.header, strict=True)
+    unnamed = [name for name, typed in pairs if not typed and name not in given]
+    most = min(MOST_MARGIN_CELLS, len(frame) // ROWS_PER_MARGIN_CELL)
+    margins = [name for name in unnamed if frame[name].count() <= most]
+    cells.frame = frame.drop(columns=margins)
+    if count := int(frame[margins].count().sum()):
+        is_row = frame[margins].isna().all(axis=1) | cells.frame.notna().any(axis=1)
+        cells.frame = cells.frame[is_row]
+        cells.notes.append(f"The table is read without {counted(count, 'stray cell')} beside it.")
+    if given and not (known and any(cells.header)) and cells.frame.shape[1] > len(given):
+        raise InputError(f"{len(given)} names were given for {cells.frame.shape[1]} columns.")
     # An unnamed first column among named ones is how pandas and R save their row names.
-    row_names = [name for name in frame.columns[:1] if header and name in unnamed]
-    return replace(cells, frame=frame, notes=notes, row_names=row_names)
+    cells.row_names = [n for n in cells.frame.columns[:1] if any(cells.header) and n in unnamed]
 
 
-def _is_margin(column: pd.Series) -> bool:
-    return column.count() <= min(MOST_MARGIN_CELLS, len(column) // ROWS_PER_MARGIN_CELL)
-
-
-def _drop_repeated_headers(cells: Cells, header: Sequence[str]) -> Cells:
+def _drop_repeated_headers(cells: Cells) -> None:
     """Files that were joined end to end keep their headers, which makes every column text."""
-    frame = cells.frame
-    typed = {column: name for column, name in zip(frame.columns, header, strict=False) if name}
-    if len(typed) < 2 or not all(is_text(frame[column]) for column in typed):
-        return cells
-    repeats = frame
+    repeats = cells.frame
+    typed = {column: name for column, name in zip(repeats, cells.header, strict=True) if name}
+    if len(typed) < 2 or not all(is_text(repeats[column]) for column in typed):
+        return
     for column, name in typed.items():
-        repeats = repeats[repeats[column] == name]
+        repeats = repeats[repeats[column].str.removeprefix("\ufeff") == name]
         if repeats.empty:
-            return cells
-    note = f"The table is read without {counted(len(repeats), 'repeat')} of its header."
-    return replace(cells, frame=frame.drop(index=repeats.index), notes=[*cells.notes, note])
+            return
+    cells.frame = cells.frame.drop(index=repeats.index)
+    count = counted(len(repeats), "repeat")
+    cells.notes.append(f"The table is read without {count} of its header.")
 
 
-def _drop_subtotals(cells: Cells) -> Cells:
-    """Rows whose only word is "Subtotal". Beside a class, it may be the name of an operation."""
+def _drop_subtotals(cells: Cells) -> None:
+    """In a full row, the word may be a level, such as the name of an operation."""
+    for name in [name for name in cells.frame.columns if is_text(cells.frame[name])]:
+        marked = cells.frame[name].isin(SUBTOTALS)
+        if marked.any() and _is_out_of_place(cells.frame[marked], name, cells.frame[~marked]):
+            cells.frame = cells.frame[~marked]
+            count = counted(int(marked.sum()), "row")
+            cells.notes.append(f"The table is read without {count} of subtotals.")
+
+
+def _drop_footer(cells: Cells) -> None:
+    """Of the last rows that look like notes or summaries, those from the first sure one on."""
     frame = cells.frame
-    text = frame[[name for name, column in frame.items() if is_text(column)]]
-    subtotals = []
-    for _, column in text.items():
-        marked = column.isin(SUBTOTALS)
-        if marked.any() and marked.mean() <= MOST_SUBTOTAL_SHARE:
-            subtotals += [row for row, typed in text[marked].iterrows() if _word_count(typed) == 1]
-    if not subtotals:
-        return cells
-    note = f"The table is read without {counted(len(subtotals), 'row')} of subtotals."
-    return replace(cells, frame=frame.drop(index=subtotals), notes=[*cells.notes, note])
+    levels = known_levels(cells.options.known)
+    note = ""
+    for position in range(len(frame) - 1, max(len(frame) - MOST_FOOTER_ROWS, 0), -1):
+        row = frame.iloc[position].dropna()
+        words = {str(n): c for n, c in row.items() if isinstance(c, str) and is_word(c)}
+        words = {n: c for n, c in words.items() if len(row) == 1 or SUMMARY.fullmatch(fold(c))}
+        if len(row) and levels.issuperset(map(fold, words.values())):
+            break
+        if any(_is_footer(frame.iloc[[position]], name, frame.iloc[:position]) for name in words):
+            cells.frame = frame.iloc[:position]
+            start = f"{excerpt(min(words.values()))} ({cells.place(frame.index[position])})"
+            note = f"The notes or totals below the table are skipped, from {start} on."
+        elif row.empty and note and len(cells.frame) == position + 1:  # the space above them
+            cells.frame = frame.iloc[:position]
+    if note:
+        cells.notes.append(note)
 
 
-def _word_count(row: pd.Series) -> int:
-    return sum(map(is_word, row.dropna()))
-
-
-def _footer_note(frame: pd.DataFrame, known_levels: set[str]) -> str:
-    """What to say of the last row if it is a summary or a footnote, and otherwise nothing."""
-    if len(frame) < 2 or frame.shape[1] < 2:
-        return ""
-    last = frame.iloc[-1].dropna()
-    words = {name: cell for name, cell in last.items() if isinstance(cell, str) and is_word(cell)}
-    for name, word in words.items():
-        is_marker = fold(word) not in known_levels and _marks_summary(word, list(words.values()))
-        if is_marker and _is_alone(frame[name]):
-            return f"The summary row {excerpt(word)}, below the table, is skipped."
-    if len(last) == len(words) == 1:
-        ((name, word),) = words.items()
-        if fold(word) not in known_levels and _is_footnote(frame[name], frame.columns[0]):
-            return f"The note {excerpt(word)}, below the table, is skipped."
-    return ""
-
-
-def _marks_summary(word: str, row_words: Sequence[str]) -> bool:
-    """Beside other words, such as a class, only a total is sure to be a summary."""
-    if not SUMMARY.fullmatch(fold(word)):
+def _is_footer(row: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
+    word = row[name].iloc[0]
+    # A rating of "Average" turns up again.
+    if body.shape[1] < 2 or (body[name] == word).any():
         return False
-    return "total" in fold(word) or set(row_words) == {word}
+    if SUMMARY.fullmatch(fold(word)):
+        return _is_out_of_place(row, name, body) or _sums_up(row, body)
+    most_words = max((len(cell.split()) for cell in sample_of(body[name])), default=0)
+    is_phrase = len(word.split()) > most_words or ":" in word
+    return _holds_values(body[name]) or (name == body.columns[0] and is_phrase)
 
 
-def _is_alone(column: pd.Series) -> bool:
-    """Whether no other row has the last row's text. A rating of "Average" turns up again."""
-    return (column == column.iloc[-1]).sum() == 1
+def _holds_values(column: pd.Series) -> bool:
+    cells = sample_of(column)
+    return sum(is_value(cell_text(cell)) for cell in cells) > len(cells) / 2
 
 
-def _is_footnote(column: pd.Series, first_column: str) -> bool:
-    """A lone cell at the foot is a note if it is words under numbers, or a phrase under words."""
-    cell = cell_text(column.iloc[-1])
-    if not _is_alone(column):
-        return False
-    above = [cell_text(value) for value in sample_of(column.iloc[:-1])]
-    if sum(map(is_value, above)) > len(above) / 2:
-        return True
-    most_words = max((len(value.split()) for value in above), default=0)
-    is_phrase = len(cell.split()) > most_words or ":" in cell
-    return column.name == first_column and is_phrase
+def _is_out_of_place(rows: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
+    """Whether their word stands under numbers, or they leave every other column of words empty."""
+    worded = [other for other in body if not _holds_values(body[other])]
+    others = [other for other in worded if other != name and body[other].count() > len(body) / 2]
+    return name not in worded or (bool(others) and not rows[others].notna().any(axis=None))
+
+
+def _sums_up(row: pd.DataFrame, body: pd.DataFrame) -> bool:
+    """Whether most of the row's numbers are the sums or means of their columns."""
+    matches = []
+    for name in row.dropna(axis=1):
+        column = pd.concat([body[name], row[name]])
+        written = as_numbers(column) if is_text(column) else None
+        if written or is_numeric(column):
+            values = written.values("point") if written else column.to_numpy(dtype=float)
+            total = np.nansum(values[:-1])
+            exact = [total, total / max(body[name].count(), 1)]
+            matches.append(np.isclose(values[-1], exact, rtol=ROUNDING).any())
+    return len(body) > 2 and sum(matches) > len(matches) / 2

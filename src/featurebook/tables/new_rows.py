@@ -1,111 +1,154 @@
-"""Read a later file as the table that a model was fitted on was read."""
+"""Read a later table as the one that a model was fitted on was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from featurebook.errors import InputError
 from featurebook.locations import locate
-from featurebook.parameters import AUTO
-from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.arrow_tables import UNITS, cells_from_frame
+from featurebook.tables.cells import Cells, Reading, ReadOptions, column_names, excerpt
+from featurebook.tables.date_columns import read_dates
 from featurebook.tables.levels import match_levels
-from featurebook.tables.numbers import Mark
-from featurebook.tables.reading import naming_the_file, read_cells
-from featurebook.tables.schema import INPUT_KINDS, Schema, locate_columns
-from featurebook.tables.values import categorical, distinct_text, from_pandas
+from featurebook.tables.number_columns import recall_numbers
+from featurebook.tables.reading import checked_options, naming_the_file, read_cells
+from featurebook.tables.schema import INPUT_KINDS, ColumnSchema, Schema, locate_columns
+from featurebook.tables.values import categorical, distinct_text, is_text
+from featurebook.wording import counted, listed, quoted
+
+FEWEST_TELLING_ROWS = 3  # one or two rows may well be odd, and are only reported
+MOST_FIXED_LEVELS = 100  # a category with more, such as products, keeps gaining new ones
+GAP_TO_PANDAS = "None"
+PANDAS_TRAP = "pandas.read_csv makes a gap of ‘None’, and featurebook.read_table does not."
 
 
 @dataclass(frozen=True)
 class NewRows:
-    """The rows of a later file, in its order.
+    """The rows of a later table, in its order, indexed from 0."""
 
-    Attributes
-    ----------
-    inputs : pandas.DataFrame
-        As `Dataset.inputs`. A category keeps any level that is new.
-    identifiers : pandas.DataFrame
-        Those of the schema's identifiers that the file has, as typed.
-    labels : pandas.Series or None
-        The classes, spelt as in the schema, if the file has any. A new class keeps its own label.
-    notes : list of str
-        What was skipped or chosen in reading the file.
+    inputs: pd.DataFrame  # as `Dataset.inputs`; a category keeps any level that is new
+    identifiers: pd.DataFrame  # those of the schema's that the table has, as typed
+    labels: pd.Series | None  # the target, if it is there; a known class is spelt as it was
+    notes: list[str]  # what was skipped or chosen, and does no harm
+    warnings: list[str]  # unreadable cells, empty columns and new levels
+
+
+def read_with_schema(path: str | Path, schema: Schema, **overrides: object) -> NewRows:
+    """Read a file that has the schema's columns, in any order and any readable format.
+
+    The overrides are the parameters `sheet`, `decimal`, `dates`, `header_row` and `encoding`.
     """
-
-    inputs: pd.DataFrame
-    identifiers: pd.DataFrame
-    labels: pd.Series | None
-    notes: list[str]
-    warnings: list[str]
-
-
-def read_with_schema(
-    path: str | Path,
-    schema: Schema,
-    sheet: str = AUTO,
-    decimal: str = AUTO,
-    dates: str = AUTO,
-    header_row: str = AUTO,
-    encoding: str = AUTO,
-) -> NewRows:
-    """Read a file that has the schema's columns, in any order and any readable format."""
     file = locate(str(path))
-    id_names = schema.identifiers
-    as_typed = [schema.target, *id_names, *(column.name for column in schema.of_kind("category"))]
-    levels = [level for column in schema.columns for level in column.levels]
-    options = ReadOptions(
-        as_typed=as_typed,
-        sheet=sheet,
-        known_names=[schema.target, *(column.name for column in schema.columns)],
-        known_levels=[*map(str, schema.classes), *levels],
-        known_decimal=_usual_decimal(schema),
-    )
+    as_typed = [column.name for column in schema.of_kind("identifier", "category", "text")]
+    options = checked_options(**overrides)
+    options = replace(options, as_typed=as_typed, targets=[schema.target], known=schema)
     cells = read_cells(file, options)
-    cells = _with_given_names(cells, schema)
-    with naming_the_file(file):
-        return _rows(cells, schema)
+    with naming_the_file(file.name):
+        return _recall(cells, schema)
 
 
 def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
-    """As `read_with_schema`, for a DataFrame. The results are indexed from 0."""
-    tidy = pd.DataFrame({str(name): from_pandas(column) for name, column in frame.items()})
-    return _rows(Cells(tidy), schema)
+    """As `read_with_schema`, for a DataFrame."""
+    cells = cells_from_frame(frame, ReadOptions(known=schema))
+    warnings = [] if UNITS in frame.attrs else _restore_none(cells, schema)
+    rows = _recall(cells, schema)
+    return replace(rows, warnings=[*warnings, *rows.warnings])
 
 
-def _rows(cells: Cells, schema: Schema) -> NewRows:
-    id_names = schema.identifiers
-    inputs = schema.inputs_from_cells(cells)
-    found = locate_columns([schema.target, *id_names], list(cells.frame.columns))
-    identifiers = cells.frame[[found[name] for name in id_names if name in found]]
+def _restore_none(cells: Cells, schema: Schema) -> list[str]:
+    columns = {column.name: column for column in schema.columns if GAP_TO_PANDAS in column.levels}
+    warnings = []
+    for name, there in locate_columns(list(columns), list(cells.frame.columns)).items():
+        values = cells.frame[there]
+        if not values.hasnans or values.isin([GAP_TO_PANDAS]).any():
+            continue
+        taken_for = "gaps"
+        if columns[name].has_gaps is False:
+            cells.frame[there] = values.astype(object).fillna(GAP_TO_PANDAS).astype("str")
+            taken_for = "the level ‘None’"
+        warnings.append(f"The gaps in {quoted(name)} are read as {taken_for}. {PANDAS_TRAP}")
+    return warnings
+
+
+def _recall(cells: Cells, schema: Schema) -> NewRows:
+    needed = schema.of_kind(*INPUT_KINDS)
+    found = locate_columns(schema.all_names, list(cells.frame.columns))
+    if missing := [f"'{column.name}'" for column in needed if column.name not in found]:
+        raise InputError(f"The model needs {listed(missing)}, which the table lacks.")
+    readings = [_recall_column(cells, found[column.name], column) for column in needed]
+    inputs = pd.DataFrame({r.column.name: r.values for r in readings}, copy=False)
+    inputs = inputs.reset_index(drop=True)
+    notes = [*cells.notes, *(note for reading in readings for note in reading.notes)]
+    warnings = [warning for reading in readings for warning in reading.warnings]
+    warnings += _empty_warnings(inputs) if len(inputs) else []
+    is_new_header = any(cells.header) and not set(cells.header) <= set(schema.header)
+    if is_new_header and not schema.has_inputs(column_names(cells.header, ReadOptions())):
+        warnings.append("The header is new to the model, so the columns are named by their order.")
+
     labels = None
     if schema.target in found and cells.frame[found[schema.target]].count():
-        labels = _labels(cells.frame[found[schema.target]], schema)
-    return NewRows(inputs, identifiers.reset_index(drop=True), labels, cells.notes, [])
+        try:
+            labels = _labels(cells, found[schema.target], schema).reset_index(drop=True)
+        except InputError as error:  # the predictions do not need it
+            warnings.append(f"The target cannot be read, so nothing is scored: {error}")
+    identifiers = cells.frame[[found[name] for name in schema.identifiers if name in found]]
+    return NewRows(inputs, identifiers.reset_index(drop=True), labels, notes, warnings)
 
 
-def _usual_decimal(schema: Schema) -> Mark | None:
-    """The decimal mark of most of the first table's number columns."""
-    marks = [column.decimal for column in schema.columns if column.decimal]
-    return max(marks, key=marks.count, default=None)
+def _recall_column(cells: Cells, name: str, known: ColumnSchema) -> Reading:
+    typed = cells.frame[name]
+    if name in cells.unreadable:
+        raise InputError(f"column '{name}' holds {cells.unreadable[name]}, and cannot be used.")
+    if known.kind == "number":
+        return recall_numbers(cells, name, known)
+    if known.kind == "date":
+        reading = read_dates(cells, name, known)
+        if _is_most(reading.unread, typed.count()):
+            gaps = (reading.values.isna() & typed.notna()).to_numpy()
+            raise cells.refusal(name, gaps, "is not a date. Write dates as 2024-03-31.")
+        return reading
+    if known.kind == "text":
+        return Reading(known, typed if is_text(typed) else _as_levels(typed, ()).astype("str"))
+
+    values = _as_levels(typed, known.levels)
+    sizes = values.value_counts()
+    unknown = sizes[~sizes.index.isin(known.levels)]
+    if unknown.empty:
+        return Reading(known, values)
+    new = listed(map(excerpt, unknown.index.tolist()))
+    rows = f"{unknown.sum():,} of {counted(len(values), 'row')}"
+    found = f"{quoted(name)} has levels that are new to the model, in {rows}: {new}."
+    is_fixed = len(known.levels) <= MOST_FIXED_LEVELS and not known.identifies
+    if is_fixed and _is_most(unknown.sum(), sizes.sum()):
+        raise InputError(f"{found} The model knows {listed(map(excerpt, known.levels))}.")
+    return Reading(known, values, warnings=[found])
 
 
-def _with_given_names(cells: Cells, schema: Schema) -> Cells:
-    """If the first table's columns were named by hand, this one's are too, unless it has them."""
-    needed = [column.name for column in schema.of_kind(*INPUT_KINDS)]
-    if len(locate_columns(needed, list(cells.frame.columns))) == len(needed):
-        return cells
-    without_target = [name for name in schema.names if name != schema.target]
-    for names in (list(schema.names), without_target):
-        if len(names) == cells.frame.shape[1]:
-            cells.frame = cells.frame.set_axis(names, axis="columns")
-            cells.notes.append("The columns are named by their order, as they were for the run.")
-    return cells
+def _is_most(rows: int, filled: int) -> bool:
+    return rows >= FEWEST_TELLING_ROWS and rows > filled / 2
 
 
-def _labels(column: pd.Series, schema: Schema) -> pd.Series:
-    if schema.task == "number":
-        return pd.to_numeric(column).astype(float).reset_index(drop=True)
+def _as_levels(column: pd.Series, levels: tuple[str, ...]) -> pd.Series:
     codes, typed = distinct_text(column)
-    spelt = match_levels(typed, [str(label) for label in schema.classes])
+    return categorical(codes, match_levels(typed, levels)).set_axis(column.index)
+
+
+def _empty_warnings(inputs: pd.DataFrame) -> list[str]:
+    warnings = []
+    gaps = inputs.isna()
+    if empty := [quoted(name) for name in inputs.columns[gaps.all()]]:
+        verb = "is" if len(empty) == 1 else "are"
+        warnings.append(f"{listed(empty)} {verb} empty in every row, and taken as missing.")
+    if count := int(gaps.all(axis="columns").sum()):
+        warnings.append(f"The model has nothing to go on in {counted(count, 'empty row')}.")
+    return warnings
+
+
+def _labels(cells: Cells, name: str, schema: Schema) -> pd.Series:
+    if schema.target_column:
+        return recall_numbers(cells, name, schema.target_column).values.rename(schema.target)
+    codes, typed = distinct_text(cells.frame[name])
     known = {str(label): label for label in schema.classes}
-    labels = [known.get(label, label) for label in spelt]
+    labels = [known.get(label, label) for label in match_levels(typed, list(known))]
     return categorical(codes, labels).rename(schema.target)

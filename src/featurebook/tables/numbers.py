@@ -1,9 +1,8 @@
-"""Read numbers as people write them: $4,774.62, 30.1%, (12.50), 1.234,5 and 7 kg."""
+"""Read numbers as people write them: $4,774.62, 30.1%, (12.50), 1.234,5, 7 kg and 0:55:46."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,13 +14,21 @@ from featurebook.tables.values import NUMBER_GAPS, count_codes, sample_of
 Mark: TypeAlias = Literal["point", "comma"]
 
 PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1.234 is just over one, or over a thousand
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR"
+SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+# Against the digits, an ending such as "th", or most single letters, make a label and not a unit.
+UNIT = r"(?:(?<= )|(?!(?:st|nd|rd|th)$)(?=[gmshlk]|\w\S))[^\W\d_²³](?:[^\W\d_]|/){0,5}[23.]?"
 DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner_sign>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf" ?(?P<unit>%|{CURRENCY}|°[CF]?|(?<= )[a-zA-Zµ/]{{1,6}})?(?P<last_sign>-?)"
+    rf" ?(?P<unit>%|{CURRENCY}|°[CF]?|{UNIT})?(?P<last_sign>-?)"
 )
+DURATION = re.compile(
+    r"(?:(?P<days>-?[0-9]{1,9}) days?,? \+?)?(?P<sign>-?)"
+    r"(?P<hours>[0-9]{1,9}):(?P<minutes>[0-5][0-9])(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?"
+)
+SHORT_CLOCK = "h:mm"  # the units of a duration, which is counted in seconds
+LONG_CLOCK = "h:mm:ss"
 BRACKETED = re.compile(r"([^0-9()]*)\(([^()]*[^a-z()])\)([^0-9()]*)")  # but not "(30 rows)"
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
@@ -31,6 +38,9 @@ WITH_POINT = re.compile(
 )
 WITH_COMMA = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+)")
 
+EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1.234 is just over one, or over a thousand
+# Beside 62 k or 5%, a bare number may be on either scale.
+SCALING = re.compile(r"(.* )?(%|k|m|b|t|mn|bn|mil|mln|mio|mrd|tsd|tys|lakh|crore|h:mm.*)\.?")
 # Such as the order number R700104 or the ticket "PC 17599", but not "about 12".
 CODE = r"[A-Za-z]{1,4}[-_/]?[0-9][-0-9A-Za-z.]*|[A-Z][A-Z0-9./ ]* [0-9]+"
 FEWEST_CODES_AMONG_FRACTIONS = 3  # diagnoses run 250.01, V57, E909; one or two such are slips
@@ -59,8 +69,9 @@ def parse_number(cell: str) -> Number | None:
     cell = cell.translate(TYPOGRAPHY)
     if ACCOUNTING_ZERO.fullmatch(cell):
         return Number(0, 0)
-    bracketed = BRACKETED.fullmatch(cell)
-    if bracketed:
+    if duration := DURATION.fullmatch(cell):
+        return _duration(duration)
+    if bracketed := BRACKETED.fullmatch(cell):
         cell = "-" + "".join(bracketed.groups())
     parts = DRESSED.fullmatch(cell)
     if not parts:
@@ -71,7 +82,8 @@ def parse_number(cell: str) -> Number | None:
     with_comma = _value(signs, parts["digits"], exponent, ",", WITH_COMMA)
     if math.isnan(with_point) and math.isnan(with_comma):
         return None
-    return Number(with_point, with_comma, parts["currency"] or parts["unit"] or "")
+    units = [SYMBOLS.get(unit, unit.lower()) for unit in parts.group("currency", "unit") if unit]
+    return Number(with_point, with_comma, " ".join(dict.fromkeys(units)))
 
 
 def _value(sign: str, digits: str, exponent: str, mark: str, grouping: re.Pattern[str]) -> float:
@@ -84,27 +96,14 @@ def _value(sign: str, digits: str, exponent: str, mark: str, grouping: re.Patter
     return value if math.isfinite(value) else math.nan
 
 
-def proven_mark(cells: Iterable[str]) -> Mark | None:
-    """The decimal mark of most of the cells that can be read in only one way."""
-    numbers = filter(None, map(parse_number, cells))
-    votes = Counter(number.mark for number in numbers)
-    return _majority(votes["point"], votes["comma"])
-
-
-def _majority(points: int, commas: int) -> Mark | None:
-    if commas > points:
-        return "comma"
-    return "point" if points else None
+def _duration(parts: re.Match[str]) -> Number:
+    clock = 3600 * int(parts["hours"]) + 60 * int(parts["minutes"]) + float(parts["seconds"] or 0)
+    seconds = 86_400 * int(parts["days"] or 0) + (-clock if parts["sign"] else clock)
+    return Number(seconds, seconds, LONG_CLOCK if parts["seconds"] else SHORT_CLOCK)
 
 
 class WrittenNumbers:
-    """A column of text, read as numbers. Each distinct cell is examined once.
-
-    Parameters
-    ----------
-    column : pandas.Series
-        Trimmed text, with NaN for gaps.
-    """
+    """The numbers in a column of trimmed text. Each distinct cell is examined once."""
 
     def __init__(self, column: pd.Series) -> None:
         self._codes, distinct = pd.factorize(column)
@@ -113,49 +112,79 @@ class WrittenNumbers:
         self._with_point = np.full(len(distinct), np.nan)
         self._with_comma = np.full(len(distinct), np.nan)
         self._units = np.full(len(distinct), "", dtype=object)
+        self.unit = ""  # the usual one; a cell in another is a stray
         is_gap = self._cells.isin(NUMBER_GAPS).to_numpy()
         is_plain = self._read_plain_cells()
         self._read_dressed_cells(~is_plain & ~is_gap)
         is_readable = ~np.isnan(self._with_point) | ~np.isnan(self._with_comma)
-        self._is_number = is_readable & self._has_usual_unit(is_readable)
+        self._is_number = is_readable & self._settle_unit(is_readable)
         is_gap = is_gap | (is_plain & ~is_readable)  # 1e999 is as good as infinite
         self._is_stray = ~self._is_number & ~is_gap
+        self._is_doubtful = self._is_number & (np.abs(self._with_point - self._with_comma) > 0)
 
     def _like(self, pattern: str) -> Booleans:
         return self._cells.str.fullmatch(pattern).to_numpy(dtype=bool)
 
     def _read_plain_cells(self) -> Booleans:
         """Arrow reads the cells that need no thought, which in a long column are nearly all."""
-        is_plain = self._like(PLAIN) & ~self._like(EITHER_WAY)
+        is_plain = self._like(PLAIN.replace(r"\.", "[.,]"))
         plain = self._cells[is_plain].str.removeprefix("+")
-        values = plain.astype("float64[pyarrow]").to_numpy(dtype=float)
+        values = plain.str.replace(",", ".").astype("float64[pyarrow]").to_numpy(dtype=float)
         values = np.where(np.isinf(values), np.nan, values)
-        has_point = plain.str.contains(".", regex=False).to_numpy(dtype=bool)
-        self._with_point[is_plain] = values
-        self._with_comma[is_plain] = np.where(has_point, np.nan, values)
+        as_thousands = np.full(len(values), np.nan)
+        either_way = self._like(EITHER_WAY)[is_plain]
+        as_thousands[either_way] = np.rint(1000 * values[either_way])
+        for readings, other_mark in ((self._with_point, ","), (self._with_comma, ".")):
+            has_other = plain.str.contains(other_mark, regex=False).to_numpy(dtype=bool)
+            readings[is_plain] = np.where(has_other, as_thousands, values)
         return is_plain
 
     def _read_dressed_cells(self, chosen: Booleans) -> None:
         for index, cell in zip(np.flatnonzero(chosen), self._cells[chosen].tolist(), strict=True):
-            number = parse_number(cell)
-            if number:
+            if number := parse_number(cell):
                 self._with_point[index], self._with_comma[index], self._units[index] = number
 
-    def _has_usual_unit(self, is_readable: Booleans) -> Booleans:
-        """$5 may stand beside 5, but not beside €5. Beside 5%, a bare 0.05 could mean either."""
-        has_unit = self._units != ""
-        if not has_unit.any():
-            return is_readable
+    def _settle_unit(self, is_readable: Booleans) -> Booleans:
+        """Which cells are in the usual unit. $5 may stand beside 5, but not beside €5."""
+        is_bare: Booleans = self._units == ""
+        if is_bare.all():
+            return is_bare
+        if np.any(self._units == LONG_CLOCK):  # beside 1:02:03, 55:46 is minutes and seconds
+            is_short = self._units == SHORT_CLOCK
+            self._with_point[is_short] /= 60
+            self._with_comma[is_short] /= 60
+            self._units[is_short] = LONG_CLOCK
         rows = pd.Series(self._counts[is_readable]).groupby(self._units[is_readable]).sum()
-        usual = rows.drop("", errors="ignore").idxmax()
-        if usual != "%":
-            return ~has_unit | (self._units == usual)
-        return (self._units == rows.idxmax()) | (self._with_point == 0)
+        commonest = str(rows.drop("", errors="ignore").idxmax())
+        self.unit = commonest if re.fullmatch(CURRENCY, commonest.upper()) else str(rows.idxmax())
+        may_be_bare = is_bare & (not SCALING.fullmatch(self.unit))
+        return (self._units == self.unit) | may_be_bare | (self._with_point == 0)
 
     @property
     def stray_rows(self) -> Booleans:
         """The rows that hold neither a number nor a gap."""
         return np.append(self._is_stray, False)[self._codes]
+
+    @property
+    def doubtful_rows(self) -> Booleans:
+        """The rows, such as 1,234, whose value depends on the decimal mark."""
+        return np.append(self._is_doubtful, False)[self._codes]
+
+    @property
+    def proofs(self) -> Counter[Mark]:
+        """How many rows can be read under only one mark."""
+        points = self._counts[self._is_number & np.isnan(self._with_comma)].sum()
+        commas = self._counts[self._is_number & np.isnan(self._with_point)].sum()
+        return Counter({"point": int(points), "comma": int(commas)})
+
+    @property
+    def is_all_doubtful(self) -> bool:
+        return not np.any(self._is_number & ~self._is_doubtful & (self._with_point != 0))
+
+    def has_thousands(self, mark: Mark) -> bool:
+        """Whether any cell separates thousands, if this is the decimal mark."""
+        separator = "," if mark == "point" else r"\."
+        return bool(np.any(self._is_number & self._like(f".*{separator}[0-9]{{3}}([^0-9].*)?")))
 
     @property
     def meant_as_numbers(self) -> bool:
@@ -168,7 +197,7 @@ class WrittenNumbers:
             return True
         distinct = self._is_number.sum()
         mostly_words = rows < LEAST_NUMERIC_SHARE * (rows + stray_rows)
-        varied_words = self._is_stray.sum() > distinct
+        varied_words = np.sum(self._is_stray & np.isnan(self._with_point)) > distinct
         grades = distinct <= MOST_GRADES and rows > 2 * distinct
         return not (mostly_words or varied_words or grades or self._strays_are_codes())
 
@@ -179,32 +208,6 @@ class WrittenNumbers:
             return False
         return bool(self._counts[is_code].sum() > self._counts[self._is_stray].sum() / 2)
 
-    @property
-    def _is_ambiguous(self) -> Booleans:
-        return self._is_number & (np.abs(self._with_point - self._with_comma) > 0)
-
-    @property
-    def ambiguous_rows(self) -> Booleans:
-        """The rows, such as 1,234, whose value depends on the decimal mark."""
-        return np.append(self._is_ambiguous, False)[self._codes]
-
-    def mark(self, usual: Mark | None) -> Mark | None:
-        """The column's decimal mark, or None if nothing settles it. `usual` is that of the file."""
-        points = self._counts[self._is_number & np.isnan(self._with_comma)].sum()
-        commas = self._counts[self._is_number & np.isnan(self._with_point)].sum()
-        proven = _majority(points, commas)
-        if proven:
-            return proven
-        ambiguous = self._cells[self._is_ambiguous]
-        has_commas = ambiguous.str.contains(",").any()
-        has_bare = np.any(self._is_number & ~self._is_ambiguous & (self._with_point != 0))
-        # Whoever writes the fraction 55.780 also writes 15.000. Beside 15, it is a whole number.
-        if has_bare and ambiguous.str.contains("[.,][0-9]{2}0").any():
-            return "point" if has_commas else "comma"
-        if ambiguous.empty or not (has_bare or has_commas):
-            return usual or "point"
-        return usual
-
     def values(self, mark: Mark) -> Floats:
         """Each row's number, or NaN. The mark decides only the cells that could be either."""
         preferred = self._with_comma if mark == "comma" else self._with_point
@@ -214,7 +217,10 @@ class WrittenNumbers:
         return np.append(values, np.nan)[self._codes]
 
 
-def may_hold_numbers(column: pd.Series) -> bool:
-    """A quick look, which spares a column of words the full reading."""
-    cells = set(sample_of(column).tolist()) - NUMBER_GAPS
-    return not cells or any(map(parse_number, cells))
+def as_numbers(column: pd.Series) -> WrittenNumbers | None:
+    """A column of text as numbers, if it is meant as such. A quick look spares one of words."""
+    cells = [cell for cell in sample_of(column).tolist() if cell not in NUMBER_GAPS]
+    if sum(bool(parse_number(cell)) for cell in cells) < LEAST_NUMERIC_SHARE / 2 * len(cells):
+        return None
+    written = WrittenNumbers(column)
+    return written if written.meant_as_numbers else None

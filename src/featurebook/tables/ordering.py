@@ -8,14 +8,13 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.names import fold, match_name
-from featurebook.parameters import AUTO
-from featurebook.tables.dates import may_hold_dates, read_dates
+from featurebook.parameters import AUTO, NONE
+from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.identifiers import count_distinct, has_id_name, words_of
-from featurebook.tables.kinds import ROW_NAMES, Decision
+from featurebook.tables.kinds import ROW_NAMES, convert
 from featurebook.tables.values import is_numeric, is_text, sample_of
 from featurebook.wording import counted, quoted
 
-NONE = "none"
 FEWEST_GROUPS = 5  # one for each of the usual five folds
 LARGEST_GROUP_SHARE = 0.5  # a value on most rows, such as "guest", names no one subject
 FEWEST_DATES = 10  # with fewer, there is too little past and future to split
@@ -30,26 +29,30 @@ def named_column(asked: str, columns: list[str], target: str, parameter: str) ->
         return None
     name = match_name(asked, [*columns, target])
     if name == target:
-        raise InputError(f"`{parameter}` cannot be '{name}', which is the class. Choose another.")
+        raise InputError(f"`{parameter}` cannot be '{name}', which is the target. Choose another.")
     return name
 
 
-def find_group(decisions: Mapping[str, Decision]) -> str | None:
+def find_group(readings: Mapping[str, Reading]) -> str | None:
     """The identifier that repeats. Of several, the finest, or a coarser one that contains it."""
-    repeating = {name: d.values for name, d in decisions.items() if _names_subjects(d)}
+    repeating = {name: r.values for name, r in readings.items() if _names_subjects(r)}
     if not repeating:
         return None
     chosen, *coarser = sorted(repeating, key=lambda name: -count_distinct(repeating[name]))
     for name in coarser:  # as when each order belongs to one customer
-        if repeating[name].groupby(repeating[chosen]).nunique().max() == 1:
+        if contains(repeating[name], repeating[chosen]):
             chosen = name
     return chosen
 
 
-def _names_subjects(decision: Decision) -> bool:
-    column = decision.column
-    values = decision.values
-    if column.kind != "identifier" or not values.count():
+def contains(wider: pd.Series, narrower: pd.Series) -> bool:
+    return bool(wider.groupby(narrower).nunique().max() == 1)
+
+
+def _names_subjects(reading: Reading) -> bool:
+    column = reading.column
+    values = reading.values
+    if column.kind != "identifier":
         return False
     # Row numbers repeat when two tables are stacked, and mean nothing by it.
     if column.why == ROW_NAMES and not has_id_name(column.name):
@@ -75,29 +78,23 @@ def group_note(groups: pd.Series) -> str:
     )
 
 
-def find_time(decisions: Mapping[str, Decision]) -> str | None:
+def _find_time(readings: Mapping[str, Reading]) -> str | None:
     """The first column of dates that the rows follow, forwards or backwards."""
-    for name, decision in decisions.items():
-        if decision.column.kind != "date" or BIRTH_NAME.fullmatch(words_of(name)):
+    for name, reading in readings.items():
+        if reading.column.kind != "date" or BIRTH_NAME.fullmatch(words_of(name)):
             continue
-        mostly_filled = decision.values.count() > len(decision.values) / 2
-        if mostly_filled and _is_in_order(decision.values, FEWEST_DATES):
-            return name
+        sample = sample_of(reading.values)
+        if reading.values.count() > len(reading.values) / 2 and sample.nunique() >= FEWEST_DATES:
+            correlation = np.corrcoef(sample.rank(), np.arange(len(sample)))[0, 1]
+            if abs(correlation) >= IN_ORDER:
+                return name
     return None
 
 
-def _is_in_order(column: pd.Series, fewest_values: int) -> bool:
-    sample = sample_of(column)
-    if sample.nunique() < fewest_values:
-        return False
-    correlation = np.corrcoef(sample.rank(), np.arange(len(sample)))[0, 1]
-    return bool(abs(correlation) >= IN_ORDER)
-
-
-def period_notes(decisions: Mapping[str, Decision]) -> list[str]:
+def _period_notes(readings: Mapping[str, Reading]) -> list[str]:
     """A table sorted by a number such as a year may be a history, or merely sorted."""
-    for name, decision in decisions.items():
-        values = decision.values
+    for name, reading in readings.items():
+        values = reading.values
         if not is_numeric(values) or not PERIOD_NAME.fullmatch(words_of(name)):
             continue
         if values.is_monotonic_increasing and count_distinct(values) >= FEWEST_GROUPS:
@@ -108,30 +105,29 @@ def period_notes(decisions: Mapping[str, Decision]) -> list[str]:
     return []
 
 
-def time_values(name: str, column: pd.Series) -> pd.Series:
-    """Each row's date or number. A row with none counts as the earliest, so it is not scored."""
-    if is_text(column):
-        written = read_dates(column) if may_hold_dates(column) else None
-        if written is None or written.ambiguous:
-            raise InputError(
-                f"`time` cannot be '{name}', which holds text. It needs numbers, or dates "
-                "written as 2024-03-31."
-            )
-        column = written.values
-    if not column.min() < column.max():
-        raise InputError(f"`time` cannot be '{name}', which never changes. Choose another.")
-    return column.fillna(column.min()).rename(name)
-
-
-def time_notes(name: str, column: pd.Series, automatic: bool) -> list[str]:
-    if automatic:
+def find_times(
+    cells: Cells, readings: Mapping[str, Reading], name: str | None, asked: str
+) -> tuple[pd.Series | None, list[str]]:
+    """Each row's date or number, if rows are to be scored forward, and what to say of that."""
+    if name:
+        notes = [f"Later rows, by {quoted(name)}, are scored by models fitted on earlier ones."]
+    elif fold(asked) == NONE:
+        return None, []
+    elif name := _find_time(readings):
         notes = [
             f"The rows are in order of {quoted(name)}, so later rows are scored by models fitted "
             "on earlier ones. Set `time` to none to split at random."
         ]
     else:
-        notes = [f"Later rows, by {quoted(name)}, are scored by models fitted on earlier ones."]
-    gaps = len(column) - column.count()
-    if gaps:
+        return None, _period_notes(readings)
+    if name in cells.unreadable:
+        raise InputError(f"`time` cannot be '{name}', which holds {cells.unreadable[name]}.")
+    reading = readings[name] if readings[name].column.kind == "date" else convert(cells, name)
+    times = reading.values
+    if is_text(times):
+        raise InputError(f"`time` cannot be '{name}', which holds text. It needs numbers or dates.")
+    if not times.min() < times.max():
+        raise InputError(f"`time` cannot be '{name}', which never changes. Choose another.")
+    if gaps := len(times) - times.count():  # as the earliest, such a row is never scored
         notes.append(f"{quoted(name)} is empty in {counted(gaps, 'row')}, taken as the earliest.")
-    return notes
+    return times.fillna(times.min()).rename(name), notes

@@ -1,12 +1,15 @@
 """Find the numbers, such as -999, that stand for "not known"."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Booleans, Floats
 from featurebook.findings import Caution
+from featurebook.tables.cells import Reading
 from featurebook.tables.values import SAMPLE_SIZE, cell_text
-from featurebook.wording import counted, listed, quoted
+from featurebook.wording import counted, listed, number, quoted
 
 WHOLE_NINES = [10**digits - 1 for digits in range(2, 11)]
 DECIMAL_NINES = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
@@ -17,6 +20,8 @@ SMALLEST_FILL = 1e20  # scientific formats fill empty cells with 1e20, 1e37 and 
 # How far a suspect must lie beyond the other values, in multiples of their range.
 CLEAR_DISTANCE = 2
 FILL_DISTANCE = 1e6
+MOST_TIERS = 12  # so few values have too little of a range to lie beyond
+TOP_TIER = 20  # times the next one
 
 
 def find_placeholders(column: pd.Series) -> tuple[float, ...]:
@@ -31,6 +36,9 @@ def find_placeholders(column: pd.Series) -> tuple[float, ...]:
     if len(others) < 2 or _are_prices(others):
         return ()
     suspects = distinct[is_suspect].tolist()
+    # Beside 9 and 29, 99 may be the top price. Beside a scale from 1 to 5, it is no rating.
+    if len(others) <= MOST_TIERS and others[-1] - others[0] >= 2 * len(others):
+        suspects = [value for value in suspects if not 0 < value <= TOP_TIER * others[-1]]
     return tuple(value for value in suspects if _lies_apart(value, others[0], others[-1]))
 
 
@@ -53,23 +61,18 @@ def _lies_apart(value: float, low: float, high: float) -> bool:
     return distance > needed * (high - low)
 
 
-def without_placeholders(column: pd.Series, placeholders: tuple[float, ...]) -> pd.Series:
-    numbers = column.astype(float)
-    if not placeholders:
-        return numbers
-    return numbers.mask(numbers.isin(placeholders))
+def placeholder_cautions(readings: Iterable[Reading]) -> list[Caution]:
+    return [_caution(reading) for reading in readings if reading.column.placeholders]
 
 
-def placeholder_caution(name: str, column: pd.Series, placeholders: tuple[float, ...]) -> Caution:
-    shown = listed(f"{value:,.7g}" if value % 1 else _whole(value) for value in placeholders)
-    rows = counted(int(column.isin(placeholders).sum()), "row")
+def _caution(reading: Reading) -> Caution:
+    name = reading.column.name
+    placeholders = reading.column.placeholders
+    shown = listed(number(value, 7) for value in placeholders)
+    rows = counted(int(reading.values.isin(placeholders).sum()), "row")
     message = (
         f"{quoted(name)} holds {shown} in {rows}, well apart from its other values. That looks "
         "like a stand-in for a missing value, so it is treated as a gap. If it is real, name the "
         "column in `numbers`."
     )
     return Caution("placeholder", name, message)
-
-
-def _whole(value: float) -> str:
-    return f"{value:.3g}" if abs(value) >= SMALLEST_FILL else f"{value:,.0f}"

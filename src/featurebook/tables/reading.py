@@ -1,8 +1,11 @@
 """Read a table from a file of any known format."""
 
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +16,15 @@ from featurebook.limits import check_size
 from featurebook.locations import locate
 from featurebook.names import fold
 from featurebook.parameters import AUTO, PARAMETERS
-from featurebook.tables.cells import NO_ROWS, Cells, ReadOptions
+from featurebook.tables.arrow_tables import UNITS
+from featurebook.tables.cells import NO_ROWS, Cells, Reading, ReadOptions
 from featurebook.tables.compression import DAMAGE, TableFile
-from featurebook.tables.conversion import convert
+from featurebook.tables.dates import may_hold_dates
 from featurebook.tables.formats import format_of
+from featurebook.tables.kinds import convert
 from featurebook.tables.labels import CLASS_NAMES
-from featurebook.tables.numbers import PLAIN, Mark
-from featurebook.tables.values import is_text, narrowed
-
-MARKS: dict[object, Mark] = {"point": "point", "comma": "comma"}
+from featurebook.tables.numbers import PLAIN
+from featurebook.tables.values import is_numeric, is_text, narrowed
 
 
 def read_table(
@@ -30,6 +33,9 @@ def read_table(
     labels: Sequence[str] = CLASS_NAMES,
     sheet: str = AUTO,
     decimal: str = AUTO,
+    dates: str = AUTO,
+    header_row: int | str = AUTO,
+    encoding: str = AUTO,
 ) -> pd.DataFrame:
     """Read delimited text, a workbook or Parquet, as people save them.
 
@@ -41,15 +47,14 @@ def read_table(
         Names for all the columns, in place of the file's own.
     labels : sequence of str
         Columns to keep as typed. They may mix words and numbers.
-    sheet : str
-        The sheet of a workbook. By default, the visible one with the most filled cells.
-    decimal : {"auto", "point", "comma"}
-        The decimal mark, for numbers such as 1,234 that could be read in two ways.
+    sheet, decimal, dates, header_row, encoding
+        As for a run. Dates such as 01/02/2024 stay text if nothing settles their order.
 
     Returns
     -------
     pandas.DataFrame
         All the file's columns, as numbers, dates or text, without any title or summary row.
+        `attrs["units"]` has the units that were taken off numbers, for a model to check.
 
     Raises
     ------
@@ -63,19 +68,33 @@ def read_table(
     """
     file = locate(str(path))
     as_typed = checks.texts("labels", labels)
-    mark = decimal_mark(decimal)
-    cells = read_cells(file, ReadOptions(checks.texts("names", names), as_typed, sheet, mark))
+    form = {"decimal": decimal, "dates": dates, "header_row": header_row, "encoding": encoding}
+    options = checked_options(names=names, sheet=sheet, **form)
+    cells = read_cells(file, replace(options, as_typed=as_typed))
     keep = {fold(name) for name in as_typed}
-    columns = {}
-    with naming_the_file(file):
-        for name in cells.frame.columns:
-            if name in cells.unreadable:
-                columns[name] = cells.frame[name]
-            elif fold(name) in keep:
-                columns[name] = _numbers_if_lossless(cells.frame[name])
-            else:
-                columns[name] = convert(cells, name, mark).values
-    return pd.DataFrame(columns, copy=False).reset_index(drop=True)
+    columns = {str(name): column for name, column in cells.frame.items()}
+    units = {}
+    for name, column in columns.items():
+        if fold(name) in keep and name not in cells.unreadable:
+            columns[name] = _numbers_if_lossless(column)
+        elif is_text(column) and name not in cells.unreadable:
+            # Dates in no clear order stay text, which a model can read by its memory.
+            unclear = [InputError] if may_hold_dates(column) else []
+            with naming_the_file(file.name), suppress(*unclear):
+                reading = convert(cells, name)
+                columns[name] = _plain_values(reading)
+                units[name] = reading.column.unit
+                for warning in reading.warnings:
+                    warnings.warn(warning, stacklevel=2)
+    table = pd.DataFrame(columns, copy=False).reset_index(drop=True)
+    table.attrs[UNITS] = {name: unit for name, unit in units.items() if unit}
+    return table
+
+
+def _plain_values(reading: Reading) -> pd.Series:
+    if reading.column.zones and len(reading.column.zones) == 1:
+        return reading.values.dt.tz_localize(reading.column.zones[0])
+    return narrowed(reading.values) if is_numeric(reading.values) else reading.values
 
 
 def _numbers_if_lossless(labels: pd.Series) -> pd.Series:
@@ -91,15 +110,15 @@ def _numbers_if_lossless(labels: pd.Series) -> pd.Series:
     return narrowed(labels.astype(float))
 
 
-def decimal_mark(decimal: str) -> Mark | None:
-    """The `decimal` parameter as a mark, or None for auto."""
-    return MARKS.get(PARAMETERS["decimal"].check("decimal", decimal))
+def checked_options(**given: object) -> ReadOptions:
+    checked: dict[str, Any] = {name: PARAMETERS[name].check(name, given[name]) for name in given}
+    return ReadOptions(**checked)
 
 
 def read_cells(path: Path, options: ReadOptions) -> Cells:
     """A file's table, with its columns named but not yet interpreted."""
     try:
-        with naming_the_file(path):
+        with naming_the_file(path.name):
             file = TableFile(path)
             cells = format_of(file.name).read(file, options)
             check_size(*cells.frame.shape)
@@ -113,9 +132,9 @@ def read_cells(path: Path, options: ReadOptions) -> Cells:
 
 
 @contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
+def naming_the_file(name: str) -> Iterator[None]:
     """Start the message of any InputError with the file's name."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None

@@ -1,134 +1,62 @@
-"""What each column of a table is, kept so that a later table is read in the same way."""
+"""What each column of a table is and how it was written, so that a later table is read alike."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self, TypeAlias, get_args
 
-import pandas as pd
-
-from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import Cells
-from featurebook.tables.conversion import refuse_strays, to_numbers
-from featurebook.tables.dates import dates_from_numbers, read_dates
-from featurebook.tables.labels import Label
-from featurebook.tables.levels import match_levels
-from featurebook.tables.numbers import Mark, WrittenNumbers
-from featurebook.tables.placeholders import without_placeholders
-from featurebook.tables.values import categorical, distinct_text, from_pandas, is_date, is_text
-from featurebook.wording import listed
+from featurebook.tables.numbers import Mark
 
+Label: TypeAlias = str | int
+Task: TypeAlias = Literal["class", "number"]
 Kind: TypeAlias = Literal["number", "category", "date", "text", "identifier", "ignored"]
 INPUT_KINDS = ("number", "category", "date", "text")
 ON_REQUEST = "on request"  # the evidence for a kind that the user chose
+UNNAMED = re.compile("column_([1-9][0-9]{0,3})")
 
 
 @dataclass(frozen=True)
 class ColumnSchema:
-    """One column's kind, and what is needed to read it again.
-
-    Attributes
-    ----------
-    name : str
-    kind : {"number", "category", "date", "identifier", "ignored"}
-    why : str
-        The evidence for that kind.
-    placeholders : tuple of float
-        The numbers that stand for a gap.
-    decimal : {"point", "comma"} or None
-        The decimal mark, for a later file that does not show its own.
-    levels : tuple of str
-        A category's values.
-    day_first : bool or None
-        How to read 01/02/2024, for a later file that does not show it.
-    """
+    """One column's kind, and its way of writing. Each default means that nothing is remembered."""
 
     name: str
     kind: Kind
-    why: str
-    placeholders: tuple[float, ...] = ()
+    why: str = ""  # the evidence for that kind
+    # Of numbers:
+    placeholders: tuple[float, ...] = ()  # the numbers that stand for a gap
     decimal: Mark | None = None
+    thousands: bool = False  # whether marks separated thousands
+    unit: str | None = None  # such as "kg", "$" or "%", and empty for bare numbers
+    sizes: tuple[float, ...] = ()  # the extremes and tenths of the absolute values, without zeros
+    # Of a category:
     levels: tuple[str, ...] = ()
+    has_gaps: bool | None = None
+    identifies: bool = False  # whether it is copied beside the results, as an identifier is
+    # Of dates:
     day_first: bool | None = None
-    identifies: bool = False
+    first_year: int | None = None  # the earliest that a year of two digits can mean
+    zones: tuple[str, ...] | None = None  # the time zones or offsets that were given
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise ValueError(f"the column '{self.name}' is of an unknown kind")
 
-    def inputs(self, cells: Cells, name: str) -> dict[str, pd.Series]:
-        """The inputs that this column gives, where `name` is what `cells` calls it."""
-        if self.kind == "number":
-            return {self.name: without_placeholders(self._numbers(cells, name), self.placeholders)}
-        if self.kind == "category":
-            codes, typed = distinct_text(cells.frame[name])
-            levels = categorical(codes, match_levels(typed, self.levels))
-            return {self.name: levels.set_axis(cells.frame.index)}
-        if self.kind == "text":
-            return {self.name: cells.frame[name].astype("str")}
-        return {self.name: self._dates(cells.frame[name]).dt.as_unit("us")}
-
-    def _numbers(self, cells: Cells, name: str) -> pd.Series:
-        column = cells.frame[name]
-        if is_date(column):
-            raise InputError(f"column '{name}' holds dates, where the model expects numbers.")
-        if not is_text(column):
-            return column
-        written = WrittenNumbers(column)
-        if self.why != ON_REQUEST:
-            refuse_strays(cells, name, written.stray_rows, "Correct or empty that cell.")
-        with_saved_mark = replace(cells, decimal=cells.decimal or self.decimal)
-        return to_numbers(with_saved_mark, name, written, None).values
-
-    def _dates(self, column: pd.Series) -> pd.Series:
-        if is_date(column):
-            return column
-        if not column.count():
-            return pd.Series(pd.NaT, index=column.index, dtype="datetime64[us]")
-        if is_text(column):
-            written = read_dates(column, self.day_first)
-            dates = None if written.ambiguous else written.values
-        else:
-            dates = dates_from_numbers(column)
-        if dates is None or not dates.count():
-            raise InputError(f"column '{self.name}' must hold dates. Write them as 2024-03-31.")
-        return dates
-
 
 @dataclass(frozen=True)
 class Schema:
-    """How a table's columns become a model's inputs.
+    """How a table's columns become a model's inputs."""
 
-    Attributes
-    ----------
-    columns : tuple of ColumnSchema
-        Every column but the class, in the file's order.
-    target : str
-        The name of the class column.
-    classes : tuple of str or of int
-        The labels that are common enough to score, sorted.
-    names : tuple of str
-        The names that were given to the file's columns, if any were.
-
-    Examples
-    --------
-    >>> from featurebook.parameters import Settings
-    >>> from featurebook.tables.dataset import open_dataset
-    >>> dataset = open_dataset(Settings.defaults_for("penguins"))
-    >>> dataset.schema.inputs(pd.read_csv(dataset.source.path)).shape
-    (344, 7)
-    """
-
-    columns: tuple[ColumnSchema, ...]
+    columns: tuple[ColumnSchema, ...]  # all but the target, in the file's order
     target: str
-    classes: tuple[Label, ...]
-    names: tuple[str, ...] = ()
-
-    def of_kind(self, *kinds: str) -> list[ColumnSchema]:
-        return [column for column in self.columns if column.kind in kinds]
+    classes: tuple[Label, ...]  # those that are common enough to score, sorted; none for a number
+    names: tuple[str, ...] = ()  # that were given to the file's columns, if any were
+    header: tuple[str, ...] = ()  # the file's own names, which those replaced
+    encoding: str | None = None  # if the user named one
+    target_column: ColumnSchema | None = None  # if the target is a number
 
     @property
-    def task(self) -> Literal["class", "number"]:
+    def task(self) -> Task:
         return "class" if self.classes else "number"
 
     @property
@@ -136,69 +64,67 @@ class Schema:
         """The columns that are copied beside each row's results."""
         return [c.name for c in self.columns if c.kind == "identifier" or c.identifies]
 
-    def inputs(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The model's inputs, from a DataFrame that has the table's columns in any order."""
-        frame = frame.rename(columns=str)
-        if not frame.columns.is_unique:
-            repeated = frame.columns[frame.columns.duplicated()][0]
-            raise InputError(f"Two columns are called '{repeated}'. Rename or drop one.")
-        needed = self.locate_inputs(list(frame.columns)).values()
-        tidy = pd.DataFrame({name: from_pandas(frame[name]) for name in needed}, copy=False)
-        return self.inputs_from_cells(Cells(tidy)).set_axis(frame.index)
+    def of_kind(self, *kinds: str) -> list[ColumnSchema]:
+        return [column for column in self.columns if column.kind in kinds]
 
-    def inputs_from_cells(self, cells: Cells) -> pd.DataFrame:
-        found = self.locate_inputs(list(cells.frame.columns))
-        inputs: dict[str, pd.Series] = {}
-        for column in self.of_kind(*INPUT_KINDS):
-            inputs |= column.inputs(cells, found[column.name])
-        return pd.DataFrame(inputs, copy=False).reset_index(drop=True)
+    @property
+    def all_names(self) -> list[str]:
+        return [self.target, *(column.name for column in self.columns)]
 
-    def locate_inputs(self, present: Sequence[str]) -> dict[str, str]:
-        """What another table calls each column that gives inputs."""
+    @property
+    def places(self) -> list[str]:
+        """Every column's name in order, if the first table was named by place and not by header."""
+        numbered = [found for name in self.all_names if (found := UNNAMED.fullmatch(name))]
+        if self.names or len(numbered) < len(self.all_names):
+            return list(self.names)
+        last = max(int(found[1]) for found in numbered)
+        return [f"column_{number}" for number in range(1, last + 1)]
+
+    def has_inputs(self, present: Sequence[str]) -> bool:
         needed = [column.name for column in self.of_kind(*INPUT_KINDS)]
-        found = locate_columns(needed, present)
-        missing = [f"'{name}'" for name in needed if name not in found]
-        if missing:
-            raise InputError(f"The model needs {listed(missing)}, which the table lacks.")
-        return found
+        return len(locate_columns(needed, present)) == len(needed)
 
-    def as_values(self) -> dict[str, object]:
+    def names_for(self, header: Sequence[str]) -> list[str]:
+        """The names of a later table's columns, from its header, which may be all blank."""
+        given = dict(zip(map(fold, self.header), self.names, strict=False))
+        renamed = [given.get(fold(name), name) if name else "" for name in header]
+        if self.has_inputs(renamed):
+            return renamed
+        places = self.places
+        if len(header) < len(places):
+            places = [name for name in places if name != self.target]
+        known = set(map(fold, places))
+        pairs = zip(map(fold, renamed), map(fold, places), strict=False)
+        has_moved = any(name in known and name != place for name, place in pairs)
+        if has_moved or len(header) < len(places) or any(header[len(places) :]):
+            return list(header)
+        return [*places, *header[len(places) :]]
+
+    def as_values(self) -> dict[str, Any]:
         """The schema in the plain types that JSON keeps."""
-        columns = [
-            asdict(column)
-            | {"placeholders": list(column.placeholders), "levels": list(column.levels)}
-            for column in self.columns
-        ]
-        return {
-            "columns": columns,
-            "target": self.target,
-            "classes": list(self.classes),
-            "names": list(self.names),
-        }
+        return asdict(self, dict_factory=lambda pairs: _with_sequences(dict(pairs), list))
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         """The inverse of `as_values`. Damaged values raise KeyError, TypeError or ValueError."""
-        columns = []
-        for saved in values["columns"]:
-            sequences = {
-                "placeholders": tuple(map(float, saved["placeholders"])),
-                "levels": tuple(map(str, saved["levels"])),
-            }
-            columns.append(ColumnSchema(**saved | sequences))
-        return cls(
-            tuple(columns), values["target"], tuple(values["classes"]), tuple(values["names"])
-        )
+        fields = _with_sequences(values, tuple)
+        fields["columns"] = tuple(map(_column, fields["columns"]))
+        if fields.get("target_column"):
+            fields["target_column"] = _column(fields["target_column"])
+        return cls(**fields)
+
+
+def _column(values: Mapping[str, Any]) -> ColumnSchema:
+    return ColumnSchema(**_with_sequences(values, tuple))
+
+
+def _with_sequences(values: Mapping[str, Any], kind: type) -> dict[str, Any]:
+    return {key: kind(v) if isinstance(v, list | tuple) else v for key, v in values.items()}
 
 
 def locate_columns(wanted: Sequence[str], present: Sequence[str]) -> dict[str, str]:
     """Each wanted column that is present, whatever its case, and its name there."""
     exact = set(wanted) & set(present)
     by_folded_name = {fold(name): name for name in present if name not in exact}
-    found = {}
-    for name in wanted:
-        if name in exact:
-            found[name] = name
-        elif fold(name) in by_folded_name:
-            found[name] = by_folded_name[fold(name)]
-    return found
+    found = {name: name if name in exact else by_folded_name.get(fold(name)) for name in wanted}
+    return {name: there for name, there in found.items() if there is not None}

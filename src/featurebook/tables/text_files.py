@@ -1,4 +1,4 @@
-"""Go through a text file row by row, and find its encoding and its separator."""
+"""Go through a text file row by row, and find its separator."""
 
 import csv
 import io
@@ -7,21 +7,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from featurebook.errors import InputError
 from featurebook.limits import check_size
+from featurebook.parameters import AUTO
+from featurebook.tables.cells import ReadOptions
 from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row, is_value
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# The library's measure of garbled text. Its default, 0.2, is made for prose and turns down a lone
-# é or − among numbers. Cyrillic, Greek and Japanese, misread as Windows-1252, score above 1.
-MOST_CHAOS = 1.0
 SEPARATORS = "\t;|, "  # of two that fit equally, the first: commas may be decimal marks
-BLOCK_BYTES = 1 << 18
-LONGEST_LINE = 1 << 22
+BLOCK_BYTES = 1 << 22
 LONGEST_CELL = 1 << 24  # the csv module's own limit is too low for a column of documents
 SPARE_LINES = 1000  # titles and blank lines do not count against the limit on rows
 
@@ -29,91 +25,63 @@ csv.field_size_limit(LONGEST_CELL)
 
 
 class TextFile:
-    """A delimited text file. Creating one passes over the file once, and keeps only its head.
+    """A delimited text file, and the `head` of it: its first rows that hold anything."""
 
-    Parameters
-    ----------
-    file : TableFile
-
-    Attributes
-    ----------
-    encoding, separator : str
-    head : list of Row
-        The first rows that hold anything.
-    lines : int
-        How many lines the file has, going by its line feeds.
-    has_quotes, has_spaced_quotes : bool
-        Whether any double quote appears, and whether any follows a space.
-    """
-
-    def __init__(self, file: TableFile) -> None:
-        self.file = file
-        self.lines = 0
-        self.has_quotes = False
-        self.has_spaced_quotes = False
-        self.encoding = _encoding_of(self._survey())
+    def __init__(self, file: TableFile, options: ReadOptions) -> None:
+        text, self.encoding = _decode(_within_limit(file), options)
+        self.content = text.encode()  # Arrow reads UTF-8
+        self._first_line = options.first_row
         heads = {separator: self._head(separator) for separator in SEPARATORS}
         self.separator = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
         self.head = heads[self.separator]
-        if not self.head:
-            raise InputError("the file is empty.")
-
-    def _survey(self) -> bytes:
-        """Count lines and look for quotes. Returns the first block that is not plain ASCII."""
-        telling = b""
-        last_byte = b"\n"
-        with self.file.open() as stream:
-            while block := stream.read(BLOCK_BYTES) + stream.readline(LONGEST_LINE):
-                # NumPy counts several times faster than bytes.count.
-                self.lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-                self.check_size(1)
-                if b'"' in block:
-                    self.has_quotes = True
-                    self.has_spaced_quotes |= b' "' in block or b' \0"' in block
-                if not telling and not block.isascii():
-                    # In UTF-16, a line's last byte comes after its newline.
-                    telling = block.removesuffix(b"\n") if len(block) % 2 else block
-                last_byte = block[-1:]
-        if last_byte != b"\n":
-            self.lines += 1
-        return telling
-
-    def check_size(self, columns: int) -> None:
-        """Refuse a file that is past a limit, before any of it is parsed."""
-        check_size(self.lines - SPARE_LINES, columns)
 
     def _head(self, separator: str) -> list[Row]:
-        return list(islice(self._rows(separator, strict=False), HEAD_ROWS))
+        filled = (row for row in self._rows(separator, strict=False) if row.filled)
+        return list(islice(filled, HEAD_ROWS))
 
     def rows(self) -> Iterator[Row]:
-        """The rows that hold anything. A quote that swallows other rows is refused."""
+        """The rows that are more than a blank line. A quote that swallows others is refused."""
         return self._rows(self.separator, strict=True)
 
     def _rows(self, separator: str, strict: bool) -> Iterator[Row]:
-        encoding = self.encoding.replace("utf_8", "utf_8_sig")
-        with self.file.open() as stream, io.TextIOWrapper(stream, encoding) as text:
-            lines = (line.expandtabs().strip() for line in text) if separator == " " else text
-            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-            line = 1
-            try:
-                for raw in reader:
-                    if strict and reader.line_num > line and _holds_rows(raw, separator):
-                        raise _open_quote(line)
-                    cells = [cell.strip() for cell in raw]
-                    is_hint_for_excel = line == 1 and any(raw) and raw[0].startswith("sep=")
-                    if any(cells) and not is_hint_for_excel:
-                        yield Row(line, cells)
-                    line = reader.line_num + 1
-            except csv.Error as error:
-                raise _open_quote(line) from error
+        whole = io.TextIOWrapper(io.BytesIO(self.content), "utf-8")
+        text = islice(whole, self._first_line - 1, None)
+        lines = (line.expandtabs().strip() for line in text) if separator == " " else text
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        line = self._first_line
+        try:
+            for raw in reader:
+                next_line = self._first_line + reader.line_num
+                if strict and next_line > line + 1 and _holds_rows(raw, separator):
+                    raise _open_quote(line)
+                is_hint_for_excel = line == 1 and any(raw) and raw[0].startswith("sep=")
+                if raw and not is_hint_for_excel:
+                    yield Row(line, [cell.strip() for cell in raw])
+                line = next_line
+        except csv.Error as error:
+            raise _open_quote(line) from error
 
 
-def _encoding_of(sample: bytes) -> str:
-    """The first of the encodings that the bytes make sense in."""
-    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=MOST_CHAOS)
-    if not matches:
-        raise InputError("this is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return min((match.encoding for match in matches), key=ENCODINGS.index)
+def _within_limit(file: TableFile) -> bytes:
+    """The file's bytes. One with too many lines is refused before it can fill the memory."""
+    content = io.BytesIO()
+    lines = 0
+    with file.open() as stream:
+        while block := stream.read(BLOCK_BYTES):
+            content.write(block)
+            lines += block.count(b"\n")
+            check_size(lines - SPARE_LINES, 1)
+    if not content.tell():
+        raise InputError("the file is empty.")
+    return content.getvalue()
+
+
+def _decode(content: bytes, options: ReadOptions) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    asked = [] if options.encoding == AUTO else [options.encoding]
+    usual = (options.known and options.known.encoding) or "windows-1252"
+    decoded = UnicodeDammit(content, asked, user_encodings=["utf-8", usual])
+    return decoded.unicode_markup or "", str(decoded.original_encoding)
 
 
 def _regularity(separator: str, head: list[Row]) -> float:

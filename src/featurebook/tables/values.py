@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featurebook.arrays import Integers
-from featurebook.names import fold
 
 NOTHING = ("", "?", "na", "n/a", "nan", "null", "<na>", "\\n")
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
@@ -101,36 +100,24 @@ def categorical(codes: Integers, values: Sequence[str | int]) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(new_codes[codes], dtype=pd.CategoricalDtype(levels)))
 
 
-def commonest_spellings(values: Sequence[str], counts: Integers) -> list[str]:
-    """Each value, spelt as most rows spell it when case is set aside."""
-    commonest: dict[str, str] = {}
-    for _, value in sorted(zip(counts.tolist(), values, strict=True)):
-        commonest[fold(value)] = value
-    return [commonest[fold(value)] for value in values]
-
-
 def from_arrow(cells: pa.ChunkedArray) -> pd.Series:
     """Numbers or dates where the cells plainly are such, and otherwise text. Gaps are NaN."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return from_arrow(cells.cast(kind.value_type))
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
+    if pa.types.is_decimal(kind):  # a float would lose a long code's digits
+        return _floats(cells.cast("string")) if kind.scale else _text(cells)
+    if pa.types.is_floating(kind) or pa.types.is_null(kind):
         return _floats(cells)
+    if pa.types.is_duration(kind):
+        return cells.to_pandas().dt.total_seconds()
     if pa.types.is_integer(kind):
         return _whole_numbers(cells)
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        # The hour that matters is the one on the local clock.
-        return cells.to_pandas(date_as_object=False).dt.tz_localize(None)
+        return cells.to_pandas(date_as_object=False)
     if pa.types.is_boolean(kind):
         return pc.if_else(cells, "True", "False").to_pandas()
     return _text(cells)
-
-
-def from_pandas(column: pd.Series) -> pd.Series:
-    """As `from_arrow`, for a column of a user's own DataFrame."""
-    if column.dtype == object:
-        column = column.map(cell_text, na_action="ignore")
-    return from_arrow(pa.chunked_array(pa.array(column, from_pandas=True)))
 
 
 def _floats(cells: pa.ChunkedArray) -> pd.Series:

@@ -1,7 +1,6 @@
 """Read a sheet of an Excel or OpenDocument workbook, cell by cell."""
 
 import datetime
-import io
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -10,43 +9,47 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from featurebook.errors import InputError
-from featurebook.limits import check_size
+from featurebook.limits import LIMITS
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO
-from featurebook.tables.cells import NO_ROWS, Cells, ReadOptions, column_names
+from featurebook.tables.cells import Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row
 from featurebook.tables.layout import find_layout
 from featurebook.tables.margins import trim
-from featurebook.tables.stray_cells import without_far_cells
 from featurebook.tables.values import NUMBER_GAPS, cell_text, from_arrow, narrowed
-from featurebook.wording import counted, quoted
+from featurebook.wording import quoted
 
 Cell: TypeAlias = float | str | bool | datetime.time | datetime.date | datetime.timedelta
+TOO_WIDE = (
+    f"a sheet's cells spread past the limit of {LIMITS['columns']:,} columns or 100 million cells. "
+    "Delete any that lie far from the table, or copy the table alone to a new workbook."
+)
 
 
 class Sheet:
-    """A sheet's cells, with each merged cell's value in all the rows that it covers.
-
-    Attributes
-    ----------
-    name : str
-    rows : dict
-        The cells of each row that holds anything, by the row's number on the sheet.
-    filled : int
-        How many cells hold anything.
-    """
+    """A sheet's `rows` that hold anything, by their numbers, and how many cells are `filled`."""
 
     def __init__(self, workbook: CalamineWorkbook, name: str, has_merges: bool) -> None:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
-        check_size(sheet.height, sheet.width)
-        top, self._left = sheet.start or (0, 0)
+        if sheet.width > LIMITS["columns"]:
+            raise InputError(TOO_WIDE)
+        self._left = (sheet.start or (0, 0))[1]
         self.name = name
-        self.rows: dict[int, list[Cell]] = {
-            number: list(cells)
-            for number, cells in enumerate(sheet.to_python(), top + 1)
-            if any(map(_is_filled, cells))
-        }
+        self.rows: dict[int, list[Cell]] = {}
+        number = 0
+        try:
+            for number, cells in enumerate(sheet.iter_rows() if sheet.start else [], 1):
+                if any(map(cell_text, cells)):
+                    self.rows[number] = list(cells)
+        except BaseException as error:
+            # The library's panic is not an Exception, and has no name that can be imported.
+            if type(error).__name__ not in ("OverflowError", "PanicException"):
+                raise
+            raise InputError(
+                f"row {number + 1:,} of the sheet '{name}' has a number that is too large for its "
+                "format, a date or a duration. Correct or empty that cell."
+            ) from None
         self.filled = sum(len(cells) - cells.count("") for cells in self.rows.values())
         self._merges = (sheet.merged_cell_ranges or []) if has_merges else []
 
@@ -66,29 +69,20 @@ class Sheet:
                     self.rows[number][column] = first[columns[0]]
 
 
-def _is_filled(cell: Cell) -> bool:
-    return not isinstance(cell, str) or bool(cell.strip())
-
-
 def read_workbook(file: TableFile, options: ReadOptions) -> Cells:
-    with file.open() as stream:
-        content, far_cells = without_far_cells(stream.read())
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+        with file.open() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             has_merges = not file.name.lower().endswith((".ods", ".xlsb"))
             sheet = _choose_sheet(workbook, options.sheet, has_merges)
             has_others = len(workbook.sheet_names) > 1
     except CalamineError as error:
-        raise ValueError(error) from error
+        raise InputError(TOO_WIDE) if "Cell limit" in str(error) else ValueError(error) from error
     cells = _table_of(sheet, options)
     if has_others:
         cells.sheet = sheet.name
     if has_others and fold(options.sheet) == AUTO:
         note = f"The table is read from {quoted(sheet.name)}, the fullest of the visible sheets."
         cells.notes.insert(0, f"{note} `sheet` chooses another.")
-    if far_cells:
-        strays = counted(far_cells, "stray cell")
-        cells.notes.append(f"The workbook is read without {strays} far from any table.")
     return cells
 
 
@@ -106,24 +100,22 @@ def _choose_sheet(workbook: CalamineWorkbook, asked: str, has_merges: bool) -> S
 def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
     if not sheet.rows:
         raise InputError(f"the sheet '{sheet.name}' is empty.")
-    numbers = list(sheet.rows)
-    head = [Row(n, [cell_text(cell) for cell in sheet.rows[n]]) for n in numbers[:HEAD_ROWS]]
+    filled = [number for number in sheet.rows if number >= options.first_row]
+    head = [Row(n, [cell_text(cell) for cell in sheet.rows[n]]) for n in filled[:HEAD_ROWS]]
     layout = find_layout(head, options, "row")
-    numbers = numbers[layout.start :]
-    if not numbers:
-        raise InputError(NO_ROWS)
+    numbers: Sequence[int] = [number for number in filled if number > layout.after]
     sheet.fill_merges(from_row=numbers[0])
-    names = column_names(layout.header or [""] * layout.width, options.names)
-    columns = zip(*(sheet.rows[number] for number in numbers), strict=True)
-    as_typed = set(map(fold, options.as_typed))
-    frame = pd.DataFrame(
-        {
-            name: _column(cells, fold(name) in as_typed)
-            for name, cells in zip(names, columns, strict=True)
-        }
-    )
-    cells = Cells(frame, lambda row: f"row {numbers[row]:,}", notes=layout.notes)
-    return trim(cells, layout.header, options)
+    if options.known:  # in a later table, an empty row still needs its prediction
+        numbers = range(layout.after + 1 if layout.after else numbers[0], numbers[-1] + 1)
+    names = column_names(layout.header, options)
+    blank = [""] * len(names)
+    columns = zip(*(sheet.rows.get(number, blank) for number in numbers), strict=True)
+    as_typed = set(map(fold, [*options.as_typed, *options.targets]))
+    named = zip(names, columns, strict=True)
+    frame = pd.DataFrame({name: _column(cells, fold(name) in as_typed) for name, cells in named})
+    cells = Cells(frame, options, layout.header, lambda row: f"row {numbers[row]:,}", layout.notes)
+    cells.in_workbook = True
+    return trim(cells)
 
 
 def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
