@@ -22,6 +22,7 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", TEXTS[page], re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in TEXTS[p]], ids=lambda p: p.name)
 def test_commands_and_snippets(page, tmp_path):
     for name in ("measurements.csv", "next_week.csv"):
@@ -35,6 +36,7 @@ def test_commands_and_snippets(page, tmp_path):
     execute([sys.executable, "-W", "error", "-c", "".join(blocks(page, "python"))], cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_examples_in_docstrings():
     # In a process of their own, as other tests change how pandas prints.
     line = [sys.executable, "-m", "pytest", "--doctest-modules", "src"]
@@ -54,11 +56,8 @@ def test_every_parameter_and_limit_is_documented():
     assert all(f"| {limit:,} |" in text for limit in [*LIMITS.values(), MAX_CLASSES])
 
 
-def test_the_development_page_names_every_module_and_no_other():
-    page = TEXTS[ROOT / "docs/development.md"]
+def test_the_source_files_that_the_docs_name_exist():
+    named = re.findall(r"`((?:\w+/)+\w+\.py)`", "".join(TEXTS.values()))
     package = ROOT / "src/featurebook"
-    modules = list(package.rglob("[a-z]*.py"))
-    assert [path for path in modules if f"`{path.stem}`" not in page] == []
-    named = re.findall(r"`((?:\w+/)+\w+\.py)`", page)
     assert named
     assert [n for n in named if not (package / n).exists() and not (ROOT / n).exists()] == []

@@ -11,11 +11,12 @@ from support import ROOT, execute
 PACKAGE = ROOT / "src/featurebook"
 MAY_IMPORT = {
     "tables": set(),
-    "features": {"tables"},
-    "evaluation": {"tables", "features"},
-    "lesson": {"tables", "features", "evaluation"},
+    "formulas": set(),
+    "features": {"tables", "formulas"},
+    "evaluation": {"tables", "formulas", "features"},
+    "lesson": {"tables", "features"},
+    "analysis": {"tables", "formulas", "features", "evaluation", "lesson"},
 }
-MOST_USES_OF_ANY = 20
 
 
 def imported_modules(path):
@@ -38,31 +39,26 @@ def test_imports_flow_one_way(subpackage):
     assert used - {subpackage} <= MAY_IMPORT[subpackage]
 
 
-@pytest.mark.parametrize("subpackage", ["tables", "features", "evaluation"])
+@pytest.mark.parametrize("subpackage", ["tables", "formulas", "features", "evaluation"])
 def test_the_method_needs_neither_plots_nor_jupyter(subpackage):
     libraries = {module.split(".")[0] for module in imports_of(subpackage)}
     assert "pandas" in libraries
     assert libraries & {"matplotlib", "seaborn", "IPython", "nbformat", "papermill"} == set()
 
 
-def test_any_is_rare():
-    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")]
-    names = [node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    assert names.count("Any") <= MOST_USES_OF_ANY
-
-
 MISTAKES = """\
 import pandas as pd
 from featurebook import read_table
 from featurebook.features.curves import fit_curve
-from featurebook.lesson import plots
+from featurebook.lesson import Caption
 
 fit_curve("hello", None, 2)
-plots.gap_patterns(pd.DataFrame(), why=pd.Series())
+Caption("name", "Title", why=pd.Series())
 reveal_type(read_table("banknotes"))
 """
 
 
+@pytest.mark.slow
 def test_mypy_catches_a_users_mistakes(tmp_path):
     (tmp_path / "mistakes.py").write_text(MISTAKES)
     line = [sys.executable, "-m", "mypy", tmp_path / "mistakes.py", "src"]

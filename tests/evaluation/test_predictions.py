@@ -5,22 +5,24 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from sklearn import metrics, model_selection
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import BernoulliNB, GaussianNB
+from sklearn import config_context, metrics, model_selection
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from featurebook import InputError
 from featurebook.evaluation import compare, cross_predict, make_splits
-from featurebook.evaluation.comparison import matters
-from featurebook.evaluation.lesson_models import NaiveBayes, Neighbours
-from featurebook.evaluation.metrics import METRICS, score_all
-from featurebook.evaluation.models import C_VALUES, Boosting, TunedLogistic
+from featurebook.evaluation.boosting import Boosting
+from featurebook.evaluation.comparison import worthwhile
+from featurebook.evaluation.linear import C_VALUES, fit_linear
+from featurebook.evaluation.metrics import CLASS_METRICS, score_all
 from featurebook.evaluation.thresholds import tally, threshold_for
 from featurebook.features import logistic
+from featurebook.features.target import Classes, Numbers
 
 
 def blobs(rows=300, columns=3, classes=2, seed=0, gap=1.0):
@@ -64,8 +66,8 @@ def test_every_metric_matches_scikit_learn(classes, weighted, model):
         )
         for train, test in splitter.split(X, y)
     )
-    assert set(theirs) == set(METRICS)
-    for name in METRICS:
+    assert set(theirs) == set(CLASS_METRICS)
+    for name in CLASS_METRICS:
         assert_allclose(ours.by_split(name), theirs[name], rtol=1e-9)
         assert ours.score(name) == pytest.approx(theirs[name].mean())
 
@@ -125,50 +127,55 @@ def test_the_solver_recovers_from_a_start_that_overshoots():
 def test_the_penalty_is_the_one_that_a_grid_search_finds(columns, gap):
     X, y = blobs(240, columns, gap=gap)
     splits = make_splits(X, y, folds=3)
-    ours = TunedLogistic(splits).fit(X, y)
+    X = scale(X)
+    ours = fit_linear(X, Classes(y, [0, 1]), np.ones(240), splits)
     model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
     grid = model_selection.GridSearchCV(model, {"C": C_VALUES}, scoring="neg_log_loss", cv=splits)
-    assert ours.C_ == grid.fit(X, y).best_params_["C"] != 1
-    assert_allclose(ours.predict_proba(X), grid.predict_proba(X), atol=1e-3)
+    assert ours.C == grid.fit(X, y).best_params_["C"] != 1
+    assert_allclose(ours.predict(X), grid.predict_proba(X), atol=1e-3)
 
 
-def test_the_neighbours_are_scikit_learn_s_with_a_sixth_vote():
-    X, y = blobs(classes=3)
-    votes = 5 * KNeighborsClassifier().fit(X[:200], y[:200]).predict_proba(X[200:])
-    expected = (votes + np.bincount(y[:200]) / 200) / 6
-    assert_allclose(Neighbours().fit(X[:200], y[:200]).predict_proba(X[200:]), expected)
+def test_ridge_regression_is_the_one_that_a_grid_search_finds():
+    X, _ = blobs(120, 30)
+    y = 1000 + 0.5 * X[:, 0] + np.random.default_rng(1).normal(size=120)
+    splits = make_splits(X, y, folds=3)
+    ours = fit_linear(X, Numbers(y), np.ones(120), splits)
+    alphas = {"alpha": [1 / C for C in C_VALUES]}
+    grid = model_selection.GridSearchCV(
+        Ridge(), alphas, scoring="neg_mean_squared_error", cv=splits
+    )
+    grid.fit(scale(X), y)
+    assert 1 / ours.C == grid.best_params_["alpha"] != 1
+    assert_allclose(ours.predict(X), grid.predict(scale(X)), atol=1e-6)
 
 
-@pytest.mark.parametrize("decimals", [0, 12])  # whole numbers tie, and fractions do not
-def test_the_neighbours_are_scikit_learn_s_among_many_columns(decimals):
-    X = np.random.default_rng(0).normal(size=(600, 8)).round(decimals)
-    y = np.arange(600) // 100 % 3
-    votes = 5 * KNeighborsClassifier().fit(X[:300], y[:300]).predict_proba(X[300:])
-    assert_allclose(Neighbours().fit(X[:300], y[:300]).predict_proba(X[300:]), (votes + 1 / 3) / 6)
+def test_weights_reach_a_classifier_inside_a_grid_search_and_a_routed_pipeline():
+    X, y = blobs()
+    weights = np.where(y == 1, 9.0, 1.0)
+    expected = cross_predict(LogisticRegression(), X, y, 3, weights=weights).losses
+    grid = model_selection.GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2)
+    assert_allclose(cross_predict(grid, X, y, 3, weights=weights).losses, expected)
+    with config_context(enable_metadata_routing=True):
+        routed = make_pipeline(LogisticRegression().set_fit_request(sample_weight=True))
+        assert_allclose(cross_predict(routed, X, y, 3, weights=weights).losses, expected)
+    with pytest.raises(InputError, match="KNeighborsClassifier takes no sample_weight"):
+        cross_predict(KNeighborsClassifier(), X, y, 3, weights=weights)
 
 
-def test_naive_bayes_multiplies_the_evidence_of_numbers_and_of_flags():
-    X, y = blobs(classes=3)
-    flag = (y == 2).astype(float)[:, np.newaxis]
-    from_numbers = GaussianNB().fit(X, y).predict_proba(X)
-    from_flag = BernoulliNB().fit(flag, y).predict_proba(flag)
-    both = from_numbers * from_flag / np.bincount(y)
-    mixed = np.column_stack([X, 3 * flag - 7])
-    found = NaiveBayes().fit(mixed, y).predict_proba(mixed)
-    assert_allclose(found, both / both.sum(axis=1, keepdims=True))
+def test_each_class_keeps_its_total_in_a_confusion_that_is_averaged():
+    for seed in range(10):
+        X, y = blobs(classes=4, seed=seed)
+        predictions = cross_predict(GaussianNB(), X, y, make_splits(X, y, folds=3, repeats=4))
+        assert predictions.confusion().sum(axis=1).tolist() == np.bincount(y).tolist()
 
 
-def test_a_neighbour_counts_by_its_weight():
-    X, y = np.arange(5.0).reshape(5, 1), np.array([0, 0, 1, 1, 1])
-    model = Neighbours().fit(X, y, sample_weight=np.array([3, 3, 0.5, 0.5, 1]))
-    assert_allclose(model.predict_proba(X[:1]), [[0.75, 0.25]])
-
-
-def test_the_neighbours_own_sample_is_weighed_back():
-    X = np.random.default_rng(0).normal(size=(40_000, 2))
-    y = np.arange(40_000) < 80  # 0.2% of the rows, and 2.4% of those kept
-    said = Neighbours().fit(X, y).predict_proba(X[-5000:])
-    assert said[:, 1].mean() == pytest.approx(0.002, abs=0.001)
+def test_a_large_gain_in_every_split_counts_though_one_split_widens_the_margin():
+    gains = [-0.004, -0.003, -0.005, -0.002, -0.03]
+    assert compare(gains, 1 / 4).verdict == "too close to call"
+    assert (compare(gains, 1 / 4, large=0.002).verdict, compare(gains, 1 / 4).wins) == ("better", 5)
+    assert compare(gains, 1 / 4, large=0.02).verdict == "too close to call"
+    assert compare(gains[1:], 1 / 4, large=0.002).verdict == "too close to call"  # too few splits
+    assert compare([0.001, *gains], 1 / 4, large=0.002).verdict == "too close to call"
 
 
 def test_boosting_stops_on_the_rows_that_it_is_told_to_watch():
@@ -176,9 +183,10 @@ def test_boosting_stops_on_the_rows_that_it_is_told_to_watch():
     subjects = np.repeat(np.arange(60), 10)
     X = random.normal(size=(60, 3))[subjects] + 0.01 * random.normal(size=(600, 3))
     y = random.integers(2, size=60)[subjects]
-    new_subjects = Boosting(np.flatnonzero(subjects < 20)).fit(X, y)
-    known_subjects = Boosting(np.arange(0, 600, 3)).fit(X, y)
-    assert new_subjects.trees_.n_iter_ < 10 < known_subjects.trees_.n_iter_
+    rows = (X, Classes(y, [0, 1]), np.ones(600))
+    new_subjects = Boosting(*rows, watched=np.flatnonzero(subjects < 20), seed=0)
+    known_subjects = Boosting(*rows, watched=np.arange(0, 600, 3), seed=0)
+    assert new_subjects.trees.n_iter_ < 10 < known_subjects.trees.n_iter_
 
 
 def test_the_margin_allows_for_overlapping_folds():
@@ -204,7 +212,7 @@ def test_five_folds_hold_out_one_row_for_every_four():
     [(-0.02, 0.5, True), (-0.005, 0.5, False), (-0.005, 0.02, True), (-0.001, 0.002, False)],
 )
 def test_a_gain_must_be_large_both_in_share_and_in_size(change, loss, expected):
-    assert matters(change, loss) == expected
+    assert (-change >= worthwhile(loss)) == expected
 
 
 def test_a_tally_counts_each_row_once_however_many_repeats():

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from featurebook.errors import InputError
 from featurebook.evaluation.scoring import outer_splits, rows_to_score
 from featurebook.features.sampling import class_weights, encode, row_keys, sample_rows
+from featurebook.features.target import as_target
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_repeats_are_counted_as_pandas_counts_them():
 
 def table(rows, rare):
     X = pd.DataFrame({"x": np.arange(rows, dtype=float)})
-    return X, pd.Series(np.arange(rows) < rare)
+    return X, as_target(np.arange(rows) < rare)
 
 
 def test_every_row_is_scored_up_to_50_000():
@@ -61,8 +62,8 @@ def test_every_row_is_scored_up_to_50_000():
 def test_a_larger_table_gives_50_000_rows_with_all_of_a_rare_class():
     X, y = table(400_000, 300)
     rows = rows_to_score(X, y, groups=X.x // 2, times=X.x)
-    assert np.bincount(rows.codes).tolist() == [49_700, 300]
-    assert np.average(rows.codes, weights=rows.weights) == pytest.approx(300 / 400_000)
+    assert np.bincount(rows.target.codes).tolist() == [49_700, 300]
+    assert np.average(rows.target.codes, weights=rows.weights) == pytest.approx(300 / 400_000)
     assert_allclose(rows.X.x, rows.positions)
     assert_allclose(rows.times, rows.positions)
     assert_allclose(rows.groups, rows.positions // 2)
@@ -84,7 +85,7 @@ def test_rows_that_cannot_be_split_are_refused():
 def test_a_few_copies_count_once_and_many_all_count(copies, counted):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)))
     X = pd.concat([X, X[:copies]], ignore_index=True)
-    rows = rows_to_score(X, X[0] > 0)
+    rows = rows_to_score(X, as_target(X[0] > 0))
     assert rows.weights.sum() == counted
     splits = rows.split(folds=5)
     assert sum(len(test) for _, test in splits) == len(X)

@@ -4,7 +4,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
-from featurebook.features.splits import ForwardFolds, GroupedFolds, make_splits
+from featurebook.features.splits import make_splits
 
 
 def noise(rows, seed=0):
@@ -102,8 +102,8 @@ def test_a_panel_is_split_both_forward_and_by_subject():
     assert held_out_rows(splits) == list(range(60, 360))
 
 
-@pytest.mark.parametrize("splitter", [GroupedFolds(4), ForwardFolds(np.arange(100), 4)])
-def test_scikit_learn_takes_the_splitters(splitter):
+@pytest.mark.parametrize("times", [None, np.arange(100)])
+def test_scikit_learn_takes_the_splits(times):
     X, y = noise(100), np.arange(100) % 2
-    assert len(cross_val_score(GaussianNB(), X, y, cv=splitter)) == 4
-    assert splitter.get_n_splits(X, y) == 4
+    splits = make_splits(X, y, folds=4, times=times)
+    assert len(cross_val_score(GaussianNB(), X, y, cv=splits)) == 4

@@ -2,23 +2,20 @@
 
 import json
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import display
 
 from featurebook.analysis import files
 from featurebook.analysis.fitting import fit_model
 from featurebook.analysis.ideas import read_ideas, with_ideas
 from featurebook.analysis.model import Model
-from featurebook.analysis.notebook import progress_line
+from featurebook.analysis.notebook import progress_line, show_blocks
 from featurebook.analysis.report import appendix, decision, drivers, opening, quality
-from featurebook.analysis.report.blocks import Block, Picture, Text, as_output
+from featurebook.analysis.report.blocks import Block, Picture, as_output
 from featurebook.analysis.report.cautions import warnings_for_later
 from featurebook.analysis.results import results_of
-from featurebook.drawing.display import show_picture
 from featurebook.errors import InputError
 from featurebook.evaluation.assessment import Assessment, assess
 from featurebook.formulas.tree import Named
@@ -98,7 +95,7 @@ class Analysis:
         return as_output(opening.section(self._assessment))
 
     def show(self, *sections: str, folder: str | Path = ".") -> None:
-        """Show the report in a notebook, or some sections of it.
+        """Show the report, or some sections of it. Outside a notebook, its text is printed.
 
         Parameters
         ----------
@@ -108,12 +105,7 @@ class Analysis:
         """
         for section in sections or SECTIONS:
             blocks = self._blocks(match_name(section, SECTIONS, "section"), Path(folder))
-            for _, alike in groupby(blocks, type):
-                together = list(alike)
-                if texts := [block for block in together if isinstance(block, Text)]:
-                    display(as_output(texts), raw=True)
-                for picture in _pictures(together):
-                    show_picture(picture.png, picture.caption)
+            show_blocks(blocks)
 
     def save(self, folder: str | Path) -> None:
         """Write the model, the results, the feature files, the predictions and the figures.
@@ -133,7 +125,7 @@ class Analysis:
             files.write_tables(self._assessment, staged)
             (staged / "figures").mkdir()
             for blocks in self._illustrated.values():
-                for picture in _pictures(blocks):
+                for picture in (block for block in blocks if isinstance(block, Picture)):
                     (staged / "figures" / f"{picture.caption.name}.png").write_bytes(picture.png)
 
     def _blocks(self, section: str, folder: Path) -> list[Block]:
@@ -153,7 +145,3 @@ class Analysis:
             "quality": quality.section(self._assessment, list(self._ideas)),
             "decision": decision.section(self._assessment, self.model),
         }
-
-
-def _pictures(blocks: list[Block]) -> list[Picture]:
-    return [block for block in blocks if isinstance(block, Picture)]

@@ -1,14 +1,17 @@
-"""What the report needs of Jupyter: its parameters cell, and a line of progress."""
+"""What the report needs of Jupyter: its parameters cell, a line of progress, and its outputs."""
 
 import sys
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from tqdm import tqdm
 
+from featurebook.analysis.report.blocks import Block, Picture, Text, as_output
+from featurebook.drawing.display import show_picture
 from featurebook.evaluation.parallel import Progress
 from featurebook.lesson.beginning import output_folder
 from featurebook.lesson.stopping import refuse_after_a_failure, stopping_at_a_refusal
@@ -32,7 +35,7 @@ def parameters_in(namespace: MutableMapping[str, Any]) -> Iterator[dict[str, obj
 @contextmanager
 def progress_line() -> Iterator[Progress]:
     """Show how far the work is, in a notebook or a terminal, and leave nothing behind."""
-    if not hasattr(get_ipython(), "kernel"):
+    if not _in_notebook():
         with tqdm(desc="Scoring", unit=" splits", leave=False, disable=not _is_terminal()) as bar:
 
             def advance(done: int, total: int) -> None:
@@ -53,6 +56,26 @@ def progress_line() -> Iterator[Progress]:
         yield lambda done, total: say(f"Scoring: {done} of {total} steps…")
     finally:
         say("")
+
+
+def show_blocks(blocks: Sequence[Block]) -> None:
+    """Text that stands together is one output."""
+    for _, alike in groupby(blocks, type):
+        together = list(alike)
+        texts = [block for block in together if isinstance(block, Text)]
+        pictures = [block for block in together if isinstance(block, Picture)]
+        if not _in_notebook():
+            titles = (f"Figure: {picture.caption.title}" for picture in pictures)
+            print(as_output(texts)["text/plain"] or "\n".join(titles), end="\n\n")
+            continue
+        if texts:
+            display(as_output(texts), raw=True)
+        for picture in pictures:
+            show_picture(picture.png, picture.caption)
+
+
+def _in_notebook() -> bool:
+    return hasattr(get_ipython(), "kernel")
 
 
 def _is_terminal() -> bool:

@@ -1,6 +1,6 @@
 """Score every set of features on one table, on the same splits, and say which to use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -19,7 +19,7 @@ from featurebook.evaluation.contenders import (
 from featurebook.evaluation.contest import Attempt, Contest, as_fitted
 from featurebook.evaluation.importance import Importance, rank_importance
 from featurebook.evaluation.leaks import Leak, find_leaks
-from featurebook.evaluation.parallel import Progress, Result, in_parallel
+from featurebook.evaluation.parallel import Progress, in_parallel
 from featurebook.evaluation.predictions import Predictions
 from featurebook.evaluation.scoring import Rows, outer_splits, rows_to_score, target_of
 from featurebook.features.search import FeatureSearch
@@ -80,11 +80,13 @@ def assess(
         _remembered.clear()
         scores = _remembered[key] = _score(dataset, settings, ideas, progress)
 
-    assessment = Assessment(dataset, settings, scores, dict(scores.attempts))
+    def recipe(split: Split) -> dict[Contender, Attempt]:
+        return Contest(scores.rows, split, settings.seed).recipe_attempts(roles, settings.degree)
+
+    recipes: Attempts = {}
     if dataset.task == "class" or set(roles) != {AUTO}:
-        recipes = assessment.on_each_split(lambda c, _: c.recipe_attempts(roles, settings.degree))
-        assessment.attempts.update(_by_contender(recipes))
-    return assessment
+        recipes = _by_contender(in_parallel([partial(recipe, split) for split in scores.splits]))
+    return Assessment(dataset, settings, scores, scores.attempts | recipes)
 
 
 def _score(
@@ -201,10 +203,21 @@ class Assessment:
         return self.without(self.leading, self.chosen)
 
     def without(self, columns: Sequence[str], features: str = RAW) -> Predictions:
-        """The linear model, refitted in each split on the features that need none of `columns`."""
-        earlier = self.attempts[Contender(features)]
-        attempts = self.on_each_split(lambda c, n: c.refit_without(columns, earlier[n].formulas))
-        return self._predictions(attempts, self.scores.rows, self.scores.splits)
+        """The linear model, refitted on the features that need none of `columns`.
+
+        It is scored for a reader's eye and not for a verdict, so the splits are not repeated.
+        """
+        rows, splits = self.scores.rows, self.scores.splits
+        if rows.times is None:
+            splits = splits[: self.settings.folds]
+
+        def refit(split: Split, earlier: Attempt) -> Attempt:
+            return Contest(rows, split, self.settings.seed).refit_without(columns, earlier.formulas)
+
+        pairs = zip(splits, self.attempts[Contender(features)], strict=False)
+        return self._predictions(
+            in_parallel([partial(refit, *pair) for pair in pairs]), rows, splits
+        )
 
     @cached_property
     def leaks(self) -> list[Leak]:
@@ -232,15 +245,6 @@ class Assessment:
         known = self._predictions(in_parallel([c.raw_linear for c in contests]), rows, splits)
         best_so_far = min(self.saved.loss, self.guessing.loss)
         return known if known.loss < MUCH_LOWER * best_so_far else None
-
-    def on_each_split(self, work: Callable[[Contest, int], Result]) -> list[Result]:
-        """What `work` gives for each split's contest and number."""
-
-        def task(number: int) -> Result:
-            split = self.scores.splits[number]
-            return work(Contest(self.scores.rows, split, self.settings.seed), number)
-
-        return in_parallel([partial(task, number) for number in range(len(self.scores.splits))])
 
     def _predictions(
         self, attempts: Sequence[Attempt], rows: Rows, splits: Sequence[Split]

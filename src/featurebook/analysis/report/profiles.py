@@ -1,6 +1,5 @@
 """How the outcome varies with one column, over every usable row of the table."""
 
-import calendar
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import pandas as pd
 
 from featurebook.arrays import Floats, Integers
 from featurebook.features.columns import some_rows
+from featurebook.features.encodings.dates import MONTHS, WEEKDAYS, is_monthly
 from featurebook.features.target import Classes, Target
 from featurebook.formulas.compute import compute
 from featurebook.formulas.tree import Formula
@@ -169,8 +169,9 @@ def _date_bands(dates: pd.Series) -> Iterator[tuple[Integers, list[str]]]:
 
     years, distinct = pd.factorize(dates.dt.year, sort=True)
     yield years, [f"in {year:.0f}" for year in distinct]
-    yield codes(dates.dt.month - 1), [f"in {month}" for month in calendar.month_name[1:]]
-    yield codes(dates.dt.day_of_week), [f"on a {day}" for day in calendar.day_name]
+    yield codes(dates.dt.month - 1), [f"in {month}" for month in MONTHS]
+    if not is_monthly(dates):
+        yield codes(dates.dt.day_of_week), [f"on a {day}" for day in WEEKDAYS]
     yield (
         codes(dates.dt.hour // 3),
         [f"from {hour}:00 to {hour + 2}:59" for hour in range(0, 24, 3)],

@@ -34,14 +34,17 @@ class Part(NamedTuple):
 def parts_of_date(dates: pd.Series) -> Iterator[Part]:
     """Those that vary."""
     source = str(dates.name)
-    is_monthly = (dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all()
-    # In monthly data the day is a convention, and its weekday an accident.
-    parts = ("year", "month", "hour") if is_monthly else PARTS
+    parts = ("year", "month", "hour") if is_monthly(dates) else PARTS
     lines = compute([call(part, Column(source)) for part in parts], dates.to_frame(source)).T
     for part, values in zip(parts, lines, strict=True):
         if _varies(values):
             prepare = _flags if part in LEVEL_NAMES else _number
             yield Part(f"{source}_{part}", values, prepare(source, part, values))
+
+
+def is_monthly(dates: pd.Series) -> bool:
+    """In monthly data the day is a convention, and its weekday an accident."""
+    return bool((dates.dt.is_month_start | dates.dt.is_month_end | dates.isna()).all())
 
 
 def spans(dates: pd.DataFrame) -> Iterator[Part]:

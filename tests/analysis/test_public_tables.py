@@ -1,8 +1,11 @@
 """Real tables on which simpler advice goes wrong."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import analysed, cautions_of, score_of
 from public_tables import needed_table
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -11,7 +14,11 @@ from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from featurebook.lesson.narration import verdict
+from featurebook.evaluation.assessment import assess
+from featurebook.parameters import IN_MEMORY, Settings
+from featurebook.tables.dataset import open_dataset
+
+pytestmark = pytest.mark.slow
 
 MIXED = {
     "keel/german": "class",
@@ -27,36 +34,40 @@ MIXED = {
 }
 
 
-def test_lending_club_s_columns_are_of_use(assessed):
-    assessment = assessed(needed_table("modeldata/lending_club"), target="Class")
-    assert assessment.recommended != "none"
-    assert assessment.of(assessment.recommended).score("auc") == pytest.approx(0.75, abs=0.02)
+def test_lending_club_s_columns_are_of_use_and_its_grades_are_all_counted(report_of):
+    table = needed_table("modeldata/lending_club")
+    result = analysed(table, target="Class", positive="good")
+    assert result.results["recommended"] != "none"
+    assert score_of(result, result.results["saved"])["auc"] == pytest.approx(0.75, abs=0.02)
+    shares = (table.Class == "good").groupby(table.sub_grade).mean()
+    assert re.search(f"‘sub_grade’.*runs from {shares.min():.1%}", report_of(result, "drivers"))
 
 
-def test_default_is_not_improved_by_a_moved_threshold(assessed):
-    assessment = assessed(needed_table("islp/Default"), target="default")
-    assert assessment.recommended == "raw" and assessment.leaks == []
-    assert assessment.of("raw").score("log_loss") == pytest.approx(0.08, abs=0.003)
+def test_default_is_not_improved_by_a_moved_threshold():
+    result = analysed(needed_table("islp/Default"), target="default")
+    assert result.results["recommended"] == "raw" and result.results["cautions"] == []
+    assert score_of(result)["log_loss"] == pytest.approx(0.08, abs=0.003)
 
 
-def test_caravan_is_judged_by_logistic_regression(assessed, run_of):
-    assessment = assessed(needed_table("islp/Caravan"), target="Purchase")
-    assert assessment.recommended != "none"
-    assert assessment.of("raw").score("auc") == pytest.approx(0.74, abs=0.02)
-    assert "Bayes" not in verdict.advice(run_of(assessment), assessment).text
+def test_caravan_s_weak_signal_is_found():
+    result = analysed(needed_table("islp/Caravan"), target="Purchase")
+    assert result.results["recommended"] != "none"
+    assert score_of(result)["auc"] == pytest.approx(0.74, abs=0.02)
 
 
-def test_smarket_s_today_gives_the_class_away(assessed):
-    assessment = assessed(needed_table("islp/Smarket"), target="Direction")
-    (leak,) = assessment.leaks
-    assert leak.column == "Today" and leak.without.score("error") > 0.45
+def test_smarket_s_today_gives_the_class_away():
+    result = analysed(needed_table("islp/Smarket"), target="Direction")
+    (leak,) = cautions_of(result, "leak")
+    assert leak["column"] == "Today"
+    assert result.results["explanation"]["without_leading"]["error"] > 0.45
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", MIXED)
-def test_the_raw_score_matches_an_independent_pipeline_on_all_columns(assessed, name):
+def test_the_raw_score_matches_an_independent_pipeline_on_all_columns(name):
     table, target = needed_table(name), MIXED[name]
-    assessment = assessed(table, search=False, target=target, repeats=1)
+    settings = Settings.from_values({"data": IN_MEMORY, "target": target, "repeats": 1})
+    assessment = assess(open_dataset(settings, table), settings)
     X = table.dropna(subset=target)
     y = X.pop(target)
     assert len(assessment.of("raw").by_row()) == len(y) and assessment.leaks == []
