@@ -120,6 +120,13 @@ def test_a_time_that_is_a_number_is_left_out_and_the_order_within_it_says_nothin
     assert list(PrepareColumns().fit(X, times=X.year).left_out_) == ["year"]
 
 
+def test_a_year_that_has_only_just_turned_counts_time():
+    when = moments("2012-01-02", 366)
+    X = pd.DataFrame({"year": when.dt.year})
+    assert 0 < (X.year == 2013).mean() < 0.005
+    assert list(PrepareColumns().fit(X, times=when).left_out_) == ["year"]
+
+
 def test_the_days_since_a_fixed_date_count_time():
     when = moments("2013-01-01", 304)
     X = pd.DataFrame({"when": when, "opened": pd.Timestamp("2010-01-01")})

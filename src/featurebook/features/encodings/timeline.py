@@ -74,6 +74,8 @@ class Timeline:
 
 def _runs_on(in_order: pd.Series) -> bool:
     """Whether the values keep to a steady course, which does not go twice round their range."""
+    if in_order.is_monotonic_increasing:  # a running median would miss a step at the very end
+        return True
     ranks = in_order.rank(pct=True)
     window = max(SHORTEST_WINDOW, int(WINDOW_SHARE * len(ranks)))
     course = ranks.rolling(window, center=True, min_periods=1).quantile(0.5, "nearest")
