@@ -1,5 +1,6 @@
 """Read the notebooks that a run executes, and choose which of their cells count."""
 
+import hashlib
 import json
 import re
 from collections.abc import Collection
@@ -105,7 +106,7 @@ def built_in_paths(names: Collection[str] = BUILT_IN_NOTEBOOKS) -> list[Path]:
 def built_in_chapters(names: Collection[str]) -> list[Chapter]:
     """These built-in notebooks, without any cell that a learner has saved in them."""
     paths = built_in_paths(names)
-    return [Chapter(path, own_cells_only(read_notebook(path)), edited=False) for path in paths]
+    return [Chapter(path, _own_cells_only(read_notebook(path)), edited=False) for path in paths]
 
 
 def chapters_in(folder: Path) -> list[Chapter]:
@@ -141,7 +142,7 @@ def read_notebook(path: Path) -> Notebook:
     return notebook
 
 
-def own_cells_only(notebook: Notebook) -> Notebook:
+def _own_cells_only(notebook: Notebook) -> Notebook:
     return notebook | {"cells": [cell for cell in notebook["cells"] if is_own(cell)]}
 
 
@@ -157,10 +158,15 @@ def _let_exercises_fail(notebook: Notebook) -> None:
             cell["metadata"]["tags"] = [*tags, MAY_FAIL]
 
 
+def fingerprint(notebook: Notebook) -> str:
+    """Of the code in the cells that came with featurebook."""
+    return hashlib.sha256(repr(_code(_own_cells_only(notebook))).encode()).hexdigest()
+
+
 def _is_edited(name: str, notebook: Notebook) -> bool:
     if name not in BUILT_IN_NOTEBOOKS or not (FOLDER / name).is_file():
         return True
-    return _code(notebook) != _code(own_cells_only(read_notebook(FOLDER / name)))
+    return _code(notebook) != _code(_own_cells_only(read_notebook(FOLDER / name)))
 
 
 def _code(notebook: Notebook) -> list[str]:

@@ -1,6 +1,5 @@
 """Give a learner their own copy of the notebooks, and open it in JupyterLab."""
 
-import hashlib
 import json
 import os
 import sysconfig
@@ -11,10 +10,9 @@ from pathlib import Path
 from featurebook.command.chapters import (
     BUILT_IN_NOTEBOOKS,
     FOLDER,
-    Notebook,
     built_in_paths,
+    fingerprint,
     is_own,
-    own_cells_only,
     read_notebook,
 )
 from featurebook.command.terminal import warn
@@ -71,23 +69,18 @@ def warn_of_old_copies(folder: Path) -> None:
 def _is_old(path: Path) -> bool:
     try:
         copy = read_notebook(path)
-        current = _fingerprint(read_notebook(FOLDER / path.name))
+        current = fingerprint(read_notebook(FOLDER / path.name))
     except (InputError, OSError):  # there is nothing to compare
         return False
     origin = copy.get("metadata", {}).get(ORIGIN)
-    return any(map(is_own, copy["cells"])) and current not in (origin, _fingerprint(copy))
-
-
-def _fingerprint(notebook: Notebook) -> str:
-    sources = ["".join(cell["source"]) for cell in own_cells_only(notebook)["cells"]]
-    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+    return any(map(is_own, copy["cells"])) and current not in (origin, fingerprint(copy))
 
 
 def _copy(chapters: Sequence[Path], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for chapter in chapters:
         notebook = read_notebook(chapter)
-        notebook.setdefault("metadata", {})[ORIGIN] = _fingerprint(notebook)
+        notebook.setdefault("metadata", {})[ORIGIN] = fingerprint(notebook)
         copy = folder / chapter.name
         # Half a notebook under the real name would pass for the learner's work, and be kept.
         draft = folder / f".{chapter.name}.draft"
