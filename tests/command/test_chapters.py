@@ -15,7 +15,8 @@ from featurebook.command.chapters import (
     built_in_chapters,
     chapters_in,
 )
-from featurebook.command.jobs import LessonTable, Options, Request, batches, choose_chapters, plan
+from featurebook.command.jobs import LessonTable, Options, Request
+from featurebook.command.planning import batches, choose_chapters, plan
 from featurebook.parameters import Settings
 
 CHAPTER = "02_regression.ipynb"
@@ -142,6 +143,8 @@ def test_a_later_chapter_keeps_its_own_table_and_defaults():
     later = chapter_with("14_capstone.ipynb", 'data = "penguins"\ncost = 5\nfolds = 4\nseed = 0')
     ((job,),) = planned([later], Settings(folds=3)).values()
     assert job.parameters == {"folds": 3, "seed": 0}
+    ((job,),) = planned([later], Settings(data="mine.csv")).values()
+    assert job.parameters == {"data": "mine.csv", "seed": 0}
 
 
 def test_a_story_goes_only_when_its_own_notebooks_parameters_change():

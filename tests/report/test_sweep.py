@@ -102,7 +102,7 @@ def test_the_ranking_has_an_order_a_baseline_and_verdicts():
     ]
     assert answer_in(index) == (
         "The lowest log loss is 0.2, with the searched features. That is clearly better than the "
-        "raw columns' 0.5, and than the other sets of features. Of what the settings change, the "
+        "raw columns' 0.5, and than all the others. Of what the settings change, the "
         "lowest is 0.4, with the recipe without the predictor (degree=3). "
         "Varying scaler changes none of these losses."
     )

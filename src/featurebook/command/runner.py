@@ -19,11 +19,9 @@ from featurebook.command.jobs import (
     Options,
     Outcome,
     Request,
-    batches,
-    choose_chapters,
-    plan,
 )
 from featurebook.command.lab import warn_of_old_copies
+from featurebook.command.planning import batches, choose_chapters, plan
 from featurebook.command.pool import KernelPool
 from featurebook.command.progress import Progress
 from featurebook.command.terminal import ignore_stops, warn

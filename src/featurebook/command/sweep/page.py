@@ -97,9 +97,7 @@ def _answer(ranking: Ranking) -> list[str]:
     if winner is first:
         level = [entry for entry in others if ranking.compare(entry, first).verdict != "worse"]
         rest = listed((_named(ranking, entry) for entry in level), most=3)
-        lead = (
-            f"but not clearly ahead of {rest}" if level else "and than the other sets of features"
-        )
+        lead = f"but not clearly ahead of {rest}" if level else "and than all the others"
         sentences.append(f"That is clearly better than {raw}, {lead}.")
     elif winner:
         sentences.append(
