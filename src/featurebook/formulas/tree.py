@@ -17,6 +17,8 @@ Operand: TypeAlias = "Expression | float | str"
 # What a word is made of: digits, and the letters of most scripts. Regular expressions and SQLite's
 # GLOB both take this between square brackets.
 WORD_CHARACTERS = "0-9A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
+# The functions that give 1 or 0.
+CONDITIONS = ("<", "<=", ">", ">=", "==", "in", "and", "or", "not", "missing", "contains")
 
 
 class Expression:

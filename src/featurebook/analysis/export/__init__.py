@@ -1,0 +1,1 @@
+"""Write a saved model as a program that runs without featurebook."""

@@ -1,0 +1,215 @@
+"""Write an expression as SQL, with sqlglot. A gap is NULL, and so may be a condition that fails."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+
+import sqlglot
+from sqlglot import exp
+
+from featurebook.errors import InputError
+from featurebook.formulas.tree import (
+    CONDITIONS,
+    WORD_CHARACTERS,
+    Call,
+    Column,
+    Constant,
+    Expression,
+)
+from featurebook.wording import listed
+
+CHAINS = {"+": exp.Add, "*": exp.Mul, "and": exp.And, "or": exp.Or}
+LONGEST_CHAIN = 50  # engines limit how deep an expression may be
+
+# Templates of the arguments a, b and c, in DuckDB's dialect, from which sqlglot translates them.
+# PostgreSQL stops at a result that does not exist, or is too small to hold, so none is asked for.
+PORTABLE = {
+    **{operator: f"a {operator} b" for operator in ("-", "<", "<=", ">", ">=")},
+    "/": "a / NULLIF(b, 0)",
+    "**": "CASE WHEN a > 0 OR a = 0 AND b >= 0 OR a < 0 AND b = FLOOR(b) THEN POWER(a, b) END",
+    "square": "POWER(a, 2)",
+    "not": "NOT COALESCE(a, FALSE)",
+    "where": "CASE WHEN a THEN b ELSE c END",
+    "missing": "a IS NULL",
+    "fill": "COALESCE(a, b)",
+    "clip": "CASE WHEN a < b THEN b WHEN a > c THEN c ELSE a END",
+    "abs": "ABS(a)",
+    "log": "CASE WHEN a > 0 THEN LN(a) END",
+    "exp": "CASE WHEN a < -200 THEN 0 WHEN a < 709.78 THEN EXP(a) END",
+    "length": "LENGTH(a)",
+    "number": "CAST(a AS DOUBLE)",
+    "text": "NULLIF(TRIM(CAST(a AS TEXT)), '')",
+    "whole": "CASE WHEN a LIKE '%.0' THEN SUBSTRING(a, 1, LENGTH(a) - 2) ELSE a END",
+}
+EXTRACTED = {
+    "date": "CAST(a AS TIMESTAMP)",
+    **{part: f"EXTRACT({part} FROM a)" for part in ("year", "month", "hour")},
+    "day_of_year": "EXTRACT(DOY FROM a)",
+    "weekday": "EXTRACT(ISODOW FROM a) - 1",
+}
+STRFTIME = {"year": "%Y", "month": "%m", "hour": "%H", "day_of_year": "%j"}
+# Dates and patterns do not translate safely, so each dialect that was run has its own.
+NATIVE = {
+    "duckdb": EXTRACTED
+    | {
+        "days_between": "DATE_DIFF('microsecond', a, b) / 864e8",
+        "contains": "REGEXP_MATCHES(' ' || LOWER(a) || ' ', b)",
+    },
+    "postgres": EXTRACTED
+    | {
+        "days_between": "CAST(EXTRACT(EPOCH FROM b - a) AS DOUBLE PRECISION) / 86400",
+        "contains": "(' ' || LOWER(a) || ' ') ~ b",
+    },
+    "spark": EXTRACTED
+    | {
+        "date": "CAST(a AS TIMESTAMP_NTZ)",
+        "weekday": "WEEKDAY(a)",
+        "days_between": "TIMESTAMPDIFF(MICROSECOND, a, b) / 864e8",
+        "contains": "(' ' || LOWER(a) || ' ') RLIKE b",
+    },
+    "sqlite": {
+        "date": "a",
+        **{part: f"CAST(STRFTIME('{code}', a) AS INTEGER)" for part, code in STRFTIME.items()},
+        "weekday": "(STRFTIME('%w', a) + 6) % 7",
+        "days_between": "ROUND((JULIANDAY(b) - JULIANDAY(a)) * 864e5) / 864e5",
+        "contains": "(' ' || LOWER(a) || ' ') GLOB b",
+    },
+}
+
+
+@dataclass(frozen=True)
+class SqlWriter:
+    """Writes expressions over the columns of an earlier SELECT.
+
+    Attributes
+    ----------
+    dialect : str
+    columns : mapping
+        What stands there for each raw column, named step and look-up.
+    caseless : collection of Column
+        The categories whose levels are the same in any case.
+    """
+
+    dialect: str
+    columns: Mapping[Expression, exp.Expr]
+    caseless: Collection[Column]
+
+    def template(self, name: str, *arguments: exp.Expr) -> exp.Expr:
+        if name in PORTABLE:
+            form = _parsed(PORTABLE[name], "duckdb")
+        elif self.dialect in NATIVE:
+            form = _parsed(NATIVE[self.dialect][name], self.dialect)
+        else:
+            raise InputError(
+                f"This model uses dates or words, which can be written only for {listed(NATIVE)}. "
+                "Give --dialect one of those."
+            )
+        values = dict(zip("abc", arguments, strict=False))
+
+        def filled(node: exp.Expr) -> exp.Expr:
+            if not isinstance(node, exp.Column):
+                return node
+            is_operand = isinstance(node.parent, exp.Binary | exp.Unary)
+            return (_enclosed(values[node.name]) if is_operand else values[node.name]).copy()
+
+        return form.transform(filled)
+
+    def number(self, node: Expression) -> exp.Expr:
+        match node:
+            case Constant(value):
+                return self.constant(value)
+            case Call(function) if function in CONDITIONS:
+                return self.template("where", self.condition(node), *map(self.constant, (1, 0)))
+            case Call("+" | "*" as function, parts):
+                return _chain(function, list(map(self.number, parts)))
+            case Call("min" | "max" as function, parts):
+                return self.extreme(exp.Least if function == "min" else exp.Greatest, parts)
+            case Call("**", (base, Constant(2))):
+                return self.template("square", self.number(base))
+            case Call("clip", (value, low, high)) if not _is_range(low, high):
+                return self.number(Call("min", (Call("max", (value, low)), high)))
+            case Call("where", (condition, *values)):
+                return self.template("where", self.condition(condition), *map(self.number, values))
+            case Call("days_between", days):
+                dates = [self.template("date", self.number(day)) for day in days]
+                return self.template("days_between", *dates)
+            case Call(function, arguments):
+                return self.template(function, *map(self.number, arguments))
+        return self.columns[node].copy()
+
+    def condition(self, node: Expression) -> exp.Expr:
+        match node:
+            case Call("and" | "or" as function, parts):
+                return _chain(function, list(map(self.condition, parts)))
+            case Call("not", (part,)):
+                return self.template("not", self.condition(part))
+            case Call("==" | "in", (value, *wanted)):
+                left, *right = (_enclosed(self.number(part)) for part in (value, *wanted))
+                if value in self.caseless and all(isinstance(one, Constant) for one in wanted):
+                    left, *right = map(lowered, (left, *right))
+                return left.eq(right[0]) if len(right) == 1 else left.isin(*right)
+            case Call("contains", (text, Constant(str(word)))):
+                return self.template("contains", self.number(text), self.pattern(word))
+            case Call(function, arguments) if function in CONDITIONS:
+                return self.template(function, *map(self.number, arguments))
+        return _enclosed(self.number(node)).neq(0)
+
+    def constant(self, value: float | str) -> exp.Expr:
+        if isinstance(value, str):
+            return exp.Literal.string(value)
+        text = f"{float(value):z}".removesuffix(".0")
+        # Without an exponent it would be a decimal or an integer, which round and overflow.
+        is_safe = "e" in text or (float(value).is_integer() and abs(value) < 1e4)
+        return exp.Literal.number(text if is_safe else f"{text}e0")
+
+    def extreme(self, function: type[exp.Func], parts: Sequence[Expression]) -> exp.Expr:
+        """Engines differ on the least of a number and a gap, so gaps are looked for first."""
+        first, *others = map(self.number, parts)
+        unsure = [part for part in parts if not isinstance(part, Constant)] or parts
+        known = [_enclosed(self.number(part)).is_(exp.null()).not_() for part in unsure]
+        ignores = sqlglot.Dialect.get_or_raise(self.dialect).LEAST_GREATEST_IGNORES_NULLS
+        value = function(this=first, expressions=others, ignore_nulls=ignores)
+        return exp.case().when(_chain("and", known), value)
+
+    def pattern(self, word: str) -> exp.Expr:
+        """The whole word. Some engines lower only ASCII, so other letters get both cases."""
+        is_glob = self.dialect == "sqlite"
+        pattern = ""
+        for letter in word:
+            cases = sorted(c for c in {letter, letter.lower(), letter.upper()} if len(c) == 1)
+            if (len(cases) > 1 and not letter.isascii()) or (is_glob and letter in "*?["):
+                pattern += f"[{''.join(cases)}]"
+            else:
+                pattern += letter.lower() if is_glob else re.escape(letter.lower())
+        pattern = f"[^{WORD_CHARACTERS}]{pattern}[^{WORD_CHARACTERS}]"
+        return exp.Literal.string(f"*{pattern}*" if is_glob else pattern)
+
+
+def lowered(text: exp.Expr) -> exp.Expr:
+    if text.is_string and text.name.isascii():
+        return exp.Literal.string(text.name.lower())
+    return exp.Lower(this=text)
+
+
+@cache
+def _parsed(template: str, dialect: str) -> exp.Expr:
+    return sqlglot.parse_one(template, dialect=dialect)
+
+
+def _is_range(low: Expression, high: Expression) -> bool:
+    are_constants = isinstance(low, Constant) and isinstance(high, Constant)
+    return are_constants and float(low.value) <= float(high.value)
+
+
+def _enclosed(node: exp.Expr) -> exp.Expr:
+    is_loose = isinstance(node, exp.Binary | exp.Not | exp.Neg | exp.In)
+    return exp.Paren(this=node) if is_loose else node
+
+
+def _chain(function: str, parts: list[exp.Expr]) -> exp.Expr:
+    if len(parts) > LONGEST_CHAIN:
+        middle = len(parts) // 2
+        parts = [_chain(function, parts[:middle]), _chain(function, parts[middle:])]
+    operator = CHAINS[function]
+    return reduce(lambda a, b: operator(this=a, expression=b), map(_enclosed, parts))
