@@ -54,9 +54,6 @@ class Levels:
             distinct = pd.Index([_as_text(value) for value in distinct.tolist()], dtype="str")
         return cls(codes, pd.Series(distinct))
 
-    def __getitem__(self, rows: Integers) -> "Levels":
-        return Levels(self.codes[rows], self.texts)
-
     def for_rows(self, of_texts: pd.Series, of_gap: float) -> Value:
         """Give each row the result for its text."""
         return np.append(of_texts.to_numpy(), of_gap)[self.codes]

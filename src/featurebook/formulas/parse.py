@@ -29,7 +29,6 @@ from featurebook.wording import counted
 
 MAX_TYPED = 2_000  # characters in a definition
 MAX_DEPTH = 100
-MAX_NODES = 50_000  # a chained comparison repeats its middle, so a short text can grow
 SHOWN = 60  # characters of a refused formula
 
 DEFINITION = re.compile(rf"\s*(?:{NAME})\s*=(?!=)(?P<formula>.*)", re.DOTALL)
@@ -76,7 +75,7 @@ def parse(
             expression = _Reader(kinds, steps, levels).of_kind(syntax_of(text), "number")
         except RecursionError:
             raise too_deep() from None
-        _check_size(expression)
+        _check_depth(expression)
     except InputError as error:
         raise _refusal(text, str(error)) from None
     return expression
@@ -108,12 +107,10 @@ def _refusal(text: str, cause: str) -> InputError:
     return InputError(" ".join(f"Cannot use the formula '{shown}'. {cause}".splitlines()))
 
 
-def _check_size(expression: Expression) -> None:
+def _check_depth(expression: Expression) -> None:
     layer = [expression]
     for _ in range(MAX_DEPTH):
         layer = [part for node in layer if isinstance(node, Call) for part in node.arguments]
-        if len(layer) > MAX_NODES:
-            break
     if layer:
         raise too_deep()
 
@@ -146,6 +143,9 @@ class _Reader:
                 function = "and" if isinstance(operator, ast.And) else "or"
                 return call(function, *map(self.number, operands))
             case ast.Compare(first, operators, others):
+                inner = (part for middle in others[:-1] for part in ast.walk(middle))
+                if any(isinstance(part, ast.Compare) and len(part.ops) > 1 for part in inner):
+                    raise too_deep()  # a middle is used twice, so each nesting doubles the work
                 pairs = zip(operators, pairwise([first, *others]), strict=True)
                 tests = [self.comparison(operator, *pair) for operator, pair in pairs]
                 return tests[0] if len(tests) == 1 else call("and", *tests)
@@ -154,6 +154,8 @@ class _Reader:
             case ast.Call(ast.Name("lookup"), [of, ast.Dict(levels, numbers), default], []):
                 table = dict(zip(map(_word, levels), map(self.constant, numbers), strict=True))
                 return Lookup(self.of_kind(of, "text"), table, self.constant(default))
+            case ast.Call(ast.Name("lookup")):
+                raise InputError("Write a look-up as lookup(size, {'small': 1, 'large': 3}, 2).")
             case ast.Call(ast.Name(name), arguments, []):
                 return self.function(name, arguments)
         raise InputError("It may hold only columns, numbers, levels, operators and functions.")
@@ -273,7 +275,7 @@ class _Reader:
 def _word(node: ast.expr | None) -> str:
     """A level or a word, which may be written as a number."""
     match node:
-        case ast.Constant(str(text)):
+        case ast.Constant(str(text)) if text:
             return text
         case ast.Constant(int(value) | float(value)):
             return str(value).removesuffix(".0")

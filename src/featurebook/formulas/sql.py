@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import count
 
 import sqlglot
 from sqlglot import exp
@@ -20,6 +21,7 @@ from featurebook.formulas.tree import (
 from featurebook.wording import listed
 
 CHAINS = {"+": exp.Add, "*": exp.Mul, "and": exp.And, "or": exp.Or}
+REPEATING = ("**", "clip", "log", "exp", "min", "max")  # their SQL has an argument more than once
 LONGEST_CHAIN = 50  # engines limit how deep an expression may be
 
 # Templates of the arguments a, b and c, in DuckDB's dialect, from which sqlglot translates them.
@@ -184,6 +186,32 @@ class SqlWriter:
                 pattern += letter.lower() if is_glob else re.escape(letter.lower())
         pattern = f"[^{WORD_CHARACTERS}]{pattern}[^{WORD_CHARACTERS}]"
         return exp.Literal.string(f"*{pattern}*" if is_glob else pattern)
+
+
+def in_steps(expressions: Sequence[Expression]) -> list[Expression]:
+    """The same expressions, with steps wherever repeats within repeats would multiply the SQL."""
+    steps: dict[Named, Named] = {}
+    numbers = count(1)
+
+    def repeats(node: Expression) -> bool:
+        if not isinstance(node, Call):
+            return False
+        return node.function in REPEATING or any(map(repeats, node.arguments))
+
+    def rebuild(node: Expression) -> Expression:
+        match node:
+            case Named(name, expression):
+                if node not in steps:
+                    steps[node] = Named(name, rebuild(expression))
+                return steps[node]
+            case Call(function, arguments):
+                parts = list(map(rebuild, arguments))
+                if function in REPEATING:
+                    parts = [Named(f"part_{next(numbers)}", p) if repeats(p) else p for p in parts]
+                return Call(function, tuple(parts))
+        return node
+
+    return list(map(rebuild, expressions))
 
 
 def lowered(text: exp.Expr) -> exp.Expr:

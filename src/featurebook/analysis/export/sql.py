@@ -7,7 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 from featurebook.analysis.model import ClassOutcome, Model, NumberOutcome
-from featurebook.formulas.sql import SqlWriter, lowered
+from featurebook.formulas.sql import SqlWriter, in_steps, lowered
 from featurebook.formulas.tree import (
     Column,
     Constant,
@@ -77,7 +77,8 @@ class _Query:
 
     def select(self) -> exp.Select:
         model = self.model
-        features = [Named(formula.name, formula.expression) for formula in model.formulas]
+        names = [formula.name for formula in model.formulas]
+        features = list(map(Named, names, in_steps(model.expressions)))
         scores = [self.score(features, line) for line in range(len(model.intercepts))]
         if isinstance(model.outcome, ClassOutcome):
             steps = _class_steps(model.outcome, scores)

@@ -62,9 +62,9 @@ class Attribution:
         self, inputs: pd.DataFrame, features: Floats, slopes: Floats, codes: Integers
     ) -> tuple[pd.DataFrame, Floats]:
         """Each column's part in the score that `codes` names, and what each score has besides."""
-        own = {name: read(inputs[name]) for name in self.typical}
-        totals = np.zeros((len(own), len(inputs)))
-        total_of = dict(zip(own, totals, strict=True))
+        columns = {name: inputs[name] for name in self.typical}
+        totals = np.zeros((len(columns), len(inputs)))
+        total_of = dict(zip(columns, totals, strict=True))
         for place, names in enumerate(self.sources):
             change = features[:, place] - self.origins[place]
             slope = slopes[:, place].take(codes)
@@ -72,10 +72,13 @@ class Attribution:
                 total_of[names[0]] += slope * change
                 continue
             rows = np.flatnonzero(change)  # a rule leaves most rows as it does the typical one
-            shares = self._shares(place, {name: own[name][rows] for name in names}, change[rows])
+            own = {name: read(columns[name].take(rows)) for name in names}
+            shares = self._shares(place, own, change[rows])
             for name, share in zip(names, shares * slope[rows], strict=True):
                 total_of[name][rows] += share
-        return pd.DataFrame(totals.T, inputs.index, list(own), copy=False), slopes @ self.offsets
+        return pd.DataFrame(
+            totals.T, inputs.index, list(columns), copy=False
+        ), slopes @ self.offsets
 
     def _shares(self, place: int, own: dict[str, Value], change: Floats) -> Floats:
         """A line for each column. For two, these are the Shapley values."""
