@@ -61,7 +61,7 @@ def postgres():
                 f"{table.to_csv(index=False, header=False)}\\.\n{query}"
             )
             done = execute([*client, "-Xq", "--csv", "-v", "ON_ERROR_STOP=1"], input=script)
-            return pd.read_csv(io.StringIO(done.stdout), float_precision="round_trip")
+            return pd.read_csv(io.StringIO(done.stdout))
 
         try:
             yield run

@@ -6,7 +6,7 @@ import pandas as pd
 from featurebook.formulas.tree import Column, Constant, Lookup, Named, call
 
 NUMBERS = ["a", 'it\'s "b" `c`', "class", "log"]
-LEVELS = ["O'Neil", 'say "hi"', "back\\slash", "Émile", "100%", "--", "/* no */"]
+LEVELS = ["O'Neil", 'say "hi"', "back\\slash", "Émile", "two\nlines", "--", "/* no */"]
 WORDS = ["study", "été", "a*b", "o'neil", "Red House"]
 TEXTS = ["A Study", "studying", "L'ÉTÉ, study.", "a*b?", "aab", "the red house", "O'Neil_1", "日本"]
 CONSTANTS = [0.0, 1.0, 2.0, -1.0, 0.5, -2.25, 0.1, 3.0]

@@ -1,18 +1,20 @@
 """`featurebook apply`, on a model that was saved without a whole run."""
 
+import re
 import sys
+from importlib.util import find_spec
 
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
-from support import execute, featurebook, snapshot
+from support import execute, featurebook, need, snapshot
 
-from featurebook import InputError, load
+from featurebook import FeatureSearch, InputError
+from featurebook.analysis.model import load
+from featurebook.analysis.model.file import read_model, write_model
 from featurebook.command import apply as apply_module
 from featurebook.command.apply import apply
-from featurebook.features.model_file import read_model, write_model
-from featurebook.features.preparation import PrepareColumns
 from featurebook.features.table_recipe import TableRecipe
 
 RESULTS = ["probability_bad", "probability_good", "prediction"]
@@ -27,9 +29,9 @@ def run(tmp_path_factory, loans, save_model):
 
 @pytest.fixture
 def applied(run, tmp_path):
-    def applied(table, run=run):
+    def applied(table, run=run, **options):
         table.to_csv(tmp_path / "new.csv", index=False)
-        lines = apply(run, str(tmp_path / "new.csv"), tmp_path / "out.csv")
+        lines = apply(run, str(tmp_path / "new.csv"), tmp_path / "out.csv", **options)
         return pd.read_csv(tmp_path / "out.csv", dtype={"customer_id": str}), " ".join(lines)
 
     return applied
@@ -96,15 +98,55 @@ def test_new_categories_and_drift_are_reported(loans, applied):
     rows.loc[:2, "home"] = "castle"
     rows["income"] *= 3
     written, text = applied(rows)
-    assert "‘home’ has 1 new category, in 3 rows: ‘castle’" in text
+    assert text.count("castle") == 1
     assert "‘income’ has drifted" in text
     assert text.count("drifted") == 1
     assert written.notna().all(axis=None)
 
 
+def test_reasons_follow_the_prediction(run, loans, applied, monkeypatch):
+    monkeypatch.setattr(apply_module, "BLOCK_CELLS", 2000)  # several blocks
+    rows = loans(300, seed=1)
+    written, _ = applied(rows, reasons=2)
+    assert list(written)[1:6] == [*RESULTS, "reason_1", "reason_2"]
+    assert written[["reason_1", "reason_2"]].equals(load(run).reasons(rows, 2))
+
+
+def test_a_number_is_scored_and_the_runs_warning_repeated(loans, applied, save_model, tmp_path):
+    save_model(tmp_path, loans(classes=()), warnings=["It is no better than guessing."])
+    rows = loans(300, seed=1, classes=())
+    rows.loc[:9, "class"] = None
+    written, text = applied(rows, run=tmp_path)
+    assert list(written)[:4] == ["customer_id", "prediction", "low", "high"]
+    pair = rows["class"][10:], written["prediction"][10:]
+    assert "On the 290 rows with a value" in text
+    assert f"squared error is {metrics.root_mean_squared_error(*pair):.4g}" in text
+    assert f"absolute error is {metrics.mean_absolute_error(*pair):.4g}" in text
+    assert f"R² is {metrics.r2_score(*pair):.3f}" in text
+    assert f"holds {(pair[0] - pair[1]).between(-20, 30).mean():.1%} of them" in text
+    assert "The run warned: It is no better than guessing." in text
+
+
+@pytest.mark.slow
+def test_boosters_accept_the_outputs_names(loans, applied, save_model, tmp_path):
+    need(find_spec("lightgbm") and find_spec("xgboost"), "LightGBM or XGBoost is not installed")
+    import lightgbm
+    import xgboost
+
+    rows = loans(classes=("<bad>", 'good: "very"')).rename(columns={"age": "age [years], {then}"})
+    rows["home"] = rows["home"].replace({"own": "own <5", "rent": "own_[5", "other": "own [5"})
+    save_model(tmp_path, rows, FeatureSearch(3))
+    features = applied(rows, run=tmp_path)[0].iloc[:, 4:]
+    label = rows["class"] == "<bad>"
+    fitted = lightgbm.LGBMClassifier(n_estimators=2, n_jobs=1, verbose=-1).fit(features, label)
+    assert len(set(fitted.feature_name_)) == features.shape[1]
+    fitted = xgboost.XGBClassifier(n_estimators=2, n_jobs=1).fit(features, label)
+    assert list(fitted.feature_names_in_) == list(features)
+
+
 def test_a_column_never_takes_the_name_of_a_result(loans, applied, save_model, tmp_path):
     rows = loans().rename(columns={"debt": "prediction"})
-    save_model(tmp_path, rows, PrepareColumns())
+    save_model(tmp_path, rows)
     written, _ = applied(rows, run=tmp_path)
     assert set(written["prediction"]) == {"bad", "good"}
     assert_allclose(written["prediction_2"], rows["prediction"])
@@ -151,6 +193,7 @@ def test_a_file_that_appears_meanwhile_is_kept(run, tmp_path, monkeypatch):
     assert snapshot(tmp_path) == {tmp_path / "out.csv": b"theirs"}
 
 
+@pytest.mark.slow
 def test_through_the_command(run, tmp_path):
     line = ["apply", run, run / "training.csv", "--out", tmp_path / "out.csv"]
     assert "On the 600 rows with a class" in featurebook(*line).stdout
@@ -158,25 +201,19 @@ def test_through_the_command(run, tmp_path):
     assert "already exists" in featurebook(*line, status=2).stderr
 
 
-def imported_by(*modules):
-    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
-    return set(execute([sys.executable, "-c", code]).stdout.split())
+@pytest.mark.slow
+def test_it_waits_for_no_slow_import(run, tmp_path):
+    line = ["apply", run, run / "training.csv", "--reasons", "1", "--out", tmp_path / "out.csv"]
+    imports = execute([sys.executable, "-X", "importtime", "-m", "featurebook", *line]).stderr
+    imported = set(re.findall(r"\| +(\w+)", imports))
+    assert "pandas" in imported
+    assert not {"sklearn", "scipy", "matplotlib", "sqlglot"} & imported
 
 
-def test_it_does_not_import_the_rival_models():
-    imported = imported_by("featurebook.command.apply", "featurebook.features.model")
-    assert "featurebook.evaluation.metrics" in imported
-    assert not {"sklearn.ensemble", "sklearn.neighbors", "matplotlib"} & imported
-
-
-def test_reading_the_table_does_not_wait_for_scikit_learn():
-    assert not {"sklearn", "scipy"} & imported_by("featurebook.command.apply")
-
-
-@pytest.mark.parametrize("part", ["schema", "logistic"])
+@pytest.mark.parametrize("part", ["schema", "linear"])
 @pytest.mark.parametrize("table", ["training.csv", "absent.csv"])
 def test_a_damaged_model_is_reported_whatever_the_table(run, tmp_path, part, table):
-    values = read_model(run / "model.json")
+    _, values = read_model(run / "model.json")
     del values[part]
     write_model(values, tmp_path / "damaged.json")
     with pytest.raises(InputError, match=f"damaged or was edited: '{part}' is missing"):

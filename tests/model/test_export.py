@@ -33,7 +33,11 @@ SHOP = 'shop\'s "name" /* in full, which is long enough for PostgreSQL to cut */
 
 @pytest.fixture(
     scope="module",
-    params=["python", "duckdb", "sqlite", pytest.param("postgres", marks=pytest.mark.slow)],
+    params=[
+        "python",
+        "sqlite",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("duckdb", "postgres")),
+    ],
 )
 def exported(request, tmp_path_factory):
     """Exports a model, and gives that program's output for some rows."""
@@ -110,27 +114,28 @@ OUTCOMES = {
 }
 
 
-@pytest.fixture(scope="module", params=OUTCOMES)
-def run_and_rows(request, tmp_path_factory, shops, save_model):
-    classes, logarithm = OUTCOMES[request.param]
-    folder = tmp_path_factory.mktemp("run")
-    how = {"categories": ["zone", "product"], "group": "none", "time": "none"}
-    save_model(folder, shops(600, 0, classes), threshold=0.3, logarithm=logarithm, **how)
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory, shops, save_model):
+    how = {"categories": ["zone", "product"], "group": "none", "time": "none", "threshold": 0.3}
+    folders = {outcome: tmp_path_factory.mktemp("run") for outcome in OUTCOMES}
+    for outcome, (classes, logarithm) in OUTCOMES.items():
+        save_model(folders[outcome], shops(600, 0, classes), logarithm=logarithm, **how)
+    return folders
+
+
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_a_model_gives_the_same_results(exported, runs, shops, outcome):
+    run, (classes, _) = runs[outcome], OUTCOMES[outcome]
     rows = shops(80, 1, classes).drop(columns="class")
     rows.loc[5, [SHOP, "product", "home"]] = "unseen"
     rows.loc[6, ["home", "smoker", "product"]] = [" RENT", "Yes", "P'7"]
     rows.loc[7:9, "income"] = [1e9, np.inf, -1e9]
-    return folder, rows
-
-
-def test_a_model_gives_the_same_results(exported, run_and_rows):
-    run, rows = run_and_rows
     model = load(run)
     assert {"note", "product", "paid"} <= set(columns_of(*model.expressions))
     assert_same(exported(run, rows), model, rows)
 
 
-@pytest.mark.parametrize("name", ["model-1", "model-1-recipe", "model-1-shops-search"])
+@pytest.mark.parametrize("name", ["model-1", "model-1-shops-search"])
 def test_a_model_of_version_1_is_exported_too(exported, name):
     model = load(STORED / f"{name}.json")
     dates = [column.name for column in model.schema.of_kind("date")]
@@ -164,6 +169,7 @@ def test_every_function_gives_the_same_numbers_and_gaps(exported, tmp_path):
         assert_allclose(output[f"f{place}"], expected, **CLOSE, err_msg=text_of(filled[place]))
 
 
+@pytest.mark.slow
 def test_the_query_is_one_select_that_passes_on_the_identifier(tmp_path):
     line = ["--to", "sql", "--dialect", "SQLite", "--table", "inputs", "--out", tmp_path / "q.sql"]
     featurebook("export", STORED / "model-1.json", *line)

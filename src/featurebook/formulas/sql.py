@@ -17,11 +17,14 @@ from featurebook.formulas.tree import (
     Column,
     Constant,
     Expression,
+    Named,
 )
 from featurebook.wording import listed
 
 CHAINS = {"+": exp.Add, "*": exp.Mul, "and": exp.And, "or": exp.Or}
 REPEATING = ("**", "clip", "log", "exp", "min", "max")  # their SQL has an argument more than once
+# From the loosest operators to the tightest.
+PRECEDENCE = (exp.Or, exp.And, exp.Not, exp.Predicate, exp.Add | exp.Sub, exp.Binary)
 LONGEST_CHAIN = 50  # engines limit how deep an expression may be
 
 # Templates of the arguments a, b and c, in DuckDB's dialect, from which sqlglot translates them.
@@ -34,6 +37,8 @@ PORTABLE = {
     "not": "NOT COALESCE(a, FALSE)",
     "where": "CASE WHEN a THEN b ELSE c END",
     "missing": "a IS NULL",
+    "known": "a IS NOT NULL",
+    "holds": "a <> 0",
     "fill": "COALESCE(a, b)",
     "clip": "CASE WHEN a < b THEN b WHEN a > c THEN c ELSE a END",
     "abs": "ABS(a)",
@@ -112,8 +117,7 @@ class SqlWriter:
         def filled(node: exp.Expr) -> exp.Expr:
             if not isinstance(node, exp.Column):
                 return node
-            is_operand = isinstance(node.parent, exp.Binary | exp.Unary)
-            return (_enclosed(values[node.name]) if is_operand else values[node.name]).copy()
+            return _enclosed(values[node.name].copy(), type(node.parent))
 
         return form.transform(filled)
 
@@ -147,29 +151,33 @@ class SqlWriter:
             case Call("not", (part,)):
                 return self.template("not", self.condition(part))
             case Call("==" | "in", (value, *wanted)):
-                left, *right = (_enclosed(self.number(part)) for part in (value, *wanted))
+                left, *right = (_enclosed(self.number(part), exp.EQ) for part in (value, *wanted))
                 if value in self.caseless and all(isinstance(one, Constant) for one in wanted):
                     left, *right = map(lowered, (left, *right))
-                return left.eq(right[0]) if len(right) == 1 else left.isin(*right)
+                return (
+                    exp.EQ(this=left, expression=right[0]) if len(right) == 1 else left.isin(*right)
+                )
             case Call("contains", (text, Constant(str(word)))):
                 return self.template("contains", self.number(text), self.pattern(word))
             case Call(function, arguments) if function in CONDITIONS:
                 return self.template(function, *map(self.number, arguments))
-        return _enclosed(self.number(node)).neq(0)
+        return self.template("holds", self.number(node))
 
     def constant(self, value: float | str) -> exp.Expr:
         if isinstance(value, str):
             return exp.Literal.string(value)
         text = f"{float(value):z}".removesuffix(".0")
-        # Without an exponent it would be a decimal or an integer, which round and overflow.
-        is_safe = "e" in text or (float(value).is_integer() and abs(value) < 1e4)
-        return exp.Literal.number(text if is_safe else f"{text}e0")
+        is_small_integer = float(value).is_integer() and abs(value) < 1e4  # others might overflow
+        if "e" not in text and not is_small_integer:
+            # Elsewhere, 0.1 is a decimal, which may not become the nearest float.
+            text = repr(float(value)) if self.dialect in ("postgres", "sqlite") else f"{text}e0"
+        return exp.Literal(this=text, is_string=False)
 
     def extreme(self, function: type[exp.Func], parts: Sequence[Expression]) -> exp.Expr:
         """Engines differ on the least of a number and a gap, so gaps are looked for first."""
         first, *others = map(self.number, parts)
         unsure = [part for part in parts if not isinstance(part, Constant)] or parts
-        known = [_enclosed(self.number(part)).is_(exp.null()).not_() for part in unsure]
+        known = [self.template("known", self.number(part)) for part in unsure]
         ignores = sqlglot.Dialect.get_or_raise(self.dialect).LEAST_GREATEST_IGNORES_NULLS
         value = function(this=first, expressions=others, ignore_nulls=ignores)
         return exp.case().when(_chain("and", known), value)
@@ -230,8 +238,13 @@ def _is_range(low: Expression, high: Expression) -> bool:
     return are_constants and float(low.value) <= float(high.value)
 
 
-def _enclosed(node: exp.Expr) -> exp.Expr:
-    is_loose = isinstance(node, exp.Binary | exp.Not | exp.Neg | exp.In)
+def _enclosed(node: exp.Expr, parent: type) -> exp.Expr:
+    """In brackets, unless it binds more tightly than the operator that it is given to."""
+    inner, outer = (
+        next((rank for rank, kinds in enumerate(PRECEDENCE) if issubclass(kind, kinds)), None)
+        for kind in (type(node), parent)
+    )
+    is_loose = inner is not None and outer is not None and inner <= outer
     return exp.Paren(this=node) if is_loose else node
 
 
@@ -240,4 +253,5 @@ def _chain(function: str, parts: list[exp.Expr]) -> exp.Expr:
         middle = len(parts) // 2
         parts = [_chain(function, parts[:middle]), _chain(function, parts[middle:])]
     operator = CHAINS[function]
-    return reduce(lambda a, b: operator(this=a, expression=b), map(_enclosed, parts))
+    parts = [_enclosed(part, operator) for part in parts]
+    return reduce(lambda left, right: operator(this=left, expression=right), parts)

@@ -1,6 +1,8 @@
 """A model as one SELECT. Each of its stages adds columns to those of the stage before."""
 
+import re
 from collections import defaultdict
+from decimal import Decimal
 from itertools import count
 
 import sqlglot
@@ -24,6 +26,7 @@ from featurebook.tables.schema import ColumnSchema
 
 DIALECTS = [dialect.value for dialect in sqlglot.Dialects if dialect.value]
 LARGEST = 1e308  # NaN and infinity, which some engines store, are not below this
+NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,9})?")
 NAME_BYTES = {"postgres": 63}
 # These would paste a stage's formulas into each later use of its columns, many times over.
 MATERIALISE = ("postgres", "sqlite")
@@ -57,6 +60,16 @@ def _number_steps(outcome: NumberOutcome, score: Expression) -> list[Named]:
     operator = "*" if outcome.logarithm else "+"
     low = Named("low", call(operator, prediction, outcome.low))
     return [prediction, low, Named("high", call(operator, prediction, outcome.high))]
+
+
+def _as_numbers(levels: tuple[str, ...]) -> dict[str, str]:
+    """The level that a database's number stands for: 7 for 007 or 7.0, and 1 for true."""
+    if set(map(fold, levels)) == {"false", "true"}:
+        return {str(int(fold(level) == "true")): level for level in levels}
+    if not all(NUMBER.fullmatch(level) for level in levels):
+        return {}
+    numbers = {format(Decimal(level).normalize(), "f"): level for level in levels}
+    return numbers if len(numbers) == len(levels) else {}
 
 
 class _Query:
@@ -111,8 +124,7 @@ class _Query:
                 column.add_comments(["".join(filter(str.isprintable, formula.words))])
         query = exp.select(*identifiers.values(), *results, *explained).from_(last)
         for name, stage in self.stages.items():
-            is_kept = self.dialect in MATERIALISE and isinstance(stage, exp.Select)
-            query.with_(name, stage, materialized=is_kept or None, copy=False)
+            query.with_(name, stage, materialized=self.dialect in MATERIALISE or None, copy=False)
         return query.order_by(*order, copy=False) if order else query
 
     def name(self, wanted: str) -> exp.Column:
@@ -125,6 +137,13 @@ class _Query:
                 break
         self.taken.add(name.casefold())
         return exp.column(name, quoted=True)
+
+    def line(self, value: exp.Expr, column: exp.Expr) -> exp.Expr:
+        """A column on one line. sqlglot's own layout would give three lines to each bracket."""
+        text = value.sql(self.dialect)
+        if "\n" not in text:  # a line break within a level must not be indented
+            value = exp.Var(this=text)
+        return exp.Alias(this=value, alias=column.this.copy())
 
     def stage(self, select: exp.Expr, name: str) -> str:
         if name == self.table.lower():
@@ -140,15 +159,21 @@ class _Query:
         """The column as `apply` reads it, with NULL for a placeholder or an empty text."""
         kind = "text" if column.kind == "category" else column.kind
         value = self.writer.template(kind, self.raw(column.name))
-        if column.levels and all(level.lstrip("-").isdigit() for level in column.levels):
+        levels = set(column.levels)
+        if as_numbers := _as_numbers(column.levels):
             value = self.writer.template("whole", value)
+            respelt = exp.case(value)
+            for number, level in as_numbers.items():
+                if number not in levels:
+                    respelt.when(exp.convert(number), exp.convert(level), copy=False)
+            value = respelt.else_(value.copy()) if respelt.args["ifs"] else value
         if kind == "number":
             is_known: exp.Expr = exp.Abs(this=value.copy()) < self.writer.constant(LARGEST)
             for placeholder in column.placeholders:
                 is_known = is_known.and_(value.neq(self.writer.constant(placeholder)))
             value = exp.case().when(is_known, value)
         self.columns[Column(column.name)] = name = self.name(f"raw_{column.name}")
-        return value.as_(name.this)
+        return self.line(value, name)
 
     def joined(self, last: str, lookups: list[Lookup]) -> exp.Select:
         """Each look-up is a small table. Those of one column with the same levels share it."""
@@ -165,8 +190,10 @@ class _Query:
                 )
                 for level in levels
             ]
-            names = ["spelling", *(f"value_{place}" for place in range(1, len(members) + 1))]
-            name = self.stage(exp.values(rows, "known", names), f"levels_{number}")
+            # SQLite gives the columns these names, and lets no query give them others.
+            names = [f"column{place}" for place in range(1, len(members) + 2)]
+            values = exp.values(rows, "known", None if self.dialect == "sqlite" else names)
+            name = self.stage(exp.select(*names).from_(values, copy=False), f"levels_{number}")
             matches = exp.column(names[0], name).eq(spelt(self.writer.number(of)))
             select.join(name, on=matches, join_type="left", copy=False)
             for lookup, value in zip(members, names[1:], strict=True):
@@ -193,7 +220,7 @@ class _Query:
                 if step not in self.columns:
                     self.columns[step] = self.name(step.name)
                 value = self.writer.template("number", self.writer.number(step.expression))
-                stages[depths[step]].append(value.as_(self.columns[step].this, copy=False))
+                stages[depths[step]].append(self.line(value, self.columns[step]))
         for number, added in sorted(stages.items()):
             select = exp.select("*", *added, copy=False).from_(last, copy=False)
             last = self.stage(select, f"step_{number}")
