@@ -4,12 +4,16 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - charset-normalizer
+  - beautifulsoup4
+  - cycler
   - filelock
   - ipykernel=7.4
+  - ipython
   - jinja2
   - joblib
   - jupyter_client=8.10
+  - jupyter_core
+  - jupyter_server
   - jupyterlab=4.6
   - latex2mathml
   - markupsafe
@@ -25,6 +29,7 @@ dependencies:
   - pyarrow=25
   - pygments
   - pyyaml
+  - pyzmq
   - scikit-learn=1.9
   - scipy=1.18
   - seaborn-base=0.13
@@ -39,6 +44,7 @@ dependencies:
   - pandas-stubs
   - psutil
   - pytest
+  - python-duckdb
   - ruff
   - statsmodels
   - types-pyyaml
@@ -46,4 +52,5 @@ dependencies:
   - pip
   - pip:
       - python-calamine>=0.12  # conda-forge's is too old to choose whether to load merged cells
+      - sqlglot>=30,<31  # conda-forge's is older
       - -e .  # this checkout; everything that it needs is listed above

@@ -56,7 +56,8 @@ def postgres():
             types = [POSTGRES_TYPES.get(dtype.kind, "text") for dtype in table.dtypes]
             columns = ", ".join(f"{quoted(c)} {t}" for c, t in zip(table, types, strict=True))
             script = (
-                f"SET client_encoding = 'UTF8'; CREATE TEMPORARY TABLE {quoted(name)} ({columns});\n"
+                "SET client_encoding = 'UTF8';\n"
+                f"CREATE TEMPORARY TABLE {quoted(name)} ({columns});\n"
                 f"COPY {quoted(name)} FROM STDIN CSV;\n"
                 f"{table.to_csv(index=False, header=False)}\\.\n{query}"
             )

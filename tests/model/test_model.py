@@ -34,6 +34,7 @@ def test_a_loaded_model_gives_scikit_learns_probabilities(
     expected = save_model(tmp_path, loans(classes=classes), kind())
     model = load(tmp_path)
     assert model.classes_.tolist() == list(classes)
+    assert_allclose(model.predict_proba(tmp_path / "training.csv"), expected, atol=1e-12)
     for read in (pd.read_csv, read_table):
         rows = read(tmp_path / "training.csv").drop(columns=["class", "customer_id"])
         assert_allclose(model.predict_proba(rows.iloc[:, ::-1]), expected, atol=1e-12)

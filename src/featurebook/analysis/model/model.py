@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,17 +23,18 @@ from featurebook.formulas.saving import formulas_as_values
 from featurebook.formulas.tree import Expression, Formula
 from featurebook.names import unique_names
 from featurebook.tables.dataset import Dataset
-from featurebook.tables.labels import Label
-from featurebook.tables.new_rows import from_frame
-from featurebook.tables.schema import Schema
+from featurebook.tables.new_rows import from_frame, read_with_schema
+from featurebook.tables.schema import Label, Schema
+
+Table: TypeAlias = pd.DataFrame | str | Path
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Everything that a run learned, ready for new rows. `featurebook.load` reads one.
 
-    A method takes a table that has the run's columns, in any order. One that ends in `_of` takes
-    inputs that are already typed, as in `Dataset.X`.
+    A method takes a DataFrame or a file that has the run's columns, in any order. One that ends in
+    `_of` takes inputs that are already typed, as in `Dataset.X`.
 
     Attributes
     ----------
@@ -112,25 +113,25 @@ class Model:
     def threshold(self) -> float:
         return self._class_outcome.threshold
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+    def transform(self, X: Table) -> pd.DataFrame:
         """The features."""
         return self.features_of(self._inputs(X))
 
-    def predict_proba(self, X: pd.DataFrame) -> Floats:
+    def predict_proba(self, X: Table) -> Floats:
         """Each row's probability of each of `classes_`."""
         return self._class_outcome.probabilities(self.scores(self.features_of(self._inputs(X))))
 
-    def predict(self, X: pd.DataFrame) -> NDArray[np.generic]:
+    def predict(self, X: Table) -> NDArray[np.generic]:
         """Each row's number, or its class by the run's threshold."""
         predictions = self.results_of(self._inputs(X))["prediction"]
         is_class = isinstance(self.outcome, ClassOutcome)
         return self.classes_[predictions.cat.codes] if is_class else predictions.to_numpy()
 
-    def results(self, X: pd.DataFrame) -> pd.DataFrame:
+    def results(self, X: Table) -> pd.DataFrame:
         """The `prediction`, with each `probability_<class>`, or with `low` and `high`."""
         return self.results_of(self._inputs(X))
 
-    def contributions(self, X: pd.DataFrame, of: Label | None = None) -> pd.DataFrame:
+    def contributions(self, X: Table, of: Label | None = None) -> pd.DataFrame:
         """Each column's part in each row's score, and the `baseline`. They add up to the score.
 
         Of two classes, that is the log odds of `positive`. Of more, it is the score of the row's
@@ -138,7 +139,7 @@ class Model:
         """
         return self.contributions_of(self._inputs(X), of)
 
-    def reasons(self, X: pd.DataFrame, count: int = 3) -> pd.DataFrame:
+    def reasons(self, X: Table, count: int = 3) -> pd.DataFrame:
         """Each row's largest contributions, in words, as `reason_1`, `reason_2` and so on."""
         return self.reasons_of(self._inputs(X), count)
 
@@ -202,13 +203,16 @@ class Model:
             raise AttributeError("This model predicts a number. Use `predict` or `results`.")
         return self.outcome
 
-    def _inputs(self, X: pd.DataFrame) -> pd.DataFrame:
-        if not isinstance(X, pd.DataFrame):
-            raise InputError("The rows must be a DataFrame, whose columns have the run's names.")
-        rows = from_frame(X, self.schema)
+    def _inputs(self, X: Table) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame):
+            rows = from_frame(X, self.schema)
+        elif isinstance(X, str | Path):
+            rows = read_with_schema(X, self.schema)
+        else:
+            raise InputError("Give the rows as a DataFrame with the run's columns, or as a path.")
         for sentence in rows.warnings:
             warnings.warn(sentence, stacklevel=3)
-        return rows.inputs.set_axis(X.index)
+        return rows.inputs.set_axis(X.index) if isinstance(X, pd.DataFrame) else rows.inputs
 
     @cached_property
     def _attribution(self) -> Attribution:

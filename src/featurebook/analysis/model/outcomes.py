@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Floats, Integers
-from featurebook.tables.labels import Label
+from featurebook.tables.schema import Label
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,12 @@ def upgrade(old: Saved) -> Saved:
     columns = [dict(column) for column in old["schema"]["columns"]]
     taken = [column["name"] for column in columns]
     inputs: dict[str, Expression] = {name: Column(name) for name in taken}
+    edges = {summary["name"]: summary.get("edges", []) for summary in old["training"]}
     for column in columns:
+        # How large its numbers were settles whether a later 55.779 has a decimal point.
+        sizes = sorted(abs(edge) for edge in edges.get(column["name"], []) if edge)
+        if len(sizes) > 1:
+            column["sizes"] = sizes
         for part, name in column.pop("parts").items():
             inputs[name] = call(part, Column(column["name"]))
 
