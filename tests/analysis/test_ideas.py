@@ -17,7 +17,8 @@ def boxes(rows=600):
 def test_each_ideas_gain_is_the_difference_between_two_runs(report_of):
     result = analysed(boxes(), add=["area = a * b", "idle = abs(c)"])
     area, idle = result.results["added"]
-    assert (area["name"], area["verdict"], area["boosting"]["verdict"]) == ("area", *["better"] * 2)
+    assert (area["name"], area["verdict"]) == ("area", "better")
+    assert area["change"] < area["boosting"]["change"] < 0  # trees can find some of it alone
     assert idle["verdict"] != "better" and abs(idle["change"]) < 0.01
 
     without = analysed(boxes().assign(idle=lambda table: table.c.abs()), target="label")

@@ -43,7 +43,7 @@ class InnerFolds:
 
 def tuned_logistic():
     model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
-    grid = {"C": C_VALUES[5:]}
+    grid = {"C": C_VALUES}
     return model_selection.GridSearchCV(model, grid, scoring="neg_log_loss", cv=InnerFolds())
 
 

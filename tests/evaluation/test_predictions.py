@@ -123,7 +123,7 @@ def test_the_solver_recovers_from_a_start_that_overshoots():
     assert_allclose(logistic.fit_logistic(design, y, 2, 100, start=cold - 20), cold, atol=1e-4)
 
 
-@pytest.mark.parametrize(("columns", "gap"), [(40, 0.5), (20, 2), (2, 6)])
+@pytest.mark.parametrize(("columns", "gap"), [(40, 0.5), (20, 1.2), (2, 6)])
 def test_the_penalty_is_the_one_that_a_grid_search_finds(columns, gap):
     X, y = blobs(240, columns, gap=gap)
     splits = make_splits(X, y, folds=3)
