@@ -190,6 +190,7 @@ def test_roles_and_the_positive_class(prepare):
     assert dataset.roles(asked) == ("m1", "auto", "m3")
     assert dataset.positive(Settings()) == "Yes"
     assert dataset.positive(Settings(positive="NO")) == "no"
+    assert prepare(labelled(["AA", "Aa", "aa"])).positive(Settings(positive="aa")) == "aa"
     balanced = prepare(labelled([0, 1]))
     assert balanced.positive(Settings()) == 1 and balanced.positive(Settings(positive="0")) == 0
     with pytest.raises(InputError, match=r"'maybe'\. The classes to score are 'Yes' and 'no'"):

@@ -39,7 +39,7 @@ AROUND = {
     "groups above the names": ([["size", None, "counts"], HEADER, *BODY], "title: ‘size, counts’"),
     "a name in the upper header": ([["size", "sign", None, "kind"], HEADER, *BODY], "title: ‘size"),
     "units": ([HEADER, ["mm", "kg", "s"], *BODY], "units or a second header: ‘mm, kg, s’"),
-    "one unit": ([HEADER, ["$"], *BODY], "units or a second header: ‘$’"),
+    "one unit": ([HEADER, ["$", "-"], *BODY], "units or a second header: ‘$, -’"),
     "average in the class": ([HEADER, *BODY, [*MEANS, "Average"]], "from ‘Average’"),
     "total among numbers": ([HEADER, *BODY, [], ["Total:", -800, 200]], "from ‘Total:’"),
     "two summaries and a note": (

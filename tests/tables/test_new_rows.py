@@ -188,6 +188,7 @@ SAME = {
     "1 and 0": (YES_NO, [1, 0], ["yes", "no"]),
     "true and false": (YES_NO, [True, False], ["yes", "no"]),
     "letters": ([*YES_NO, "unsure"], ["Y", "N"], ["yes", "no"]),
+    "typography": (["O'Neil", "Lee"] * 30, ["O’NEIL"], ["O'Neil"]),
     "words for 1 and 0": ([1, 0] * 30, ["TRUE", "no"], [1, 0]),
     "fractions for percentages": (written("{}%"), [0.538, 0.21, 0.073], [53.8, 21, 7.3]),
     "bare percentages": (written("{}%"), [53.8], [53.8]),

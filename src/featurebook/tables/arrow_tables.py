@@ -12,7 +12,7 @@ from featurebook.limits import check_size
 from featurebook.tables.cells import Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
 from featurebook.tables.schema import locate_columns
-from featurebook.tables.values import cell_text, from_arrow
+from featurebook.tables.values import from_arrow, stored_text
 
 UNITS = "units"  # the key of a DataFrame's `attrs` under which `read_table` leaves them
 UNREADABLE = {
@@ -75,7 +75,7 @@ def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
             cells = pa.chunked_array(pa.array(column, from_pandas=True))
             if not (pa.types.is_dictionary(cells.type) and _unreadable_contents(cells.type)):
                 return cells
-    text = column.astype(object).map(cell_text, na_action="ignore")
+    text = column.astype(object).map(stored_text, na_action="ignore")
     return pa.chunked_array(pa.array(text, pa.large_string(), from_pandas=True))
 
 

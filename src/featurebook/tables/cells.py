@@ -67,7 +67,7 @@ class Cells:
     def refusal(self, name: str, rows: Booleans, fault: str) -> InputError:
         """An error that says where the first of some cells is, and quotes it before `fault`."""
         row = self.frame.index[int(np.argmax(rows))]
-        cell = cell_text(self.frame[name][row])
+        cell = _one_line(cell_text(self.frame[name][row]))
         return InputError(f"column '{name}', {self.place(row)}: '{cell}' {fault}")
 
     def unread(self, name: str, rows: Booleans, kind: str) -> list[str]:
@@ -119,8 +119,10 @@ def column_names(header: Sequence[str], options: ReadOptions) -> list[str]:
 
 
 def excerpt(text: str) -> str:
-    """A cell's text, short enough to quote in a note."""
-    one_line = " ".join(text.split())
-    if len(one_line) > LONGEST_EXCERPT:
-        one_line = one_line[: LONGEST_EXCERPT - 1] + "…"
-    return quoted(one_line)
+    return quoted(_one_line(text))
+
+
+def _one_line(text: str) -> str:
+    """A cell's text, short enough to quote, and with nothing that a terminal would act on."""
+    shown = "".join(c if c.isprintable() else " " for c in text[:LONGEST_EXCERPT])
+    return shown if len(text) <= LONGEST_EXCERPT else f"{shown}…"

@@ -84,7 +84,7 @@ def _repeats(reading: Reading) -> bool:
 def _as_codes(column: pd.Series) -> pd.Series:
     """These are never saved, so they need none of the slower care over spellings."""
     codes = column.astype("category")
-    return codes.cat.rename_categories(codes.cat.categories.astype("str"))
+    return codes.cat.rename_categories(codes.cat.categories.astype("str").tolist())
 
 
 def _code_as_input(identifier: Reading) -> Reading:

@@ -120,7 +120,7 @@ class Dataset:
         if fold(settings.positive) == AUTO:
             sizes = self.y.value_counts().to_dict()
             return min(reversed(classes), key=lambda label: sizes[label])
-        for label in classes:
+        for label in sorted(classes, key=lambda label: label != settings.positive):  # Aa, not AA
             if fold(label) == fold(settings.positive):
                 return label
         choices = listed(f"'{label}'" for label in classes)

@@ -15,13 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from featurebook.errors import InputError
 from featurebook.limits import MAX_CLASSES, check_size
 from featurebook.names import fold
 from featurebook.tables.cells import Cells, ReadOptions, column_names
 from featurebook.tables.compression import TableFile
 from featurebook.tables.head import Row, is_word, padded
-from featurebook.tables.layout import Layout, find_layout
+from featurebook.tables.layout import Layout, find_layout, wrong_width
 from featurebook.tables.margins import MOST_FOOTER_ROWS, trim
 from featurebook.tables.numbers import EITHER_WAY, Mark
 from featurebook.tables.text_files import SPARE_LINES, TextFile
@@ -184,14 +183,7 @@ def _fitting_rows(text: TextFile, layout: Layout) -> Iterator[Row]:
         if not fits and len(row.filled) == 1 and is_word(row.cells[0]):
             notes.append(row)
         elif any(row.cells) and (notes or not fits):
-            raise _wrong_width([*notes, row][0], width)
+            raise wrong_width([*notes, row][0], width)
         if len(notes) > MOST_FOOTER_ROWS:
-            raise _wrong_width(notes[0], width)
+            raise wrong_width(notes[0], width)
         yield row
-
-
-def _wrong_width(row: Row, width: int) -> InputError:
-    return InputError(
-        f"line {row.number:,} has {counted(len(row.cells), 'field')} but the table has {width}. "
-        "Look for a missing cell, or a separator or decimal comma inside a value."
-    )

@@ -44,9 +44,8 @@ def known_levels(schema: Schema | None) -> set[str]:
     """What a first table's categories held. In a short later file, they tell data from notes."""
     if schema is None:
         return set()
-    return {
-        fold(level) for of in (schema.classes, *(c.levels for c in schema.columns)) for level in of
-    }
+    levels = (level for column in schema.columns for level in column.levels)
+    return set(map(fold, [*schema.classes, *levels]))
 
 
 class Profile:
@@ -59,7 +58,7 @@ class Profile:
         self.columns = list(zip(*body, strict=True))
         # The places of the columns in use, of those with numbers or dates, and of repeating text.
         self.used = [i for i, cells in enumerate(self.columns) if _is_used(cells)]
-        self.numeric = [i for i in self.used if _holds_values(self.columns[i])]
+        self.numeric = [i for i in self.used if holds_values(self.columns[i])]
         text = sorted(set(self.used) - set(self.numeric))
         self.categories = [i for i in text if _repeats(self.columns[i])]
 
@@ -104,6 +103,6 @@ def _repeats(cells: Sequence[str]) -> bool:
     return len(set(cells)) <= len(cells) / 2
 
 
-def _holds_values(cells: Sequence[str]) -> bool:
+def holds_values(cells: Sequence[str]) -> bool:
     voters = [cell for cell in cells if cell not in NUMBER_GAPS][-VOTING_ROWS:]
     return bool(voters) and sum(map(is_value, voters)) >= len(voters) / 2

@@ -37,14 +37,15 @@ def find_layout(head: Sequence[Row], options: ReadOptions, unit: str) -> Layout:
     if top is None:
         titles = list(takewhile(lambda row: _is_lone_title(row, profile), head[:-1]))
         header = [""] * profile.width
-        _refuse_misfit(head[len(titles)], profile, unit)
+        if not profile.fits(head[len(titles)]):
+            raise wrong_width(head[len(titles)], profile.width, unit)
         start = len(titles)
     else:
         titles = list(head[:top])
         lacks_first = _lacks_name_for_row_names(head[top], profile)
         header = padded(["", *head[top].cells] if lacks_first else head[top].cells, profile.width)
-        if not lacks_first:
-            _refuse_misfit(head[top], profile, unit)
+        if not lacks_first and not profile.fits(head[top]):
+            raise wrong_width(head[top], profile.width, unit)
         levels = known_levels(options.known)
         units = list(takewhile(lambda row: _is_units_row(row, profile, levels), head[top + 1 :]))
         start = top + 1 + len(units)
@@ -132,17 +133,16 @@ def _is_units_row(row: Row, profile: Profile, levels: set[str]) -> bool:
     """Words above all the numbers. A row of data would have a class that other rows have too."""
     cells = profile.above_numbers(row)
     words = sum(map(is_word, cells))
-    if not words or any(map(is_value, cells)) or (words == 1 and len(row.filled) > 1):
+    if not words or any(map(is_value, cells)) or (words == 1 and all(row.cells)):
         return False
     return not any(profile.known_levels(row)) and levels.isdisjoint(map(fold, row.cells))
 
 
-def _refuse_misfit(row: Row, profile: Profile, unit: str) -> None:
-    if not profile.fits(row):
-        raise InputError(
-            f"{unit} {row.number} has {counted(len(row.cells), 'field')} but the table has "
-            f"{profile.width}. If it is the header, name every column. If not, set `header_row`."
-        )
+def wrong_width(row: Row, width: int, unit: str = "line") -> InputError:
+    return InputError(
+        f"{unit} {row.number:,} has {counted(len(row.cells), 'field')} but the table has {width}. "
+        "Look for a missing cell or name, or a separator inside a value. Or set `header_row`."
+    )
 
 
 def _skipped(rows: Sequence[Row], unit: str, what: str) -> str:

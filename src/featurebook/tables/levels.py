@@ -1,5 +1,6 @@
 """Decide which spellings of a category or a class are one level."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal, DecimalException
@@ -18,7 +19,7 @@ LONGEST_CASED_CODE = 2  # in codes this short, such as the genotypes Aa and aa, 
 
 
 def merge_spellings(codes: Integers, typed: Sequence[str]) -> list[str]:
-    """Each value as most rows spell it, apart from case and a full stop at the end."""
+    """Each value as most rows spell it, apart from case, typography and a full stop at the end."""
     are_short = all(len(value) <= LONGEST_CASED_CODE for value in typed)
     if are_short and not SHORT_ANSWERS.issuperset(map(fold, typed)):
         return list(typed)
@@ -28,7 +29,7 @@ def merge_spellings(codes: Integers, typed: Sequence[str]) -> list[str]:
 
 
 def _key(value: str) -> str:
-    return fold(value).removesuffix(".")
+    return unicodedata.normalize("NFKC", fold(value)).replace("’", "'").removesuffix(".")
 
 
 def as_category(column: pd.Series) -> pd.Series:
@@ -60,8 +61,3 @@ def _meaning(value: str) -> str:
         return str(int(number)) if number == round(number, 0) else str(number.normalize())
     except DecimalException:
         return _key(value)
-
-
-def flags_as_numbers(column: pd.Series) -> pd.Series:
-    """Text with 1 and 0 in place of true and false, in any of their spellings."""
-    return column.str.lower().map(TRUTH).fillna(column).astype("str")

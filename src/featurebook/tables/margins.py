@@ -8,7 +8,7 @@ import pandas as pd
 from featurebook.errors import InputError
 from featurebook.names import fold
 from featurebook.tables.cells import Cells, excerpt
-from featurebook.tables.head import is_value, is_word, known_levels
+from featurebook.tables.head import holds_values, is_word, known_levels
 from featurebook.tables.numbers import as_numbers
 from featurebook.tables.values import cell_text, is_numeric, is_text, narrowed, sample_of
 from featurebook.wording import counted
@@ -110,19 +110,15 @@ def _is_footer(row: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
         return False
     if SUMMARY.fullmatch(fold(word)):
         return _is_out_of_place(row, name, body) or _sums_up(row, body)
-    most_words = max((len(cell.split()) for cell in sample_of(body[name])), default=0)
+    above = sample_of(body[name]).tolist()
+    most_words = max((len(cell.split()) for cell in above), default=0)
     is_phrase = len(word.split()) > most_words or ":" in word
-    return _holds_values(body[name]) or (name == body.columns[0] and is_phrase)
-
-
-def _holds_values(column: pd.Series) -> bool:
-    cells = sample_of(column)
-    return sum(is_value(cell_text(cell)) for cell in cells) > len(cells) / 2
+    return holds_values(above) or (name == body.columns[0] and is_phrase)
 
 
 def _is_out_of_place(rows: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
     """Whether their word stands under numbers, or they leave every other column of words empty."""
-    worded = [other for other in body if not _holds_values(body[other])]
+    worded = [n for n in body.columns if not holds_values([*map(cell_text, sample_of(body[n]))])]
     others = [other for other in worded if other != name and body[other].count() > len(body) / 2]
     return name not in worded or (bool(others) and not rows[others].notna().any(axis=None))
 
@@ -137,5 +133,5 @@ def _sums_up(row: pd.DataFrame, body: pd.DataFrame) -> bool:
             values = written.values("point") if written else column.to_numpy(dtype=float)
             total = np.nansum(values[:-1])
             exact = [total, total / max(body[name].count(), 1)]
-            matches.append(np.isclose(values[-1], exact, rtol=ROUNDING).any())
+            matches.append(bool(np.isclose(values[-1], exact, rtol=ROUNDING).any()))
     return len(body) > 2 and sum(matches) > len(matches) / 2

@@ -9,7 +9,7 @@ from featurebook.arrays import Floats
 from featurebook.errors import InputError
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.evidence import fitting, proven
-from featurebook.tables.levels import flags_as_numbers
+from featurebook.tables.levels import TRUTH
 from featurebook.tables.numbers import (
     LONG_CLOCK,
     SHORT_CLOCK,
@@ -44,8 +44,9 @@ def read_numbers(
     if not is_text(column):
         found = replace(known, decimal=proven(cells.marks), unit=cells.units.get(name, ""))
         return Reading(found, column)
-    if written is None:
-        written = WrittenNumbers(flags_as_numbers(column) if set(known.sizes) == {1} else column)
+    if set(known.sizes) == {1}:  # a column of 1 and 0 may come as yes and no
+        column = column.str.lower().map(TRUTH).fillna(column).astype("str")
+    written = written or WrittenNumbers(column)
     strays = written.stray_rows
     if strays.any() and known.why != ON_REQUEST:
         has_unit = parse_number(column.iloc[int(strays.argmax())])

@@ -75,6 +75,14 @@ def cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
+def stored_text(cell: object) -> str:
+    """A stored 1.234 is sure to be a fraction, so among text it must not pass for thousands."""
+    text = cell_text(cell)
+    if isinstance(cell, float) and len(text.partition(".")[2]) == 3:
+        return text + "0"
+    return text
+
+
 def composed(text: str) -> str:
     """Text with each accent joined to its letter, since macOS stores them apart."""
     return unicodedata.normalize("NFC", text)

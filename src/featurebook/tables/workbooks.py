@@ -17,7 +17,7 @@ from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row
 from featurebook.tables.layout import find_layout
 from featurebook.tables.margins import trim
-from featurebook.tables.values import NUMBER_GAPS, cell_text, from_arrow, narrowed
+from featurebook.tables.values import NUMBER_GAPS, cell_text, from_arrow, narrowed, stored_text
 from featurebook.wording import quoted
 
 Cell: TypeAlias = float | str | bool | datetime.time | datetime.date | datetime.timedelta
@@ -125,12 +125,4 @@ def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
     others = {cell_text(cell) for cell, n in zip(cells, numbers, strict=True) if n is None}
     if others <= gaps and any(n is not None for n in numbers):
         return narrowed(pd.Series(numbers, dtype=float))
-    return from_arrow(pa.chunked_array([[_typed(cell) for cell in cells]], pa.large_string()))
-
-
-def _typed(cell: Cell) -> str:
-    """A stored 1.234 is sure to be a fraction, so among text it must not pass for thousands."""
-    text = cell_text(cell)
-    if isinstance(cell, float) and len(text.partition(".")[2]) == 3:
-        return text + "0"
-    return text
+    return from_arrow(pa.chunked_array([list(map(stored_text, cells))], pa.large_string()))
