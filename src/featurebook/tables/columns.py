@@ -83,8 +83,8 @@ def _repeats(reading: Reading) -> bool:
 
 def _as_codes(column: pd.Series) -> pd.Series:
     """These are never saved, so they need none of the slower care over spellings."""
-    codes = column.astype("category")
-    return codes.cat.rename_categories(codes.cat.categories.astype("str").tolist())
+    codes, distinct = pd.factorize(column, sort=True)
+    return pd.Series(pd.Categorical.from_codes(codes, distinct.astype("str")), column.index)
 
 
 def _code_as_input(identifier: Reading) -> Reading:

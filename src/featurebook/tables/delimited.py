@@ -44,8 +44,7 @@ class Plan(NamedTuple):
 def read_delimited(file: TableFile, options: ReadOptions) -> Cells:
     text = TextFile(file, options)
     layout = find_layout(text.head, options, "line")
-    lines = text.content.count(b"\n") + (not text.content.endswith(b"\n"))
-    check_size(lines - SPARE_LINES, len(layout.header))
+    check_size(text.lines - SPARE_LINES, len(layout.header))
     plan = _plan(layout, options)
     notes = list(layout.notes)
     if not text.encoding.startswith("utf") and text.encoding != options.encoding:
@@ -53,7 +52,7 @@ def read_delimited(file: TableFile, options: ReadOptions) -> Cells:
     cells = Cells(pd.DataFrame(), options, layout.header, notes=notes, separator=text.separator)
     # In a later file, a row of bare separators still needs its prediction.
     keeps_empty = options.known is not None
-    parsed = _read_directly(text, plan, layout, lines, keeps_empty)
+    parsed = _read_directly(text, plan, layout, keeps_empty)
     table, line_of = parsed or _read_tidied(text, plan, layout, keeps_empty, notes)
     cells.place = lambda row: f"line {line_of(row):,}"
     if pa.float64() in table.schema.types:
@@ -95,9 +94,7 @@ def _count_proofs(cells: Sequence[str], mark: Mark) -> int:
     return sum(character in cell and not re.fullmatch(EITHER_WAY, cell) for cell in filled)
 
 
-def _read_directly(
-    text: TextFile, plan: Plan, layout: Layout, lines: int, keeps_empty: bool
-) -> Parsed | None:
+def _read_directly(text: TextFile, plan: Plan, layout: Layout, keeps_empty: bool) -> Parsed | None:
     """None if the file has some untidiness that Arrow would refuse or misread."""
     first = layout.body[0].number
     has_quotes = b'"' in text.content
@@ -111,7 +108,7 @@ def _read_directly(
         return None
     if _has_empty_rows(table):  # only the text can tell bare separators from a row of NA
         return None
-    if table.num_rows + first - 1 == lines:
+    if table.num_rows + first - 1 == text.lines:
         return table, lambda row: first + row
     words = (cells for cells in table.columns if has_quotes and cells.type != pa.float64())
     if any(pc.any(pc.match_substring_regex(cells, "[\r\n]")).as_py() for cells in words):

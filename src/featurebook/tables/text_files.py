@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 from bs4 import UnicodeDammit
 
 from featurebook.errors import InputError
@@ -17,7 +18,7 @@ from featurebook.tables.compression import TableFile
 from featurebook.tables.head import HEAD_ROWS, Row, is_value
 
 SEPARATORS = "\t;|, "  # of two that fit equally, the first: commas may be decimal marks
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 18
 LONGEST_CELL = 1 << 24  # the csv module's own limit is too low for a column of documents
 SPARE_LINES = 1000  # titles and blank lines do not count against the limit on rows
 
@@ -30,6 +31,7 @@ class TextFile:
     def __init__(self, file: TableFile, options: ReadOptions) -> None:
         text, self.encoding = _decode(_within_limit(file), options)
         self.content = text.encode()  # Arrow reads UTF-8
+        self.lines = _line_feeds(self.content) + (not text.endswith("\n"))
         self._first_line = options.first_row
         heads = {separator: self._head(separator) for separator in SEPARATORS}
         self.separator = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
@@ -69,11 +71,18 @@ def _within_limit(file: TableFile) -> bytes:
     with file.open() as stream:
         while block := stream.read(BLOCK_BYTES):
             content.write(block)
-            lines += block.count(b"\n")
+            lines += _line_feeds(block)
             check_size(lines - SPARE_LINES, 1)
     if not content.tell():
         raise InputError("the file is empty.")
     return content.getvalue()
+
+
+def _line_feeds(content: bytes) -> int:
+    """NumPy counts several times faster than bytes.count."""
+    cells = np.frombuffer(content, np.uint8)
+    blocks = np.split(cells, range(BLOCK_BYTES, len(cells), BLOCK_BYTES))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _decode(content: bytes, options: ReadOptions) -> tuple[str, str]:
