@@ -121,7 +121,7 @@ def test_boosting_is_named_when_it_is_clearly_better():
     result = analysed(table)
     boosting = score_of(result, "raw", "boosting")["log_loss"]
     assert boosting < 0.9 * score_of(result, result.results["saved"])["log_loss"]
-    assert "gradient boosting does better" in result.results["advice"]
+    assert "the usual black box, does better" in result.results["advice"]
 
 
 def test_the_recipe_is_shown_only_if_it_wins_or_was_named(report_of):

@@ -100,14 +100,15 @@ def _which_features(assessment: Assessment) -> str:
             count = len(assessment.scores.search.features_)
             which = f"the {count} searched features" if count > 1 else "the searched feature"
         cut = percent(1 - ours.loss / raw.loss)
-        advice = f"use {which}, and a linear model's {terms.loss_name(ours)} falls by {cut}"
+        advice = f"use the model with {which}, whose loss is {cut} below that of the columns alone"
 
     boosting = assessment.of(RAW, BOOSTING)
+    rival = "gradient boosting, the usual black box,"
     if boosting.clearly_beats(ours):
-        return f"{advice}; if accuracy matters more than reasons, gradient boosting does better"
+        return f"{advice}; but if accuracy matters more than reasons, {rival} does better"
     if ours.clearly_beats(boosting):
-        return f"{advice}; gradient boosting does worse"
-    return f"{advice}; gradient boosting does not do clearly better"
+        return f"{advice}; {rival} does worse"
+    return f"{advice}; {rival} does not do clearly better"
 
 
 def _no_use(assessment: Assessment) -> str:

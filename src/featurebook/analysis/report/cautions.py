@@ -92,9 +92,9 @@ def timing_question(assessment: Assessment) -> str:
     subject, them = ("Is", "it") if len(columns) == 1 else ("Are", "them")
     without = assessment.without_leading
     return (
-        f"{subject} {listed(columns)} known at the moment when you would predict? If not, name "
-        f"{them} in `ignore` and run again. Refitted without {them}, and with no new search, the "
-        f"model has {terms.standing(without)}, against {terms.standing(assessment.saved)}."
+        f"{subject} {listed(columns)} known at the moment when you would predict? If not, leave "
+        f"{them} out with `ignore`, and run again. Refitted without {them}, the model has "
+        f"{terms.standing(without)}, against {terms.standing(assessment.saved)} now."
     )
 
 

@@ -11,7 +11,7 @@ from featurebook.features.search import Feature, describe
 from featurebook.features.target import Target
 from featurebook.wording import counted, listed, percent, quoted
 
-MOST_FEATURES = 5
+MOST_FEATURES = 6
 MOST_COLUMNS = 4
 LEAST_SHARE = 0.02  # of all the importance: a column with less is not worth a picture
 MOST_WORD_FLAGS = 8
@@ -82,14 +82,19 @@ def _columns(assessment: Assessment) -> list[Block]:
     ranked = ranked or assessment.importance[:1]
     target = target_of(assessment.dataset.y)
     profiles = [_profile(assessment, each.column, target) for each in ranked]
-    sentences = [_sentence(assessment, *pair) for pair in zip(ranked, profiles, strict=True)]
+    findings = [_finding(assessment, profile) for profile in profiles]
+    sentences = [
+        f"{quoted(each.column)} ({each.share:.0%}): {finding}.{_unlike(assessment, each, profile)}"
+        for each, profile, finding in zip(ranked, profiles, findings, strict=True)
+    ]
+    title = f"By {quoted(ranked[0].column)}, {_finding(assessment, profiles[0], in_full=False)}"
     return [
         paragraph(
             "The columns that the model leans on most, with their share of its skill, and what "
             "the whole table shows for each. These are patterns, which need not be causes."
         ),
         bullets(sentences),
-        figures.profiles(assessment, profiles, " ".join(sentences)),
+        figures.profiles(assessment, profiles, title, " ".join(sentences)),
     ]
 
 
@@ -99,39 +104,39 @@ def _profile(assessment: Assessment, name: str, target: Target) -> Profile:
     return profile_of(assessment.dataset.X[name], target, flags[:MOST_WORD_FLAGS])
 
 
-def _sentence(assessment: Assessment, importance: Importance, profile: Profile) -> str:
+def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> str:
+    """The outcome in the column's lowest band and its highest, and any trend between them."""
     outcome = profile.outcome_to_show(assessment.guessing.positive)
     classes = assessment.guessing.classes
     what = f"the share of {quoted(classes[outcome])}" if classes else "the average"
-    opening = f"{quoted(profile.column)} ({importance.share:.0%}):"
 
     means = profile.means.iloc[:, outcome]
     trend = profile.trend(outcome)
-    among = ""
     if trend:
         means = means.drop(GAP, errors="ignore")
     elif len(means) > MANY_LEVELS and (profile.rows >= FEWEST_LEVEL_ROWS).sum() > 1:
         means = means[profile.rows.to_numpy() >= FEWEST_LEVEL_ROWS]
-        among = f" among its {len(means):,} values with {FEWEST_LEVEL_ROWS} rows or more,"
+        what = f"among its {len(means):,} values with {FEWEST_LEVEL_ROWS} rows or more, {what}"
     elif profile.overlapping:
-        among = f" among the {counted(len(means), 'word')} drawn below,"
+        what = f"among the {counted(len(means), 'word')} in the figure, {what}"
 
-    def band(name: object) -> str:
-        rows = counted(int(profile.rows[name]), "row")
-        return f"{terms.outcome(assessment, means[name])} ({name}; {rows})"
+    def band(name: str) -> str:
+        where = f" ({name}; {counted(int(profile.rows[name]), 'row')})" if in_full else ""
+        return terms.outcome(assessment, means[name]) + where
 
-    low, high = band(means.idxmin()), band(means.idxmax())
-    if not trend:
-        return f"{opening}{among} {what} runs from {low} to {high}."
-    way = f"rises with it, from {low} to {high}"
+    low, high = band(str(means.idxmin())), band(str(means.idxmax()))
+    if trend == "rises":
+        return f"{what} mostly rises with it, from {low} to {high}"
     if trend == "falls":
-        way = f"falls as it rises, from {high} to {low}"
-    return f"{opening} {what} mostly {way}.{_unlike(assessment, importance, trend, outcome)}"
+        return f"{what} mostly falls as it rises, from {high} to {low}"
+    return f"{what} runs from {low} to {high}"
 
 
-def _unlike(assessment: Assessment, importance: Importance, trend: str, outcome: int) -> str:
+def _unlike(assessment: Assessment, importance: Importance, profile: Profile) -> str:
     """A column may go one way with the outcome only because of the company that it keeps."""
-    opposite = "down" if trend == "rises" else "up"
-    if importance.direction == opposite and outcome == assessment.guessing.positive:
+    positive = assessment.guessing.positive
+    directions = (profile.trend(positive), importance.direction)
+    is_about_positive = profile.outcome_to_show(positive) == positive
+    if is_about_positive and directions in (("rises", "down"), ("falls", "up")):
         return " With the other columns held still, the model finds the reverse."
     return ""

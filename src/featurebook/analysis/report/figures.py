@@ -53,7 +53,7 @@ def _figure(height: float) -> Figure:
 
 @_pictured
 def profiles(
-    assessment: Assessment, columns: Sequence[Profile], message: str
+    assessment: Assessment, columns: Sequence[Profile], title: str, message: str
 ) -> tuple[Figure, Caption]:
     across = min(len(columns), 2)
     down = math.ceil(len(columns) / across)
@@ -66,16 +66,10 @@ def profiles(
         first = first or ax
         _profile(ax, assessment, profile, is_stacked)
 
-    target = terms.target(assessment)
+    hint = "The dashed line is the figure for the whole table."
     if is_stacked:
-        first_ax = figure.axes[0]
-        first_ax.legend(first_ax.containers, list(map(str, classes)))
-    if len(classes) > 2:
-        title, hint = f"How the mix of {target} changes with each column", ""
-    else:
-        what = f"share of {terms.positive(assessment)}" if classes else f"average {target}"
-        title = f"How the {what} changes with each column"
-        hint = "The dashed line is that of the whole table."
+        figure.axes[0].legend(figure.axes[0].containers, list(map(str, classes)))
+        hint = f"Each bar is the mix of {terms.target(assessment)} among the rows of one band."
     return figure, Caption("columns", title, hint, message)
 
 
@@ -86,6 +80,8 @@ def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: boo
     if len(means) > MOST_BARS and not profile.ordered:
         means = _extremes(profile, outcome)
         title += f" ({len(means)} of {len(profile.means):,})"
+    elif not is_stacked and profile.trend(outcome):
+        title += f": mostly {profile.trend(outcome)}"
     places = np.arange(len(means))
     if is_stacked:
         starts = means.cumsum(axis=1) - means

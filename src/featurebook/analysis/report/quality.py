@@ -162,12 +162,23 @@ def _ideas(assessment: Assessment, ideas: Sequence[str]) -> list[Block]:
         losses = f"{terms.loss(without)} to {terms.loss(with_it)}"
         return f"{verdict}: {losses} ({terms.change(with_it, without)})"
 
+    def uses(idea: str) -> str:
+        found = assessment.scores.search.features_ if assessment.chosen == SEARCHED else []
+        return f"{sum(idea in each.inputs for each in found)} of {len(found)}" if found else "–"
+
     lines = [
-        {"idea": idea, "linear model": gain(idea, LINEAR), "boosting": gain(idea, BOOSTING)}
+        {
+            "idea": idea,
+            "linear model": gain(idea, LINEAR),
+            "boosting": gain(idea, BOOSTING),
+            "features built on it": uses(idea),
+        }
         for idea in ideas
     ]
     about = (
         f"The {terms.loss_name(assessment.guessing)} without each idea and with it, on the same "
-        "splits and with no searched feature. Every other score in this report includes the ideas."
+        "splits and with no searched feature. A plain sum or difference cannot help a linear model, "
+        "which adds columns up already, but may help boosting and the search. Every other score "
+        "in this report includes the ideas."
     )
     return [paragraph(about), table(lines)]
