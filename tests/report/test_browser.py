@@ -127,6 +127,8 @@ def test_the_course(visit, default_run, width):
 
     page.evaluate("scrollTo(0, 9000)")
     assert any(0 < a.bounding_box()["y"] < HEIGHT for a in page.locator("nav a:visible").all())
+    if width == PHONE:  # once is enough for so long a page: the sample is checked at both widths
+        assert serious_faults(page) == []
 
 
 @pytest.mark.parametrize("width", [PHONE, DESK])

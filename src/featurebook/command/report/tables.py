@@ -13,6 +13,8 @@ TAG_OR_ENTITY = re.compile(r"(<[^>]*>|&#?\w+;)")
 PANDAS_STYLES = re.compile(r'<style.*?</style>| style="text-align: right;"', re.DOTALL)
 
 NUMBER = re.compile(r"(?<![\w.])[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?%?(?!\w)")
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
+UNBROKEN = re.compile(f"{NUMBER.pattern}|{FLAG.pattern}")
 # A name of over 20 characters may break: after an underscore or a stop, or else every 12.
 LONG_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]{20,}")
 PIECE_OF_NAME = re.compile(r"[^_.]{1,12}[_.]*")
@@ -27,8 +29,8 @@ def fit_tables(markup: str) -> str:
 
 
 def keep_numbers_whole(markup: str) -> str:
-    """A browser would otherwise end a line inside 3e-09, or after a minus sign."""
-    return _edit_text(markup, lambda text: NUMBER.sub(r'<span class="number">\g<0></span>', text))
+    """A browser would otherwise end a line inside 3e-09, or after the dashes of -1 or --cost."""
+    return _edit_text(markup, lambda text: UNBROKEN.sub(r'<span class="number">\g<0></span>', text))
 
 
 def _framed(table: str) -> str:
