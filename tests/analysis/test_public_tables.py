@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from support import ROOT
 
 from featurebook.evaluation.assessment import assess
 from featurebook.parameters import IN_MEMORY, Settings
@@ -91,3 +92,16 @@ def test_the_raw_score_matches_an_independent_pipeline_on_all_columns(name):
     theirs = pd.DataFrame(cross_validate(pipeline, X, y, cv=ours.splits, scoring=scores)).mean()
     assert ours.score("log_loss") == pytest.approx(-theirs.test_neg_log_loss, rel=0.02)
     assert ours.score("auc") == pytest.approx(theirs.test_roc_auc_ovr, abs=0.01)
+
+
+def test_flights_scored_forward_are_of_use_though_the_table_counts_months_and_days():
+    flights = pd.read_csv(ROOT / "data/flights.csv.gz", parse_dates=["scheduled"])[::4]
+    when = flights.scheduled.dt
+    table = flights[["scheduled", "carrier", "distance"]].assign(
+        month=when.month, day=when.day, late=flights.arrival_delay > 15
+    )
+    result = analysed(table[table.month <= 10], target="late")
+    line = score_of(result, result.results["saved"])
+    assert result.results["scoring"]["split"] == "forward"
+    assert line["against_guessing"] == "better" and line["auc"] > 0.62
+    assert not {"month", "day"} & set(result.results["explanation"]["leading"])

@@ -20,7 +20,7 @@ def read_ideas(definitions: Sequence[str], dataset: Dataset) -> dict[str, Named]
     barred[str(dataset.y.name)] = "is the target, and would give the answer away"
     # Barred columns are known to the parser, so that the refusal can say why they are barred.
     kinds = dict.fromkeys(barred, "number") | kinds_of(X) | kinds_of(dataset.y.to_frame())
-    levels = {name: X[name].cat.categories for name in X.select_dtypes("category")}
+    levels = {name: X[name].cat.categories.tolist() for name in X.select_dtypes("category").columns}
     ideas: dict[str, Named] = {}
     for definition in definitions:
         name, expression = parse_definition(definition, kinds, ideas, levels)

@@ -1,6 +1,6 @@
 """Score every set of features on one table, on the same splits, and say which to use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -107,8 +107,8 @@ def _score(
     def contest(split: Split) -> dict[Contender, Attempt]:
         return Contest(rows, split, seed).main_attempts(ideas)
 
-    tasks = [*(partial(contest, split) for split in splits), search_whole_table]
-    *attempts, _ = in_parallel(tasks, progress)
+    contests: list[Callable[[], dict[Contender, Attempt]]] = [partial(contest, s) for s in splits]
+    *attempts, _ = in_parallel([*contests, search_whole_table], progress)
     return Scores(rows, splits, _by_contender(attempts), search, logarithm)
 
 

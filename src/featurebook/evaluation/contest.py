@@ -48,7 +48,7 @@ class Features(NamedTuple):
     test: Floats
 
     def keeping(self, wanted: Sequence[bool]) -> "Features":
-        places = np.flatnonzero(wanted)
+        places = np.flatnonzero(wanted).tolist()
         formulas = [self.formulas[place] for place in places]
         return Features(formulas, self.train[:, places], self.test[:, places])
 

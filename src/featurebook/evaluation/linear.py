@@ -124,10 +124,11 @@ def suits_logarithm(
         total = 0.0
         for train, test in enough_splits(splits):
             model = fit_linear(values[train], target.take(train), weights[train], [], logarithm)
-            total += weights[test] @ (model.predict(values[test]) - target.values[test]) ** 2
+            misses = model.predict(values[test]) - target.values[test]
+            total += float(weights[test] @ misses**2)
         return total
 
-    return bool(squared_error(logarithm=True) < squared_error(logarithm=False))
+    return squared_error(logarithm=True) < squared_error(logarithm=False)
 
 
 class _Trial:

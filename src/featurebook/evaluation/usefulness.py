@@ -55,7 +55,10 @@ def by_tenth(predictions: Predictions) -> pd.DataFrame:
         middle = (weight_at.cumsum() - weight_at / 2) / weight_at.sum()
         parts.append(part.assign(band=(part.predicted.map(middle) * BANDS).clip(upper=BANDS - 1)))
     rows = pd.concat(parts)
-    return _weighted_means(rows, rows.band.astype(int).to_numpy())
+    bands = rows.band.astype(int).to_numpy()
+    weights = rows.weight.groupby(bands).sum()
+    sums = rows[["observed", "predicted"]].mul(rows.weight, axis=0).groupby(bands).sum()
+    return sums.div(weights, axis=0).assign(share=weights / weights.sum())[weights > 0]
 
 
 def by_period(predictions: Predictions) -> pd.DataFrame:
@@ -71,9 +74,3 @@ def by_period(predictions: Predictions) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(lines)
-
-
-def _weighted_means(rows: pd.DataFrame, groups: Floats) -> pd.DataFrame:
-    weights = rows.weight.groupby(groups).sum()
-    sums = rows[["observed", "predicted"]].mul(rows.weight, axis=0).groupby(groups).sum()
-    return sums.div(weights, axis=0).assign(share=weights / weights.sum())[weights > 0]

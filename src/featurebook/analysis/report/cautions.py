@@ -1,7 +1,6 @@
 """What to check before acting on the answer."""
 
 from featurebook.analysis.report import terms
-from featurebook.analysis.report.answer import ranking
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import NONE
 from featurebook.evaluation.leaks import Leak
@@ -51,7 +50,7 @@ def _calibration(assessment: Assessment) -> list[Caution]:
         )
     else:
         return []
-    message = f"The model's ranking works: {ranking(assessment)}. But {fault}."
+    message = f"The model's ranking of rows works, but {fault}."
     return [Caution("calibration", "" if times is None else str(times.name), message)]
 
 
@@ -64,7 +63,7 @@ def _worst_period(assessment: Assessment) -> str:
     is_off = (misses > STANDARD_ERRORS * periods.error) & (misses > LARGE_MISS * size)
     if not is_off.any():
         return ""
-    worst = periods.loc[misses[is_off].idxmax()]
+    worst = periods.iloc[int(misses.where(is_off).argmax())]
     predicted, observed = (terms.outcome(assessment, x) for x in (worst.predicted, worst.observed))
     expected = f"{predicted} {terms.positive(assessment)}" if model.classes else predicted
     return f"in its worst period it expected {expected}, and the truth was {observed}"

@@ -17,6 +17,10 @@ OTHER_COSTS = (1.0, 3.0, 10.0)
 EXAMPLE_ROWS = 2_000  # the examples are chosen among this many
 EXAMPLES = (0.99, 0.8, 0.1)  # their places in the order of the predictions
 REASONS = 2
+MOST_ARE_MISSED = (
+    "So this line misses most of them. If a miss is worse than that, choose a line from the table, "
+    "and run again with its `cost`."
+)
 
 
 def section(assessment: Assessment, model: Model) -> list[Block]:
@@ -44,7 +48,7 @@ def _line(assessment: Assessment) -> list[Block]:
             f"Among held-out rows, that catches {counts.caught:,} of {counts.positives:,}, with "
             f"{counted(counts.false_alarms, 'false alarm')} among the other {counts.negatives:,}.",
             _which_rows(assessment),
-            "Set `cost` to move the line, and `positive` to catch another class.",
+            MOST_ARE_MISSED if counts.missed > counts.caught else "Set `cost` to move the line.",
         ),
         table(lines),
         figures.tenths(assessment),

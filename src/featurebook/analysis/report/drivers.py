@@ -124,7 +124,9 @@ def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> 
         where = f" ({name}; {counted(int(profile.rows[name]), 'row')})" if in_full else ""
         return terms.outcome(assessment, means[name]) + where
 
-    low, high = band(str(means.idxmin())), band(str(means.idxmax()))
+    # Of bands that tie, the one nearest to its end of the trend is named.
+    order = means[::-1] if trend == "falls" else means
+    low, high = band(str(order.idxmin())), band(str(order[::-1].idxmax()))
     if trend == "rises":
         return f"{what} mostly rises with it, from {low} to {high}"
     if trend == "falls":

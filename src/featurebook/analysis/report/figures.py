@@ -85,7 +85,7 @@ def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: boo
     places = np.arange(len(means))
     if is_stacked:
         starts = means.cumsum(axis=1) - means
-        for code in means.columns:
+        for code in range(len(classes)):
             ax.barh(places, means[code], left=starts[code], color=colour(code))
         ax.set_xlabel("share of the rows")
     else:
@@ -102,7 +102,8 @@ def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: boo
 def _extremes(profile: Profile, outcome: int) -> pd.DataFrame:
     """The lowest and the highest levels, among the common ones if there are enough of those."""
     common = profile.means[profile.rows.to_numpy() >= FEWEST_BAR_ROWS]
-    means = (common if len(common) >= MOST_BARS else profile.means).sort_values(outcome)
+    means = common if len(common) >= MOST_BARS else profile.means
+    means = means.iloc[np.argsort(means[outcome], kind="stable")]
     return pd.concat([means[: MOST_BARS // 2], means[-MOST_BARS // 2 :]])
 
 
@@ -117,11 +118,9 @@ def contrast(assessment: Assessment, feature: Feature) -> tuple[Figure, Caption]
     ax = figure.subplots()
     edges = np.histogram_bin_edges(values, 40).tolist()
     name = terms.positive(assessment)
-    bars = [
-        ax.hist(values[~is_positive], edges, color=GREY, alpha=0.6)[2][0],
-        ax.hist(values[is_positive], edges, color=colour(positive), alpha=0.75)[2][0],
-    ]
-    ax.legend(bars, ["other rows", f"rows that are {name}"])
+    ax.hist(values[~is_positive], edges, color=GREY, alpha=0.6, label="other rows")
+    ax.hist(values[is_positive], edges, color=colour(positive), alpha=0.75, label=f"{name} rows")
+    ax.legend()
     ax.set(xlabel="the feature's value", ylabel="scored rows")
     medians = [number(float(np.median(values[side])), 3) for side in (is_positive, ~is_positive)]
     title = f"How the contrast of {quoted(feature.inputs[0])} parts {name} from the rest"

@@ -177,8 +177,8 @@ def _ideas(assessment: Assessment, ideas: Sequence[str]) -> list[Block]:
     ]
     about = (
         f"The {terms.loss_name(assessment.guessing)} without each idea and with it, on the same "
-        "splits and with no searched feature. A plain sum or difference cannot help a linear model, "
-        "which adds columns up already, but may help boosting and the search. Every other score "
-        "in this report includes the ideas."
+        "splits and with no searched feature. A plain sum or difference cannot help a linear "
+        "model, which adds columns up already, but may help boosting and the search. Every other "
+        "score in this report includes the ideas."
     )
     return [paragraph(about), table(lines)]
