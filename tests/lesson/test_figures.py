@@ -41,3 +41,11 @@ def test_names_are_drawn_as_typed_and_nothing_overprints(banknotes, run_on, name
     assert len({text.get_text() for text in legend.texts}) == 2
     assert len({ax.get_xlabel() for ax in axes}) == 4
     assert overlapping([*figure.texts, *legend.texts, *(ax.xaxis.label for ax in axes)]) == []
+
+
+def test_look_alike_names_on_two_axes_stay_apart():
+    figure, ax = plt.subplots(figsize=(3, 3))
+    ax.set(xlabel=LONG.format("alpha") * 2, ylabel=LONG.format("omega") + LONG.format("alpha"))
+    render(figure, Caption("name", "Title"))
+    assert "alpha" in ax.get_xlabel().replace("\n", "")
+    assert "omega" in ax.get_ylabel().replace("\n", "")

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -77,8 +77,9 @@ def fit_labels(figure: Figure) -> None:
     if not figure.axes:
         return
     across, up = figure.axes[0].get_position().size * figure.get_size_inches()
-    _fit_texts([ax.xaxis.label for ax in figure.axes], across)
-    _fit_texts([ax.yaxis.label for ax in figure.axes], up)
+    widths = {ax.xaxis.label: _characters(across) for ax in figure.axes}
+    widths |= {ax.yaxis.label: _characters(up) for ax in figure.axes}
+    _fit_axis_labels(widths)
     titles = fit_names([ax.get_title("left") for ax in figure.axes], _characters(across))
     for ax, title in zip(figure.axes, titles, strict=True):
         ax.set_title(title)
@@ -90,10 +91,12 @@ def _characters(inches: float) -> int:
     return max(int(inches * CHARACTERS_PER_INCH), NARROWEST_LINE)
 
 
-def _fit_texts(texts: Sequence[Text], inches: float) -> None:
-    fitted = fit_names([text.get_text() for text in texts], _characters(inches))
-    for text, words in zip(texts, fitted, strict=True):
-        text.set_text(words)
+def _fit_axis_labels(widths: Mapping[Text, int]) -> None:
+    """Each is shortened beside all the others, so that x and y cannot end up with one name."""
+    names = [label.get_text() for label in widths]
+    fitted = {width: fit_names(names, width) for width in set(widths.values())}
+    for place, (label, width) in enumerate(widths.items()):
+        label.set_text(fitted[width][place])
 
 
 def _fit_ticks(axis: Axis, side_by_side: int = 0) -> None:

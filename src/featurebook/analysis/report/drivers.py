@@ -87,7 +87,7 @@ def _columns(assessment: Assessment) -> list[Block]:
         f"{quoted(each.column)} ({each.share:.0%}): {finding}.{_unlike(assessment, each, profile)}"
         for each, profile, finding in zip(ranked, profiles, findings, strict=True)
     ]
-    title = f"By {quoted(ranked[0].column)}, {_finding(assessment, profiles[0], in_full=False)}"
+    title = f"{quoted(ranked[0].column)} leads: {_finding(assessment, profiles[0], in_full=False)}"
     return [
         paragraph(
             "The columns that the model leans on most, with their share of its skill, and what "

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from featurebook.analysis.report import terms
 from featurebook.analysis.report.answer import ranking
@@ -18,6 +18,7 @@ from featurebook.analysis.report.blocks import Picture
 from featurebook.analysis.report.profiles import Profile
 from featurebook.drawing.captions import Caption
 from featurebook.drawing.finishing import render
+from featurebook.drawing.labels import TICK_WIDTH, shorten
 from featurebook.drawing.style import COLOURS, GREY, INK, WIDTH, colour, use_style
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.usefulness import BANDS, by_tenth
@@ -29,8 +30,7 @@ from featurebook.wording import number, percent, quoted
 MOST_BARS = 8
 FEWEST_BAR_ROWS = 20  # of a category with too many levels to draw
 DRAWN_ROWS = 3_000  # more points would only hide each other
-PANEL_HEIGHT = 1.75
-IN_FULL = FuncFormatter(lambda value, position: number(value, 6))
+PANEL_HEIGHT = 1.9
 
 Arguments = ParamSpec("Arguments")
 
@@ -45,6 +45,14 @@ def _pictured(draw: Callable[Arguments, tuple[Figure, Caption]]) -> Callable[Arg
             return Picture(caption, render(figure, caption))
 
     return picture
+
+
+def _in_full(value: float, position: int) -> str:
+    return f"{value:z,.12g}"
+
+
+def _percentage(share: float, position: int) -> str:
+    return f"{100 * share:z.4g}%"
 
 
 def _figure(height: float) -> Figure:
@@ -93,10 +101,10 @@ def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: boo
         ax.barh(places, means[outcome], color=colour(outcome))
         ax.axvline((y == classes[outcome] if classes else y).mean(), color=INK, ls="--", lw=1)
         ax.set_xlabel(f"share of {quoted(classes[outcome])}" if classes else f"average {y.name}")
-    ax.set_yticks(places, [band.strip("‘’") for band in means.index])
+    ax.set_yticks(places, shorten([band.strip("‘’") for band in means.index], TICK_WIDTH))
     ax.set_title(title)
     ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
-    ax.xaxis.set_major_formatter(PercentFormatter(1) if classes else IN_FULL)
+    ax.xaxis.set_major_formatter(_percentage if classes else _in_full)
 
 
 def _extremes(profile: Profile, outcome: int) -> pd.DataFrame:
@@ -144,7 +152,7 @@ def tenths(assessment: Assessment) -> tuple[Figure, Caption]:
     ax.legend([bars, dots], ["what happened", "what the model expected"])
     ax.set(xlabel="tenth of the held-out rows, least likely first", ylabel=f"share of {name}")
     ax.set_xticks(range(1, BANDS + 1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(_percentage)
     highest, lowest = percent(bands.observed.iloc[-1]), percent(bands.observed.iloc[0])
     title = f"From lowest-ranked rows to highest, {name} goes from {lowest} to {highest}"
     hint = "Where a dot meets the top of its bar, the probabilities can be taken at face value."
@@ -174,8 +182,8 @@ def misses(assessment: Assessment) -> tuple[Figure, Caption]:
     right.set(xlabel=f"predicted {name}", ylabel="observed minus predicted")
     for ax in (left, right):
         ax.xaxis.set_major_locator(MaxNLocator(4))
-        ax.xaxis.set_major_formatter(IN_FULL)
-        ax.yaxis.set_major_formatter(IN_FULL)
+        ax.xaxis.set_major_formatter(_in_full)
+        ax.yaxis.set_major_formatter(_in_full)
     title = f"The model misses {quoted(name)} by {number(model.score('mae'), 3)} on average"
     hint = (
         f"Each point is one of {len(predicted):,} held-out rows. Perfect predictions would lie on "
