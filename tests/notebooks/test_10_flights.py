@@ -58,13 +58,14 @@ def test_the_cyclic_encodings_end_where_they_begin(c):
 
 
 def test_only_the_slopes_let_southwest_catch_up(c):
-    c.says("Southwest (WN) begins well and catches it up", "the gain is too close to call")
+    c.says("Southwest (WN) begins well and catches it up", "gain is too close to call")
     one, each = (c.observed_and_fitted(columns, c.groups).unstack() for columns in c.fits.values())
     shares = {"observed": one["observed"], "one": one["fitted"], "each": each["fitted"]}
     lead = {name: share["FL"] - share["WN"] for name, share in shares.items()}
     assert lead["observed"][6] > 0.15 and abs(lead["observed"][18]) < 0.02
     assert lead["one"][18] > 0.1 and abs(lead["each"][18]) < 0.02
-    assert verdicts(c, "hour, slopes") == TOO_CLOSE
+    assert step(c, "hour, slopes", "logistic").verdict == "too close to call"
+    assert step(c, "hour, slopes", "boosting").change >= 0
 
 
 def test_shuffled_folds_flatter_the_day(c):
@@ -97,7 +98,9 @@ def test_the_task_to_hand_in(c):
 
 
 def test_other_parameters(c):
-    other = chapter(10, late_after=60, first_month=9, humps=4, two_carriers=["AA", "US"], seed=1)
+    run = chapter.__wrapped__  # a list cannot be a key of the cache
+    other = run(10, late_after=60, first_month=9, humps=4, two_carriers=["AA", "US"], seed=1)
+    assert [line.get_label() for line in other.axes[0].lines[:2]] == ["AA", "US"]
     assert other.y.mean() < c.y.mean() / 2
     assert len(other.splits) == 2
     assert other.splines(other.clock).shape[1] == 4

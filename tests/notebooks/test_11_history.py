@@ -43,7 +43,7 @@ def test_the_features_give_the_reference_aucs(c):
 
 
 def test_the_count_gives_nothing_and_the_lag_little(c):
-    c.says("It gives no clear gain", "A small gain, not much beyond its margin")
+    c.says("The count gives no clear gain", "A small gain, not much beyond its margin")
     assert verdicts(c, "count") == TOO_CLOSE
     lag = step(c, "lag", "logistic")
     assert lag.margin < -lag.change < 2 * lag.margin
@@ -117,8 +117,9 @@ def test_the_task_to_hand_in(c):
         overdue = flights["scheduled"] + pd.Timedelta("15min") < flight.asked
         counted = (overdue & then["left"].isna()).sum()
         assert waiting[flight.Index] == still_waiting(then)[flight.Index] == counted
-    c.record("waiting", c.timetable.assign(recent=c.rolling, waiting=waiting), against="rolling")
-    assert all(-0.01 < step(c, "waiting", kind).change < 0 for kind in c.models)
+    for kind, model in c.models.items():
+        losses, _ = c.judge(model, c.timetable.assign(recent=c.rolling, waiting=waiting))
+        assert -0.01 < (losses - c.losses["rolling", kind]).mean() < 0
 
 
 def test_other_parameters(c):

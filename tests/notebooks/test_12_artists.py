@@ -106,7 +106,7 @@ def test_the_task_to_hand_in(c):
 
 
 def test_other_parameters(c):
-    other = chapter(12, fewest_works=60, smooth=20, fewest_titles=100, seed=1)
+    other = chapter(12, fewest_works=60, smooth=200, fewest_titles=100, seed=1)
     assert len(other.weights) < len(c.weights) / 4
     for name in ("common artists", "cross-fitted artist", "words"):
         assert other.scoreboard.loc[name, "logistic"] > c.scoreboard.loc[name, "logistic"] + 0.01

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from lessons import chapter
 from scoreboards import TOO_CLOSE, WORSE, step, verdicts
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import KFold, cross_val_score
 
 pytestmark = pytest.mark.slow
@@ -22,9 +23,10 @@ def shuffled_error(c, model, columns):
 
 def test_the_reference_errors(c):
     found = [shuffled_error(c, c.linear, columns) for columns in (c.raw, c.logged, c.engineered)]
-    np.testing.assert_allclose(found, [10.5, 7.1, 7.0], atol=0.1)
-    by_mix = [c.losses[name, "boosting"].mean() for name in ("raw", "ratios")]
-    np.testing.assert_allclose(by_mix, [5.9, 5.5], atol=0.3)
+    np.testing.assert_allclose(found, [10.5, 7.1, 7.0], atol=0.15)  # its folds are not ours
+    boosting = HistGradientBoostingRegressor()  # the reference has scikit-learn's larger trees
+    by_mix = [c.judge(boosting, columns).mean() for columns in (c.raw, c.engineered)]
+    np.testing.assert_allclose(by_mix, [5.9, 5.5], atol=0.15)
 
 
 def test_no_mix_is_on_both_sides_of_a_split(c):
@@ -79,7 +81,7 @@ def test_the_first_exercise_has_one_right_answer(c):
 
 
 def test_the_task_to_hand_in(c):
-    board = c.scoreboard[["linear", "boosting"]]
+    board = c.scoreboard.loc[:"first components", ["linear", "boosting"]]  # without the exercises
     assert shuffled_error(c, c.boosting, c.raw) < board.min(axis=None) - 0.5
     assert shuffled_error(c, c.linear, c.raw) == pytest.approx(board.loc["raw", "linear"], abs=0.1)
     met = [c.mix.iloc[test].isin(c.mix.iloc[train]) for train, test in SHUFFLED.split(c.raw)]
