@@ -78,6 +78,7 @@ def test_contributions_add_up_to_the_score(tmp_path, loans, save_model, classes)
             {"age": 1, "debt": 1, "home": 1},
         ),
         ("age > 60 and debt > 25", {"age": 70}, {}),
+        ("home == 'rent' and age < 60", {"home": "rent", "age": 70}, {"home": 0.5, "age": -0.5}),
     ],
 )
 def test_a_feature_of_several_columns_is_shared_by_what_each_did(model_of, text, values, expected):

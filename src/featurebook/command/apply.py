@@ -14,7 +14,7 @@ from featurebook.arrays import Floats
 from featurebook.command.new_file import new_file, refuse_existing
 from featurebook.errors import InputError
 from featurebook.evaluation import metrics
-from featurebook.features.columns import blocks, some_rows
+from featurebook.features.columns import BLOCK_ROWS, blocks, some_rows
 from featurebook.features.threads import one_thread
 from featurebook.names import unique_names
 from featurebook.tables.new_rows import NewRows, read_with_schema
@@ -90,7 +90,7 @@ def _output(
     features = unique_names((formula.name for formula in model.formulas), results + identifiers)
     names = [*identifiers, *results, *features]
 
-    for block in blocks(len(rows.inputs), BLOCK_CELLS // len(names)):
+    for block in blocks(len(rows.inputs), min(BLOCK_ROWS, BLOCK_CELLS // len(names))):
         inputs = rows.inputs.iloc[block]
         values = model.features_of(inputs)
         predicted = model.outcome.results(model.scores(values)).set_axis(inputs.index)

@@ -62,20 +62,16 @@ class Attribution:
         self, inputs: pd.DataFrame, features: Floats, slopes: Floats, codes: Integers
     ) -> tuple[pd.DataFrame, Floats]:
         """Each column's part in the score that `codes` names, and what each score has besides."""
-        columns = {name: inputs[name] for name in self.typical}
+        columns = {name: read(inputs[name]) for name in self.typical}
         totals = np.zeros((len(columns), len(inputs)))
         total_of = dict(zip(columns, totals, strict=True))
         for place, names in enumerate(self.sources):
             change = features[:, place] - self.origins[place]
             slope = slopes[:, place].take(codes)
-            if len(names) == 1:
-                total_of[names[0]] += slope * change
-                continue
-            rows = np.flatnonzero(change)  # a rule leaves most rows as it does the typical one
-            own = {name: read(columns[name].take(rows)) for name in names}
-            shares = self._shares(place, own, change[rows])
-            for name, share in zip(names, shares * slope[rows], strict=True):
-                total_of[name][rows] += share
+            own = {name: columns[name] for name in names}
+            shares = self._shares(place, own, change) if len(names) > 1 else change[np.newaxis]
+            for name, share in zip(names, shares, strict=False):  # a constant has no column
+                total_of[name] += slope * share
         return pd.DataFrame(
             totals.T, inputs.index, list(columns), copy=False
         ), slopes @ self.offsets

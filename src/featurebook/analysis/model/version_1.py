@@ -45,7 +45,8 @@ def upgrade(old: Saved) -> Saved:
     edges = {summary["name"]: summary.get("edges", []) for summary in old["training"]}
     for column in columns:
         # How large its numbers were settles whether a later 55.779 has a decimal point.
-        sizes = sorted(abs(edge) for edge in edges.get(column["name"], []) if edge)
+        # The edge just above a common zero is not one of them.
+        sizes = sorted(size for size in map(abs, edges.get(column["name"], [])) if size > 1e-300)
         if len(sizes) > 1:
             column["sizes"] = sizes
         for part, name in column.pop("parts").items():
