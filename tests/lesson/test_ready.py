@@ -81,6 +81,7 @@ UNFIT = {
     "two numbers": curved_table().drop(columns=["m1", "m2"]),
     "no numbers": curved_table().gt(0).replace({True: "high", False: "low"}),
     "a numeric target": curved_table().drop(columns="class").rename(columns={"m3": "class"}),
+    "no complete row": curved_table(columns=3).mask(np.tile(np.eye(3, 4, dtype=bool), (100, 1))),
     "few rows": curved_table(30),
     "a tiny second class": curved_table().assign(**{"class": np.arange(300) < 7}),
 }

@@ -52,8 +52,8 @@ def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
         raise _unfit(dataset, "a class and three number columns that vary")
     roles = best_roles(rank_roles(dataset.X, dataset.y, dataset.roles(settings)))
 
-    table = dataset.X[[name for name in dataset.X if name in (*numbers, *roles)]]
-    rows = _sample(table.dropna(subset=list(roles)).join(dataset.y), dataset)
+    labels = _sample(dataset, roles)
+    rows = dataset.X.loc[labels.index, dataset.X.columns.isin([*numbers, *roles])].join(labels)
     rows = rows[[*_columns(rows, roles, target), target]].dropna()
     fewest = max(CLASS_ROWS, settings.folds)
     rows = _largest_classes(rows, target, fewest)
@@ -81,11 +81,12 @@ def _one_row_each(dataset: Dataset) -> bool:
     return dataset.groups is not None and dataset.groups.nunique() >= FEWEST_GROUPS
 
 
-def _sample(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+def _sample(dataset: Dataset, roles: Roles) -> pd.Series:
+    """The classes of some rows that have no gap in a role."""
+    labels = dataset.y[dataset.X[list(roles)].notna().all(axis="columns")]
     if dataset.groups is not None and _one_row_each(dataset):
-        table = table.groupby(dataset.groups).sample(1, random_state=0).sort_index()
-    codes = table[dataset.y.name].cat.codes.to_numpy()
-    return table.iloc[sample_rows(codes, MOST_ROWS, seed=0)]
+        labels = labels.groupby(dataset.groups).sample(1, random_state=0).sort_index()
+    return labels.iloc[sample_rows(labels.cat.codes.to_numpy(), MOST_ROWS, seed=0)]
 
 
 def _columns(rows: pd.DataFrame, roles: Roles, target: str) -> list[str]:
@@ -109,7 +110,7 @@ def _largest_classes(rows: pd.DataFrame, target: str, fewest: int) -> pd.DataFra
 
 def _left_out(rows: pd.DataFrame, dataset: Dataset) -> list[str]:
     notes = []
-    columns = rows.columns.drop(dataset.y.name)
+    columns = rows.columns[:-1]
     classes = rows[dataset.y.name].nunique()
     if len(columns) < dataset.X.shape[1]:
         notes.append(f"The lessons use the number columns {listed(map(quoted, columns))}.")
