@@ -19,7 +19,7 @@ ROLES = ("predictor", "residual_of", "contrast_of")
 SCALERS = ("variance", "minmax", "standard", "robust", "none")
 MAX_DEGREE = 10
 IN_MEMORY = "a DataFrame"  # stands for `data` where the table comes from no file
-# The parameters that decide what a file's columns are. Every chapter takes them.
+# The parameters that decide what a file's columns are.
 TABLE_PARAMETERS = (
     "data",
     "target",

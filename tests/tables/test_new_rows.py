@@ -284,6 +284,10 @@ def test_one_row_gets_its_warning(again, first, cell, warning, way):
     assert warning in again(first, [cell], way).warnings[0]
 
 
+def test_a_spreadsheet_error_is_a_gap_that_is_told(again):
+    assert again(ROWS + 0.5, ["#DIV/0!", 2.5]).notes == ["‘v’ has 1 gap, and had none before."]
+
+
 def test_a_category_of_many_levels_may_bring_mostly_new_ones(again):
     rows = again(written("item {}", np.arange(600) % 200), written("new {}", range(9)))
     assert "in 9 of 9 rows" in rows.warnings[0]

@@ -168,7 +168,8 @@ def finish_numbers(reading: Reading) -> Reading:
     real = reading.clean
     if max(-real.min(), real.max()) > LARGEST_NUMBER:
         return as_typed(real.rename(reading.column.name), "ignored", "too large to square")
-    return replace(reading, column=replace(reading.column, sizes=sizes_of(real)))
+    column = replace(reading.column, sizes=sizes_of(real), has_gaps=real.hasnans)
+    return replace(reading, column=column)
 
 
 def _fault(values: pd.Series, labels: pd.Series) -> str:

@@ -80,6 +80,10 @@ def _recall(cells: Cells, schema: Schema) -> NewRows:
     inputs = pd.DataFrame({r.column.name: r.values for r in readings}, copy=False)
     inputs = inputs.reset_index(drop=True)
     notes = [*cells.notes, *(note for reading in readings for note in reading.notes)]
+    for column in needed:
+        gaps = inputs[column.name].isna().sum()
+        if column.has_gaps is False and 0 < gaps < len(inputs):
+            notes.append(f"{quoted(column.name)} has {counted(gaps, 'gap')}, and had none before.")
     warnings = [warning for reading in readings for warning in reading.warnings]
     warnings += _empty_warnings(inputs) if len(inputs) else []
     is_new_header = any(cells.header) and not set(cells.header) <= set(schema.header)

@@ -23,6 +23,7 @@ class ColumnSchema:
     name: str
     kind: Kind
     why: str = ""  # the evidence for that kind
+    has_gaps: bool | None = None
     # Of numbers:
     placeholders: tuple[float, ...] = ()  # the numbers that stand for a gap
     decimal: Mark | None = None
@@ -31,7 +32,6 @@ class ColumnSchema:
     sizes: tuple[float, ...] = ()  # the extremes and tenths of the absolute values, without zeros
     # Of a category:
     levels: tuple[str, ...] = ()
-    has_gaps: bool | None = None
     identifies: bool = False  # whether it is copied beside the results, as an identifier is
     # Of dates:
     day_first: bool | None = None
