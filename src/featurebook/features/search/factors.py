@@ -32,6 +32,9 @@ class Condition(NamedTuple):
     def limits(self) -> list[float]:
         return [limit for limit in (self.low, self.high) if math.isfinite(limit)]
 
+    def with_limit(self, old: float, new: float) -> "Condition":
+        return self._replace(low=new) if old == self.low else self._replace(high=new)
+
     def opposite(self) -> "Condition":
         if self.high == math.inf:
             return Condition(self.quantity, high=self.low)
@@ -77,10 +80,12 @@ Factor: TypeAlias = Condition | Amount
 class Product(NamedTuple):
     """Factors multiplied together. Build it with `Product.of`, so that equal products are equal.
 
-    Two lines count as one amount: a square, or the product of two columns.
+    Two lines count as one amount: a square, or the product of two columns. A rule that has been
+    turned for its reader may also need `either` of some conditions to hold.
     """
 
     factors: tuple[Factor, ...] = ()
+    either: tuple[Condition, ...] = ()
 
     @classmethod
     def of(cls, *factors: Factor) -> Self:
@@ -128,6 +133,8 @@ class Product(NamedTuple):
         product = np.ones((1, len(rows)))
         for factor in self.factors:
             product *= factor.of(factor.quantity.values[rows.part])
+        if self.either:
+            product *= np.any([one.of(one.quantity.values[rows.part]) for one in self.either], 0)
         return product
 
 

@@ -1,28 +1,27 @@
-"""A feature that the search kept, as formulas of the raw columns, and what it says of the rows."""
+"""A feature that the search kept, as formulas of the raw columns."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
-import numpy as np
-import pandas as pd
-
-from featurebook.arrays import Booleans, Floats, Labels
+from featurebook.arrays import Floats
 from featurebook.features.contrasts import contrast_names
 from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.search.contrasts import Contrast
-from featurebook.features.search.factors import Condition, Product
-from featurebook.features.search.phrases import all_of, say, say_amounts, say_condition
-from featurebook.features.search.rounding import range_around, significant
+from featurebook.features.search.factors import Product
+from featurebook.features.search.phrases import all_of, say, say_amounts, say_conditions
+from featurebook.features.search.rounding import range_around
 from featurebook.features.search.rows import Rows
-from featurebook.features.target import Classes, Target, as_target
-from featurebook.formulas.compute import compute
+from featurebook.features.target import Classes
+from featurebook.formulas.parse import parse
 from featurebook.formulas.text import text_of
-from featurebook.formulas.tree import Expression, Formula, call, columns_of
+from featurebook.formulas.tree import Expression, Formula, Named, call, columns_of, walk
 from featurebook.names import plain_names
-from featurebook.wording import counted, listed, number, percent
+from featurebook.wording import listed
 
 RANGE_SLACK = 0.01  # of its length, by which a contrast's range may grow to have round ends
-ENDS = 0.25  # of the rows: an amount is described by the outcome at each of its ends
+MOST_NAME_BYTES = 48  # PostgreSQL cuts a name at 63, and a class's label may follow
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Feature:
     Attributes
     ----------
     name : str
-        That of its output column, or the stem of them.
+        That of its output column, or the stem of them, as in `rule_1_plan_calls`.
     kind : {"rule", "bend", "logarithm", "ratio", "square", "product", "slope", "contrast"}
         A rule is 1 or 0. The others are named for their amount, and may have conditions too.
     words : str
@@ -68,34 +67,81 @@ class Feature:
         """The name of each of its output columns, with the text that computes it."""
         return {output.name: text_of(output.expression) for output in self.outputs}
 
-    def named_apart_from(self, taken: Sequence[str]) -> "Feature":
-        names = plain_names([output.name for output in self.outputs], taken)
-        outputs = [replace(one, name=name) for one, name in zip(self.outputs, names, strict=True)]
-        name = names[0] if len(names) == 1 else plain_names([self.name])[0]
-        return replace(self, name=name, outputs=outputs)
+    def as_values(self) -> dict[str, Any]:
+        """Plain data for JSON, in which each of the `outputs` is only its name."""
+        parts = {"condition": self.condition, "amount": self.amount}
+        texts = {field: part and text_of(part) for field, part in parts.items()}
+        return vars(self) | texts | {"outputs": [output.name for output in self.outputs]}
+
+    @classmethod
+    def from_values(
+        cls, values: dict[str, Any], formulas: Sequence[Formula], kinds: Mapping[str, str]
+    ) -> Self:
+        outputs = [formula for formula in formulas if formula.name in values["outputs"]]
+        nodes = walk(*(output.expression for output in outputs))
+        steps = {node.name: node for node in nodes if isinstance(node, Named)}
+        parts = {
+            field: values[field] and parse(values[field], kinds, steps)
+            for field in ("condition", "amount")
+        }
+        return cls(**values | parts | {"outputs": outputs})
 
 
-def plain_feature(product: Product) -> Feature:
+def plain_feature(product: Product, number: int, taken: Sequence[str]) -> Feature:
+    """The `number`th feature, with a name that is not `taken`."""
     words, expression = say(product)
-    # A bend is 0 on one side, so it covers only the other.
-    covering = list(product.conditions)
-    for bend in product.amounts:
-        if bend.shape in ("over", "under"):
-            covering.append(bend)
-    tests = [
-        say_condition(factor).expression
-        if isinstance(factor, Condition)
-        else call(">", say_amounts([factor]).expression, 0)
-        for factor in covering
-    ]
     amount = say_amounts(product.amounts).expression if product.amounts else None
-    name = _name(words)
+    # A bend is 0 on one side, so it covers only the other.
+    covering = [call(">", amount, 0)] if amount and _kind(product) == "bend" else []
+    if product.conditions or product.either:
+        covering.append(say_conditions(product).expression)
+    (name,) = plain_names([_name(_kind(product), number, [expression])], taken)
     outputs = [Formula(name, expression, words)]
-    return Feature(name, _kind(product), words, outputs, all_of(tests), amount)
+    return Feature(
+        name, _kind(product), words, outputs, all_of(covering) if covering else None, amount
+    )
 
 
-def _name(words: str) -> str:
-    return words.replace(", ", " ").replace(",", "").replace(":", "h")
+def contrast_feature(
+    contrast: Contrast, number: int, taken: Sequence[str], prepared: Sequence[Prepared], rows: Rows
+) -> Feature:
+    """The same for a contrast. Each column is held to the range that it has in these `rows`."""
+    assert isinstance(rows.target, Classes)
+    labels = rows.target.labels
+    response, *predictors = (prepared[column] for column in contrast.columns)
+    given = f", given {listed(column.words for column in predictors)}" if predictors else ""
+    words = f"which class's usual {response.words} a row is nearest to{given}"
+
+    scores = contrast.expressions({column: prepared[column].plain for column in contrast.columns})
+    held = list(map(_within_range, scores, contrast.values(rows)))
+    stem = _name("contrast", number, scores)
+    names = plain_names(contrast_names(stem, labels), taken)
+    if len(held) == 1:
+        return Feature(
+            names[0], "contrast", words, [Formula(names[0], held[0], words)], None, held[0]
+        )
+    outputs = [
+        Formula(name, score, f"how near {response.words} is to that usual for {label}{given}")
+        for name, score, label in zip(names, held, labels, strict=True)
+    ]
+    return Feature(stem, "contrast", words, outputs, None, None)
+
+
+def _within_range(score: Expression, values: Floats) -> Expression:
+    low, high = range_around(float(values.min()), float(values.max()), RANGE_SLACK)
+    # A value so far out that its square overflows gives a gap.
+    return call("fill", call("clip", score, low, high), min(max(0, low), high))
+
+
+def _name(kind: str, number: int, expressions: list[Expression]) -> str:
+    """As in rule_1_plan_calls, with as many of its columns as there is room for."""
+    name = f"{kind}_{number}"
+    for column in columns_of(*expressions):
+        longer = "_".join([name, *re.findall(r"\w+", column)])
+        if len(longer.encode()) > MOST_NAME_BYTES:
+            break
+        name = longer
+    return name
 
 
 def _kind(product: Product) -> str:
@@ -107,114 +153,3 @@ def _kind(product: Product) -> str:
         case [amount] if amount.shape == "line":
             return "ratio" if amount.quantity.kind == "ratio" else "slope"
     return "logarithm" if product.amounts[0].shape == "log" else "bend"
-
-
-def contrast_feature(contrast: Contrast, prepared: Sequence[Prepared], rows: Rows) -> Feature:
-    """Each column is held to the range that it has in these rows."""
-    assert isinstance(rows.target, Classes)
-    labels = rows.target.labels
-    response, *predictors = (prepared[column] for column in contrast.columns)
-    given = f", given {listed(column.words for column in predictors)}" if predictors else ""
-    words = f"which class's usual {response.words} the row is nearer to{given}"
-    stem = f"{response.name}_contrast"
-    if predictors:
-        stem += f"_on_{'+'.join(column.name for column in predictors)}"
-
-    scores = contrast.expressions({column: prepared[column].plain for column in contrast.columns})
-    names = contrast_names(stem, labels)
-    outputs = []
-    for name, label, score, line in zip(names, labels, scores, contrast.values(rows), strict=False):
-        low, high = range_around(float(line.min()), float(line.max()), RANGE_SLACK)
-        # A value so far out that it overflows is like no class.
-        held = call(
-            "fill", call("clip", score, low, high), significant(low, 6) if len(names) > 1 else 0
-        )
-        own = f"how near {response.words} is to that usual for {label}{given}"
-        outputs.append(Formula(name, held, own if len(names) > 1 else words))
-    amount = outputs[0].expression if len(outputs) == 1 else None
-    return Feature(stem, "contrast", words, outputs, None, amount)
-
-
-def describe(
-    feature: Feature,
-    X: pd.DataFrame,
-    target: Labels | Target,
-    target_name: str,
-    positive: Hashable | None = None,
-) -> str:
-    """The feature in words, with the rows of `X` that it covers and the outcome there.
-
-    Of two classes it speaks of `positive`, or else of the rarer. Of more, it speaks of the one that
-    the feature favours most.
-    """
-    expressions = [output.expression for output in feature.outputs]
-    values = compute([*expressions, *filter(None, [feature.condition])], X)
-    return describe_values(feature, values, as_target(target), target_name, positive)
-
-
-def describe_values(
-    feature: Feature, values: Floats, target: Target, name: str, positive: Hashable | None = None
-) -> str:
-    """The same, from the values of its outputs, followed by those of any condition."""
-    known = np.flatnonzero(target.strata >= 0)
-    values, target = values[known], target.take(known)
-    if isinstance(target, Classes) and feature.kind == "contrast":
-        scores = values if values.shape[1] > 1 else np.column_stack([np.zeros(len(values)), values])
-        right = np.mean(scores.argmax(axis=1) == target.codes)
-        return f"{feature.words}: {name} matches the nearest in {_share(right)} of the rows"
-
-    covered = np.ones(len(values), bool) if feature.condition is None else values[:, -1] == 1
-    if not covered.any():
-        return f"{feature.words}: no rows"
-    rows = counted(int(covered.sum()), "row")
-    if feature.kind == "rule":
-        outcome = _Outcome(target, name, positive, covered, ~covered)
-        return f"{feature.words}: {rows}; {outcome.said(covered)}, against {outcome.of()} overall"
-    if feature.kind == "bend":
-        outcome = _Outcome(target, name, positive, covered, ~covered)
-        return f"{feature.words}: {rows}; {outcome.said(covered)}, against {outcome.of()} overall"
-
-    amounts = values[:, 0]
-    lowest, highest = np.quantile(amounts[covered], [ENDS, 1 - ENDS])
-    low, high = covered & (amounts <= lowest), covered & (amounts >= highest)
-    outcome = _Outcome(target, name, positive, high, low)
-    ends = f"{outcome.said(high)} where it is high, and {outcome.of(low)} where it is low"
-    return f"{feature.words}: {rows}; {ends}"
-
-
-class _Outcome:
-    """The mean of a number, or the share of one class: the `positive`, or the most telling."""
-
-    def __init__(
-        self, target: Target, name: str, positive: Hashable | None, rows: Booleans, others: Booleans
-    ) -> None:
-        self.is_share = isinstance(target, Classes)
-        if not isinstance(target, Classes):
-            self.values = target.values
-            self.lead = f"{name} averages"
-            return
-        count = len(target.labels)
-        if count > 2:
-            here, there = (
-                np.bincount(target.codes[part], minlength=count) / max(1, part.sum())
-                for part in (rows, others)
-            )
-            code = int(np.argmax(here - there))
-        elif positive is None:
-            code = int(target.codes.mean() <= 0.5)
-        else:
-            code = list(map(str, target.labels)).index(str(positive))
-        self.values = (target.codes == code).astype(float)
-        self.lead = f"{name} is {target.labels[code]} in"
-
-    def of(self, rows: Booleans | slice = slice(None)) -> str:
-        mean = float(self.values[rows].mean())
-        return _share(mean) if self.is_share else number(mean, 3)
-
-    def said(self, rows: Booleans) -> str:
-        return f"{self.lead} {self.of(rows)}"
-
-
-def _share(share: float) -> str:
-    """In whole percent, unless that would read as none or all."""
-    return f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else percent(share)

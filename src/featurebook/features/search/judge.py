@@ -19,7 +19,7 @@ from featurebook.features.search.rows import Rows
 from featurebook.features.target import Target
 
 # Firmer than is usual, so that a feature must help many rows, not fit a few exactly.
-PENALTY = 5.0
+PENALTY = 8.0
 # A row's weight is the curvature of its loss, mixed with this much of its squared residual.
 # Otherwise a feature that singles out one badly wrong row would seem to gain without limit.
 RESIDUAL_SHARE = 0.15
@@ -70,8 +70,9 @@ class Judge:
         scale = Scale.of(values)
         design = with_intercept(scale.standardise(values))
         guess = None if start is None else start._coefficients_for(places, width)
-        coefficients = rows.target.fit(design, 1 / PENALTY, start=guess)
-        return cls(rows, inputs, places, design, scale, coefficients, PENALTY)
+        penalty = PENALTY if start is None else start.penalty
+        coefficients = rows.target.fit(design, 1 / penalty, start=guess)
+        return cls(rows, inputs, places, design, scale, coefficients, penalty)
 
     def _coefficients_for(self, places: dict[Candidate, range], width: int) -> Floats:
         coefficients = np.zeros((width, self.coefficients.shape[1]))

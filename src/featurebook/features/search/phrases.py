@@ -21,29 +21,36 @@ class Phrase(NamedTuple):
 
 
 def say(product: Product) -> Phrase:
-    conditions = [say_condition(condition) for condition in product.conditions]
-    where = ", and ".join(condition.words for condition in conditions)
-    holds = all_of([condition.expression for condition in conditions])
     if not product.amounts:
-        assert holds is not None
-        return Phrase(where, holds)
+        return say_conditions(product)
     amount = say_amounts(product.amounts)
-    if holds is None:
+    if not product.conditions:
         return amount
-    return Phrase(f"{amount.words}, where {where}", amount.expression * holds)
+    where = say_conditions(product)
+    return Phrase(f"{amount.words}, where {where.words}", amount.expression * where.expression)
 
 
-def all_of(conditions: list[Expression]) -> Expression | None:
-    if len(conditions) < 2:
-        return next(iter(conditions), None)
+def say_conditions(product: Product) -> Phrase:
+    phrases = [_say_condition(condition) for condition in product.conditions]
+    if product.either:
+        words, expressions = zip(*map(_say_condition, product.either), strict=True)
+        phrases.append(Phrase(f"either {' or '.join(words)}", call("or", *expressions)))
+    expression = all_of([phrase.expression for phrase in phrases])
+    return Phrase(", and ".join(phrase.words for phrase in phrases), expression)
+
+
+def all_of(conditions: list[Expression]) -> Expression:
     parts: list[Expression] = []
     for condition in conditions:
-        is_range = isinstance(condition, Call) and condition.function == "and"
-        parts += condition.arguments if isinstance(condition, Call) and is_range else [condition]
-    return call("and", *parts)
+        match condition:
+            case Call("and", arguments):
+                parts += arguments
+            case _:
+                parts.append(condition)
+    return call("and", *parts) if len(parts) > 1 else parts[0]
 
 
-def say_condition(condition: Condition) -> Phrase:
+def _say_condition(condition: Condition) -> Phrase:
     quantity = condition.quantity
     if quantity.kind == "flag":
         if condition.low > -math.inf:

@@ -14,6 +14,7 @@ SHARES = (0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)
 SLACK = 0.08  # of the rows on its smaller side, which a limit may pass to be round
 RANGE_WIDTHS = (1, 2, 4, 6)  # a range spans this many of the gaps between limits
 SKEWED = 1.1  # a mean this many times the median suggests a logarithm
+LEAST_LOGGED = 10  # distinct values
 LOG_FLOOR = 0.5  # of the least positive value: zero counts as this in a logarithm
 MOVE = 0.08  # of the rows, which a bend typically passes when it moves
 CAPS = True
@@ -40,12 +41,12 @@ def conditions_of(quantity: Quantity, limits: list[float]) -> list[Condition]:
 
 def amounts_of(quantity: Quantity) -> list[Amount]:
     """A line first, then bends and perhaps a logarithm."""
-    if quantity.distinct <= 2:
+    if quantity.distinct <= 2 or quantity.low == quantity.high:
         return []
     line = Amount(quantity, "line", quantity.typical, quantity.low, quantity.high)
     amounts = [line]
     for at in sorted({quantity.value_near(share, _slack(share)) for share in SHARES[2:-1]}):
-        if quantity.ordered[0] < at < quantity.ordered[-1]:
+        if max(quantity.low, quantity.ordered[0]) < at < min(quantity.high, quantity.ordered[-1]):
             amounts.append(line._replace(shape="over").moved_to(at))
             amounts.append(line._replace(shape="under").moved_to(at))
     return amounts + _logarithms(quantity)
@@ -91,10 +92,16 @@ def _like(factor: Factor, random: np.random.Generator) -> Iterator[Factor]:
 
 def _logarithms(quantity: Quantity) -> list[Amount]:
     ordered = quantity.ordered
-    if ordered[0] < 0 or ordered.mean() <= SKEWED * quantity.typical:
+    if (
+        ordered[0] < 0
+        or quantity.distinct < LEAST_LOGGED
+        or ordered.mean() <= SKEWED * quantity.typical
+    ):
         return []
     least = float(ordered[ordered.searchsorted(0, side="right")])
     floor = roundest(LOG_FLOOR * least, least if ordered[0] > 0 else LOG_FLOOR * 1.5 * least)
+    if floor >= quantity.high:
+        return []
     return [Amount(quantity, "log", max(quantity.typical, floor), floor, quantity.high)]
 
 

@@ -11,6 +11,7 @@ from featurebook.arrays import Floats, Integers
 from featurebook.features.search.rounding import range_around, roundest
 from featurebook.formulas.tree import Expression
 
+TAIL = 0.003  # of the rows at each end, beyond which an amount grows no further
 RANGE_SLACK = 0.02  # of its length, by which a range may grow to have round ends
 TYPICAL_SHARES = (0.48, 0.52)  # a gap counts as the roundest number between these quantiles
 
@@ -30,7 +31,9 @@ class Quantity:
     words, opposite : str
         Its name. For a flag, what its being 1 and its being 0 mean.
     values : ndarray
-        Held between `low` and `high`, and with `typical` for each gap.
+        With `typical` for each gap.
+    low, high : float
+        Round ends for all but its furthest values.
     """
 
     kind: Kind
@@ -52,16 +55,15 @@ class Quantity:
         expression: Expression,
         words: str,
         values: Floats,
-        tail: float = 0.0,
     ) -> Self:
-        """From values with gaps. The `tail` share of them at each end is brought in."""
+        """From values with gaps."""
         gaps = ~np.isfinite(values)
         known = np.sort(values[~gaps]) if not gaps.all() else np.zeros(1)
-        shares = np.array([tail, *TYPICAL_SHARES, 1 - tail])
+        shares = np.array([TAIL, *TYPICAL_SHARES, 1 - TAIL])
         least, below, above, most = known[np.rint(shares * (len(known) - 1)).astype(int)].tolist()
         low, high = range_around(least, most, RANGE_SLACK)
         typical = roundest(below, above)
-        filled = np.where(gaps, typical, values).clip(low, high)
+        filled = np.where(gaps, typical, values)
         return cls(kind, columns, expression, words, filled, low, high, typical, bool(gaps.any()))
 
     @cached_property
@@ -82,7 +84,7 @@ class Quantity:
 
     @cached_property
     def spread(self) -> float:
-        return float(self.values.std())
+        return float(self.values.clip(self.low, self.high).std())
 
     def share_under(self, value: float) -> float:
         return float(self.ordered.searchsorted(value)) / len(self.values)

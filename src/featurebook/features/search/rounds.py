@@ -8,16 +8,17 @@ from featurebook.features.scaling import standardise
 from featurebook.features.search.contrasts import Contrast
 from featurebook.features.search.factors import Product
 from featurebook.features.search.judge import Candidate, Judge
-from featurebook.features.search.prices import prices_of
+from featurebook.features.search.prices import Prices
 from featurebook.features.search.rows import Rows, Singles
 from featurebook.features.search.screening import Screen
 from featurebook.features.search.sharpening import sharpened
 from featurebook.features.search.stepwise import Quadratic, choose
 
 NEW_PER_ROUND = 6  # the approximation in `stepwise` holds only near the judge's fit
-LEAST_ROWS = 10  # on each side of a rule. Fewer are anecdotes, whatever they gain
-MOST_CONTRAST_COLUMNS = 210  # with many classes, more would slow every later fit
-CONTRAST_HANDICAP = 0.3  # of its gain, which a contrast gives up for being hard to say
+LEAST_ROWS = 15  # on each side of a rule. Fewer are anecdotes, whatever they gain
+# A contrast has a column for each class, and each column a weight for each class. With many
+# classes, more weights than these would slow every later fit.
+MOST_CONTRAST_WEIGHTS = 5_000
 
 
 def improve(
@@ -32,11 +33,7 @@ def improve(
         if set(features) in seen:
             return
         seen.append(set(features))
-        rough = Judge.fit(judge.rows, judge.inputs, features, start=judge)
-        sharp = sharpened(rough)
-        judge = rough
-        if sharp.features != rough.features:
-            judge = Judge.fit(judge.rows, judge.inputs, list(sharp.features), start=sharp)
+        judge = sharpened(Judge.fit(judge.rows, judge.inputs, features, start=judge))
         yield judge
 
 
@@ -52,7 +49,7 @@ def _next_features(
     products = screen.shortlist(kept, judge) if screen else []
     products, lines = _supported(products, judge.rows)
     contrasts = [contrast for contrast in contrast_lines if contrast not in fixed]
-    contrast_room = MOST_CONTRAST_COLUMNS // len(judge.scores) - len(fixed)
+    contrast_room = MOST_CONTRAST_WEIGHTS // len(judge.scores) ** 2 - len(fixed)
     if contrast_room <= 0:
         contrasts = []
     candidates: list[Candidate] = [*products, *contrasts]
@@ -61,12 +58,7 @@ def _next_features(
     loss = Quadratic.around(judge, inputs, lines, [contrast_lines[one] for one in contrasts])
 
     chosen = [place for place, candidate in enumerate(candidates) if candidate in judge.features]
-    prices = np.array(prices_of(candidates, judge))
-    gains = loss.gains(chosen)
-    worth = gains.beside
-    worth[chosen] = gains.instead[range(len(chosen)), chosen]
-    prices[len(products) :] += CONTRAST_HANDICAP * worth[len(products) :]
-    chosen = choose(loss, chosen, prices, most - len(fixed))
+    chosen = choose(loss, chosen, Prices.of(candidates, judge), most - len(fixed))
     surplus = [place for place in chosen if place >= len(products)][contrast_room:]
     return fixed + [candidates[place] for place in chosen if place not in surplus]
 

@@ -10,17 +10,20 @@ from featurebook.arrays import Floats, Integers
 from featurebook.features.search.contrasts import Contrast, Plan
 from featurebook.features.search.factors import Product
 from featurebook.features.search.judge import Candidate, Judge
-from featurebook.features.search.prices import basic_price
+from featurebook.features.search.prices import Prices, basic_price
 from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.screening import Screen
 
 SPARE_ROUNDS = 5  # for exchanges, beyond the rounds that it takes to reach the most features
 PATIENCE = 3  # rounds without a new best on the held-out rows
+PROGRESS = 0.005  # of the inputs' loss: less is no new best
 WITHIN_NOISE = 0.5  # standard errors: a shorter list that is this near the best is preferred
 FINAL_ROUNDS = 3  # on all the rows
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
 
+OTHER_PENALTIES = (2,)
+CLEARLY = 0.85
 WEAKER_PENALTIES = (0.3, 0.01)
 STANDARD_ERRORS = 1.5  # more than 1, since the held-out rows also picked the best of the rounds
 LEAST_HELD_OUT_GAIN = 2.0  # in summed loss: the held-out rows become seven times as likely
@@ -66,6 +69,14 @@ class Trial:
 
     def select(self, most: int) -> Selection:
         raw = Judge.fit(self.training, self.inputs, [])
+        for penalty in OTHER_PENALTIES:
+            other = raw.with_penalty(penalty)
+            if (
+                other.losses(self.held_out, raw.noise).sum()
+                < CLEARLY * raw.losses(self.held_out, raw.noise).sum()
+            ):
+                raw = other
+                break
         tried = self._try_out(raw, most)
         steps = [Step(len(judge.features), float(tried[judge].mean())) for judge in tried]
         best = min(tried, key=lambda judge: tried[judge].sum())
@@ -92,7 +103,10 @@ class Trial:
         for judge in islice(improve(raw, self.screen, contrasts, most), rounds):
             tried[judge] = judge.losses(self.held_out, raw.noise)
             totals = [losses.sum() for losses in tried.values()]
-            if len(totals) - 1 - np.argmin(totals) == PATIENCE:
+            if (
+                min(totals[-PATIENCE:])
+                > min(totals[:-PATIENCE], default=np.inf) - PROGRESS * totals[0]
+            ):
                 break
         return tried
 
@@ -109,8 +123,13 @@ class Trial:
             if eased.losses(self.held_out, noise).sum() >= raw.losses(self.held_out, noise).sum():
                 break
             raw = eased
-        if raw.penalty != searched.penalty:
-            searched = searched.with_penalty(raw.penalty)
+        # A weaker penalty is slow to fit, so it is tried only if the firm one falls short.
+        return self._beats(searched, raw, noise) or (
+            raw.penalty != searched.penalty
+            and self._beats(searched.with_penalty(raw.penalty), raw, noise)
+        )
+
+    def _beats(self, searched: Judge, raw: Judge, noise: float) -> bool:
         raw_loss, loss = (
             sum(judge.losses(rows, noise).sum() for rows in (self.training, self.held_out))
             for judge in (raw, searched)
@@ -125,7 +144,13 @@ class Trial:
         contrasts = [Contrast.fit(plan, self.rows) for plan in plans]
         refitted = Judge.fit(self.rows, self.inputs, [*products, *contrasts], start=judge)
         later = islice(improve(refitted, self.screen, contrasts, most), FINAL_ROUNDS)
-        return [refitted, *later][-1]
+        return min(
+            [refitted, *later],
+            key=lambda judge: (
+                judge.losses(self.rows, refitted.noise).sum()
+                + Prices.of(list(judge.features), refitted).fixed.sum()
+            ),
+        )
 
 
 def beyond_noise(gains: Floats, group_of_row: Integers, errors: float = STANDARD_ERRORS) -> bool:

@@ -10,65 +10,76 @@ import numpy as np
 
 from featurebook.arrays import Floats
 from featurebook.features.search.factors import Condition, Product
-from featurebook.features.search.judge import Judge, resistant_losses
+from featurebook.features.search.judge import Candidate, Judge, resistant_losses
+from featurebook.features.search.rows import Rows
 from featurebook.features.target import Target
 
-ROUNDNESS = 1.0  # the summed loss that a rounder limit is worth
+ROUNDNESS = 1.0  # a rounder limit is worth this much summed loss, and one misplaced row
 REACH = 0.15  # of a feature's rows, the most that a limit passes at one go
 LEAST_REACH = 30
 
 
 def sharpened(judge: Judge) -> Judge:
-    """The judge with better limits in its features, which is then due for a new fit."""
+    """The judge with better limits in its features, and the same coefficients."""
     target = judge.rows.target.in_units_of(judge.noise)
     scores = judge.scores.copy()
-    features = {}
+    design = judge.design.copy(order="F")
+    features: dict[Candidate, range] = {}
     for feature, places in judge.features.items():
         if isinstance(feature, Product) and feature.conditions:
-            # The design has no entry in `scale` for its intercept.
-            effect = judge.coefficients[places[0]] / judge.scale.spread[places[0] - 1] / judge.noise
-            feature = _sharpen(feature, effect, scores, target, judge)
+            (place,) = places
+            # `scale` has no entry for the intercept.
+            mean, spread = judge.scale.mean[place - 1], judge.scale.spread[place - 1]
+            effect = judge.coefficients[place] / spread / judge.noise
+            sharper = _sharpen(feature, effect, scores, target, judge.rows)
+            if sharper not in features and sharper not in judge.features:
+                feature = sharper
+                design[:, place] = (sharper.values(judge.rows)[0] - mean) / spread
         features[feature] = places
-    return replace(judge, features=features)
+    return replace(judge, features=features, design=design)
 
 
 def _sharpen(
-    product: Product, effect: Floats, scores: Floats, target: Target, judge: Judge
+    product: Product, effect: Floats, scores: Floats, target: Target, rows: Rows
 ) -> Product:
     """`effect` is what one unit of the product adds to the `scores`, which are kept up to date."""
     factors = list(product.factors)
     for place, factor in enumerate(factors):
         if not isinstance(factor, Condition) or factor.quantity.distinct <= 2:
             continue
-        (rest,) = Product(tuple(factors)).without(place).values(judge.rows)
+        (rest,) = Product(tuple(factors)).without(place).values(rows)
         order = factor.quantity.order
-        order = order[order < len(rest)]
+        order = order[order < len(rows)]
         order = order[rest[order] != 0]
-        x = factor.quantity.values[order]
-        reach = max(LEAST_REACH, int(REACH * len(order)))
         for limit in factor.limits:
-            cut = int(x.searchsorted(limit, side="right"))
-            # A limit stays on its own side of the other one.
-            start = 0 if limit == factor.limits[0] else int(x.searchsorted(factor.low, "right"))
-            stop = (
-                len(x) if limit == factor.limits[-1] else int(x.searchsorted(factor.high, "right"))
-            )
-            near = slice(max(start, cut - reach), min(stop, cut + reach))
-            rows = order[near]
-            holds = factor.of(x[near])
-            switch = np.outer(effect, np.where(holds, -rest[rows], rest[rows]))
-            own = target.take(rows)
-            costs = resistant_losses(own, scores[:, rows] + switch)
-            costs -= resistant_losses(own, scores[:, rows])
-            costs[: cut - near.start] *= -1  # these switch when the limit falls
-            best = _best_span(x[near], costs)
-            if best is not None:
-                moved = factor.quantity.limit_between(*best)
-                is_low = limit == factor.low
-                factor = factor._replace(low=moved) if is_low else factor._replace(high=moved)
-                scores[:, rows] += switch * (factor.of(x[near]) != holds)
+            near = order[_within_reach(factor.quantity.values[order], factor, limit)]
+            x = factor.quantity.values[near]
+            held = factor.of(x)
+            switch = np.outer(effect, np.where(held, -rest[near], rest[near]))
+            own = target.take(near)
+            costs = resistant_losses(own, scores[:, near] + switch)
+            costs -= resistant_losses(own, scores[:, near])
+            costs[x <= limit] *= -1  # these switch as the limit falls, and so back as it rises
+            if span := _best_span(x, costs):
+                factor = factor.with_limit(limit, factor.quantity.limit_between(*span))
+                scores[:, near] += switch * (factor.of(x) != held)
         factors[place] = factor
     return Product.of(*factors)
+
+
+def _within_reach(x: Floats, condition: Condition, limit: float) -> slice:
+    """Which of the sorted values `x` a limit may pass. It stays on its own side of any other."""
+    start, stop = 0, len(x)
+    if limit > condition.low:
+        start = int(x.searchsorted(condition.low, side="right"))
+    if limit < condition.high:
+        stop = int(x.searchsorted(condition.high, side="right"))
+    cut = int(x.searchsorted(limit, side="right"))
+    reach = max(LEAST_REACH, int(REACH * len(x)))
+    # Equal values pass together, so the reach takes in all of the furthest.
+    first = x.searchsorted(x[max(0, cut - reach)], side="left") if len(x) else 0
+    last = x.searchsorted(x[min(len(x), cut + reach) - 1], side="right") if len(x) else 0
+    return slice(max(start, int(first)), min(stop, int(last)))
 
 
 def _best_span(x: Floats, costs: Floats) -> tuple[float, float] | None:
@@ -78,7 +89,7 @@ def _best_span(x: Floats, costs: Floats) -> tuple[float, float] | None:
         return None
     totals = costs.cumsum()[gaps]
     best = int(totals.argmin())
-    worse = np.flatnonzero(totals > totals[best] + ROUNDNESS)
+    worse = np.flatnonzero(totals > totals[best] + ROUNDNESS + np.abs(costs).max())
     first = worse[worse < best].max(initial=-1) + 1
     last = worse[worse > best].min(initial=len(gaps)) - 1
     return float(x[gaps[first]]), float(x[gaps[last] + 1])

@@ -14,6 +14,7 @@ from scipy.linalg import solve_triangular
 from featurebook.arrays import Floats
 from featurebook.features.logistic import INTERCEPT_PENALTY
 from featurebook.features.search.judge import Judge
+from featurebook.features.search.prices import Prices
 from featurebook.features.search.rows import Singles
 
 SETTLED_WEIGHT = 0.002  # a row with less weight has too little to say about a class to be read
@@ -102,7 +103,7 @@ def _cross_products(lines: Singles, weights: Floats, inputs: int, penalty: float
     return table[inputs:, inputs:] - explained.T @ explained
 
 
-def choose(loss: Quadratic, chosen: list[int], prices: Floats, most: int) -> list[int]:
+def choose(loss: Quadratic, chosen: list[int], prices: Prices, most: int) -> list[int]:
     """Improve on `chosen`, keeping at most `most` candidates, each of which gains its price.
 
     Each move is whichever lowers the loss plus the prices most: a drop, an exchange or an addition.
@@ -110,8 +111,8 @@ def choose(loss: Quadratic, chosen: list[int], prices: Floats, most: int) -> lis
     chosen = list(chosen)
     for _ in range(MOVES):
         gains = loss.gains(chosen)
-        additions = gains.beside - prices if len(chosen) < most else np.zeros_like(prices)
-        surplus = gains.instead - prices
+        additions = prices.surplus(gains.beside) * (len(chosen) < most)
+        surplus = prices.surplus(gains.instead)
         drops = -surplus[range(len(chosen)), chosen]
         exchanges = surplus + drops[:, np.newaxis]
         additions[chosen] = exchanges[:, chosen] = 0
@@ -124,6 +125,6 @@ def choose(loss: Quadratic, chosen: list[int], prices: Floats, most: int) -> lis
         elif best == additions.max():
             chosen.append(int(additions.argmax()))
         else:
-            leaving, joining = divmod(int(exchanges.argmax()), len(prices))
+            leaving, joining = divmod(int(exchanges.argmax()), len(additions))
             chosen[leaving] = joining
     return chosen

@@ -7,35 +7,25 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Integers, Labels, Matrix
+from featurebook.arrays import Labels, Matrix
 from featurebook.features.base import FormulaTransformer, check_lengths, one_of, whole_number
 from featurebook.features.encodings.codes import HeldOut
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.ranking import rank_columns
-from featurebook.features.sampling import sample_rows
 from featurebook.features.search.contrasts import Contrast, Plan, contrast_plans
-from featurebook.features.search.feature import (
-    Feature,
-    contrast_feature,
-    describe_values,
-    plain_feature,
-)
+from featurebook.features.search.describing import describe
+from featurebook.features.search.feature import Feature, contrast_feature, plain_feature
+from featurebook.features.search.judge import Candidate
 from featurebook.features.search.rows import Rows
+from featurebook.features.search.sample import Sample
 from featurebook.features.search.screening import Screen
 from featurebook.features.search.selection import Selection, Trial
+from featurebook.features.search.telling import most_telling
 from featurebook.features.search.vocabulary import Vocabulary
-from featurebook.features.splits import make_splits, number_groups
-from featurebook.features.target import Classes, Target
+from featurebook.features.target import Target
 from featurebook.features.threads import one_thread
-from featurebook.formulas.compute import compute
 from featurebook.formulas.saving import formulas_as_values, formulas_from_values
-from featurebook.formulas.tree import Formula
 
-# A larger table is searched on a sample. The work grows with the rows times the classes.
-MOST_ROWS = 20_000
-MOST_ROWS_TIMES_CLASSES = 150_000
-RARE_CLASS_SHARE = 0.25  # of an even share of the sample, which a rare class keeps if it can
-INNER_FOLDS = 4  # one of them is held out
 JUDGE_COLUMNS = 150  # the leading ones, which keeps a wide table quick
 
 
@@ -115,111 +105,100 @@ class FeatureSearch(FormulaTransformer):
         target = self._read_target(y, len(table), self.task)
         check_lengths(len(table), groups=groups, times=times)
         self.preparation_ = PrepareColumns().fit(table, target, groups, times)
-        self.repeats_: dict[str, str] = {}
-        with one_thread():
-            selection, rows = self._search(table, target, groups, times)
-        self.history_ = pd.DataFrame(selection.steps, columns=["features", "loss"])
-
-        largest_first = sorted(selection.shares, key=lambda found: -selection.shares[found])
-        self._plans = [
-            found.plan if isinstance(found, Contrast) else None for found in largest_first
-        ]
-        features = []
-        for found in largest_first:
-            if isinstance(found, Contrast):
-                feature = contrast_feature(found, self.preparation_.formulas_, rows)
-            else:
-                feature = plain_feature(found)
-            features.append(replace(feature, share=selection.shares[found]))
-        self._adopt(self._described(features, table, target, y))
-        return self
-
-    def _search(self, table, target, groups, times):
         seed = self.random_state
         if seed is None:
             seed = int(np.random.default_rng().integers(2**32))
-        sample = _sample(target, seed)
-        own_groups, own_times = (
-            None if labels is None else pd.Series(labels).iloc[sample] for labels in (groups, times)
-        )
-        splits = make_splits(
-            table.iloc[sample],
-            target.take(sample),
-            folds=INNER_FOLDS,
-            seed=seed,
-            groups=own_groups,
-            times=own_times,
-        )
-        if not splits:
-            return Selection({}, []), None
-        # Going forward in time, the last split is the one with most rows to learn from.
-        train, test = splits[-1]
-        others = np.setdiff1d(np.arange(len(sample)), np.concatenate([train, test]))
-        order = sample[np.concatenate([train, test, others])]
+
+        sample = Sample.draw(table, target, groups, times, seed)
         # No target encoding may carry a held-out row's target to the training rows.
-        encodings = self.held_out(table, target.hiding(sample[test]), groups, times)
-        prepared = self.preparation_.formulas_
-        searched = table.iloc[order]
-        values = encodings.take(order).compute(prepared, searched)
-        rows = Rows(list(values.T), target.take(order), slice(None))
-        training = rows.take(0, len(train))
-        ranked = rank_columns(training.table, training.target)
-        if not ranked:
-            return Selection({}, []), None
-        vocabulary = Vocabulary.of(prepared, rows.table, searched, ranked)
-        self.repeats_ = {
-            prepared[later].source: prepared[first].source
-            for later, first in vocabulary.repeats.items()
-            if prepared[later].kind == prepared[first].kind == "number"
+        encodings = self.held_out(table, target.hiding(sample.held_out), groups, times)
+        searched = table.iloc[sample.rows]
+        values = encodings.take(sample.rows).compute(self.preparation_.formulas_, searched)
+        rows = Rows(list(values.T), target.take(sample.rows), slice(None))
+        with one_thread():
+            selection = self._select(searched, rows, sample, seed)
+        self.history_ = pd.DataFrame(selection.steps, columns=["features", "loss"])
+
+        self.features_: list[Feature] = []
+        self.formulas_ = list(self.preparation_.formulas_)
+        self._plans: dict[int, Plan] = {}
+        target_name = str(getattr(y, "name", None) or "outcome")
+        for found, share in sorted(selection.shares.items(), key=lambda item: -item[1]):
+            feature = self._next_feature(found, rows)
+            description = describe(feature, table, target, target_name, held_out=encodings)
+            self._add(replace(feature, share=share, description=description))
+        return self
+
+    def refitted(self, X: pd.DataFrame, y: Target) -> Self:
+        """A copy with the same columns, whose contrasts' curves are fitted on these rows alone."""
+        if not self._plans:
+            return self
+        known = np.flatnonzero(y.strata >= 0)
+        table = self._read(X, reset=False).iloc[known]
+        values = HeldOut().compute(self.preparation_.formulas_, table)
+        rows = Rows(list(values.T), y.take(known), slice(None))
+
+        search = copy(self)
+        search.features_ = []
+        search.formulas_ = list(self.preparation_.formulas_)
+        for place, feature in enumerate(self.features_):
+            if place in self._plans:
+                fresh = search._next_feature(Contrast.fit(self._plans[place], rows), rows)
+                feature = replace(feature, outputs=fresh.outputs, amount=fresh.amount)
+            search._add(feature)
+        return search
+
+    def as_values(self) -> dict[str, Any]:
+        """All that `transform` and `features_` need, as plain data that JSON can hold."""
+        return {
+            "parameters": {
+                name: np.asarray(value).item() for name, value in self.get_params().items()
+            },
+            "kinds": self.kinds_,
+            "formulas": formulas_as_values(self.formulas_),
+            "features": [feature.as_values() for feature in self.features_],
         }
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any]) -> Self:
+        """A search that transforms as the one that gave these values, and has its `features_`."""
+        search = cls(**values["parameters"])
+        search._restore_inputs(values["kinds"])
+        search.formulas_ = formulas_from_values(values["formulas"], search.kinds_)
+        search.features_ = [
+            Feature.from_values(saved, search.formulas_, search.kinds_)
+            for saved in values["features"]
+        ]
+        return search
+
+    def _select(self, table: pd.DataFrame, rows: Rows, sample: Sample, seed: int) -> Selection:
+        self.repeats_: dict[str, str] = {}
+        training = rows.take(0, len(sample.training))
+        ranked = rank_columns(training.table, training.target) if len(training) else []
+        if not ranked:
+            return Selection({}, [])
+        vocabulary = Vocabulary.of(self.preparation_.formulas_, table, rows, training, ranked)
+        self.repeats_ = vocabulary.repeats
         random = np.random.default_rng(seed)
         trial = Trial(
             rows,
             training,
-            held_out=rows.take(len(train), len(train) + len(test)),
-            group_of_row=number_groups(table.iloc[sample], own_groups)[test],
+            held_out=rows.take(len(training), len(training) + len(sample.held_out)),
+            group_of_row=sample.held_out_groups,
             inputs=ranked[:JUDGE_COLUMNS],
             screen=Screen(vocabulary.quantities, random) if self._plain_features else None,
             plans=contrast_plans(vocabulary.quantities, training),
         )
-        return trial.select(self.max_features), rows
+        return trial.select(self.max_features)
 
-    def _described(self, features, table, target, y):
-        name = str(getattr(y, "name", None) or "the target")
-        from featurebook.features.search.feature import describe
+    def _next_feature(self, found: Candidate, rows: Rows) -> Feature:
+        place = len(self.features_)
+        taken = [formula.name for formula in self.formulas_]
+        if not isinstance(found, Contrast):
+            return plain_feature(most_telling(found, rows), place + 1, taken)
+        self._plans[place] = found.plan
+        return contrast_feature(found, place + 1, taken, self.preparation_.formulas_, rows)
 
-        return [replace(one, description=describe(one, table, target, name)) for one in features]
-
-    def _adopt(self, features: list[Feature]) -> None:
-        formulas: list[Formula] = list(self.preparation_.formulas_)
-        self.features_ = []
-        for feature in features:
-            self.features_.append(feature.named_apart_from([one.name for one in formulas]))
-            formulas += self.features_[-1].outputs
-        self.formulas_ = formulas
-
-    def refitted(self, X: pd.DataFrame, y: Target) -> Self:
-        """A copy with the same columns, whose contrasts' curves are fitted on these rows alone."""
-        if not any(self._plans):
-            return self
-        known = np.flatnonzero(y.strata >= 0)
-        prepared = self.preparation_.formulas_
-        values = self.preparation_.transform(self._read(X, reset=False).iloc[known]).to_numpy()
-        rows = Rows(list(values.T), y.take(known), slice(None))
-        features = []
-        for feature, plan in zip(self.features_, self._plans, strict=True):
-            if plan:
-                fresh = contrast_feature(Contrast.fit(plan, rows), prepared, rows)
-                feature = replace(feature, outputs=fresh.outputs, amount=fresh.amount)
-            features.append(feature)
-        search = copy(self)
-        search._adopt(features)
-        return search
-
-
-def _sample(target: Target, seed: int) -> Integers:
-    classes = len(target.labels) if isinstance(target, Classes) else 1
-    size = min(MOST_ROWS, MOST_ROWS_TIMES_CLASSES // classes)
-    rare_rows = int(RARE_CLASS_SHARE * size / classes) if classes > 1 else 0
-    sample = sample_rows(target.strata, size, seed, rare_rows)
-    return sample[target.strata[sample] >= 0]
+    def _add(self, feature: Feature) -> None:
+        self.features_.append(feature)
+        self.formulas_ = [*self.formulas_, *feature.outputs]

@@ -1,6 +1,5 @@
 """Choose the quantities: the leading columns, sums of like columns, and pairs of columns."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,7 +12,9 @@ from featurebook.arrays import Floats
 from featurebook.features.columns import Columns
 from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.scaling import standardise
+from featurebook.features.search.groupings import level_sets, like_columns, share_a_word, sum_words
 from featurebook.features.search.quantities import Quantity
+from featurebook.features.search.rows import Rows
 from featurebook.formulas.compute import compute
 from featurebook.formulas.tree import Call, Column, Expression, call
 
@@ -21,17 +22,18 @@ from featurebook.formulas.tree import Call, Column, Expression, call
 SPOKEN_COLUMNS = 60
 PAIRED_COLUMNS = 7
 MOST_SUMS = 8
-MOST_NAMED_PARTS = 5  # a longer sum is named by its first and last columns
+MOST_LEVEL_SETS = 18
 
 REPEATS = 0.998  # at this correlation, a column adds nothing to another
 # Two columns this close are near copies. Their difference is mostly rounding, or the gap between
 # two instruments, and the least change in either would swamp it.
 NEAR_COPIES = 0.98
 OUTLYING = 4  # standard deviations: a further value is brought in before columns are compared
-LIKE_SPREADS = 5  # times: columns further apart than this are probably in other units
-MOSTLY_POSITIVE = 0.95  # of the rows, for a column to divide by
-TAIL = 0.005  # of a pair's values at each end, which a small divisor can throw far out
-NAME_PARTS = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|\d+")
+NEW_PAIR = 0.95  # a pair that is this close to a column says little more, in more words
+RELATED = 0.5  # correlation, from which columns such as income and costs may be subtracted
+FAR_FROM_ZERO = 12  # standard deviations
+LIKE_SIZES = 3  # times: columns further apart than this are probably in other units
+MOSTLY_POSITIVE = 0.99  # of the rows, for a column to divide by
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,26 @@ class Vocabulary:
     """The `quantities`, with the most promising first, and the columns that repeat others."""
 
     quantities: list[Quantity]
-    repeats: dict[int, int]
+    repeats: dict[str, str]
 
     @classmethod
     def of(
-        cls, prepared: Sequence[Prepared], values: Columns, table: pd.DataFrame, ranked: list[int]
+        cls,
+        prepared: Sequence[Prepared],
+        table: pd.DataFrame,
+        rows: Rows,
+        training: Rows,
+        ranked: list[int],
     ) -> Self:
-        """`values` are the prepared columns of the raw `table`, of which `ranked` vary."""
+        """`rows` hold the prepared columns of the raw `table`, of which `ranked` vary."""
+        values = rows.table
         numbers = [place for place in ranked if not _is_condition(prepared[place])]
         with_gaps = _with_gaps(prepared, values, table, numbers)
         spoken = sorted(ranked[:SPOKEN_COLUMNS])
         closeness = _closeness([values[place] for place in spoken])
-        repeats = {spoken[later]: spoken[first] for later, first in _repeats(closeness).items()}
+        repeats = {
+            spoken[later]: spoken[first] for later, first in _repeats(closeness, REPEATS).items()
+        }
         columns = [
             _column(prepared[place], place, with_gaps.get(place, values[place]))
             for place in ranked[:SPOKEN_COLUMNS]
@@ -67,43 +77,27 @@ class Vocabulary:
             _sum([_column(prepared[place], place, with_gaps[place]) for place in group], with_gaps)
             for group in groups[:MOST_SUMS]
         ]
-        paired = [column for column in columns if column.kind == "number" and column.distinct > 2]
-        compounds = [*sums, *_pairs(paired[:PAIRED_COLUMNS], with_gaps)]
-        return cls(columns + _new_among(compounds, paired), repeats)
-
-
-def like_columns(names: dict[int, str]) -> list[list[int]]:
-    """Groups of columns whose names differ in one word, as `day_charge` and `eve_charge` do.
-
-    The last word usually names the unit. So `day_charge` and `day_calls` are alike only if
-    neither is like any other column.
-    """
-    words = {place: NAME_PARTS.findall(name) for place, name in names.items()}
-    by_ending: dict[tuple[object, ...], list[int]] = {}
-    by_beginning: dict[tuple[str, ...], list[int]] = {}
-    for place, parts in words.items():
-        for varying in range(len(parts) - 1):
-            pattern = (*parts[:varying], None, *parts[varying + 1 :])
-            by_ending.setdefault(pattern, []).append(place)
-    groups = [group for group in by_ending.values() if len(group) > 1]
-    grouped = {place for group in groups for place in group}
-    for place, parts in words.items():
-        if len(parts) > 1 and place not in grouped:
-            by_beginning.setdefault(tuple(parts[:-1]), []).append(place)
-    return groups + [group for group in by_beginning.values() if len(group) > 1]
-
-
-def sum_words(names: list[str]) -> str:
-    """As in "total charge (day + eve + night)"."""
-    words = [NAME_PARTS.findall(name) for name in names]
-    places = list(zip(*words, strict=False))
-    shared = [parts[0] for parts in places if len(set(parts)) == 1]
-    if len(names) > MOST_NAMED_PARTS:
-        return f"the sum of {len(names)} columns, {names[0]} to {names[-1]},"
-    (varying,) = [parts for parts in places if len(set(parts)) > 1] or [()]
-    if len(names) == 2 or not varying or varying[0].isdigit():
-        return " + ".join(names)
-    return f"{' '.join(shared)} ({' + '.join(varying)})"
+        paired = [
+            column
+            for column in columns
+            if column.kind == "number" and column.distinct > 2 and column.spread > 0
+        ]
+        sums = _new_among(sums, paired, REPEATS)
+        pairs = _new_among(
+            list(_pairs(paired[:PAIRED_COLUMNS], with_gaps)), paired + sums, NEW_PAIR
+        )
+        rank = {place: position for position, place in enumerate(ranked)}
+        sets = sorted(
+            level_sets(prepared, rows, training),
+            key=lambda one: min(rank.get(place, len(rank)) for place in one.columns),
+        )
+        sets = [one for one in sets if one.distinct > 1]
+        names = {
+            prepared[later].source: prepared[first].source
+            for later, first in repeats.items()
+            if later in addable and first in addable
+        }
+        return cls(columns + sums + pairs + sets[:MOST_LEVEL_SETS], names)
 
 
 def _unfilled(expression: Expression) -> Expression:
@@ -139,8 +133,7 @@ def _is_condition(column: Prepared) -> bool:
 def _sum(parts: list[Quantity], with_gaps: dict[int, Floats]) -> Quantity:
     columns = tuple(part.columns[0] for part in parts)
     expression = call("+", *(part.expression for part in parts))
-    names = [part.words for part in parts]
-    words = sum_words(names) if len(parts) > 2 else " + ".join(names)
+    words = sum_words([part.words for part in parts])
     values = np.sum([with_gaps[place] for place in columns], axis=0)
     return Quantity.of("sum", columns, expression, words, values)
 
@@ -156,15 +149,31 @@ def _pairs(columns: list[Quantity], with_gaps: dict[int, Floats]) -> Iterator[Qu
             continue
         places = first.columns + second.columns
         a, b = (with_gaps[place] for place in places)
-        if 1 / LIKE_SPREADS < first.spread / second.spread < LIKE_SPREADS:
+        is_alike = _is_like_in_size(first, second)
+        is_akin = share_a_word(first.words, second.words)
+        if is_alike and is_akin:
             yield _sum([first, second], with_gaps)
+        if is_alike and (is_akin or closeness[i, j] > RELATED):
+            expression = first.expression - second.expression
             words = f"{first.words} minus {second.words}"
-            yield Quantity.of(
-                "difference", places, first.expression - second.expression, words, a - b
-            )
+            yield Quantity.of("difference", places, expression, words, a - b)
         for above, below in ((first, second), (second, first)):
-            if above.low >= 0 and below.low >= 0 and np.mean(below.values > 0) > MOSTLY_POSITIVE:
+            if (
+                _is_a_measure(above)
+                and _is_a_measure(below)
+                and np.mean(below.values > 0) > MOSTLY_POSITIVE
+            ):
                 yield _ratio(above, below, with_gaps)
+
+
+def _is_like_in_size(first: Quantity, second: Quantity) -> bool:
+    sizes = [(one.spread, abs(one.typical) + one.spread) for one in (first, second)]
+    return all(max(pair) < LIKE_SIZES * min(pair) for pair in zip(*sizes, strict=True))
+
+
+def _is_a_measure(column: Quantity) -> bool:
+    """Whether it counts up from zero, unlike a year or a latitude, whose ratios mean nothing."""
+    return column.low >= 0 and column.typical < FAR_FROM_ZERO * column.spread
 
 
 def _ratio(above: Quantity, below: Quantity, with_gaps: dict[int, Floats]) -> Quantity:
@@ -172,16 +181,16 @@ def _ratio(above: Quantity, below: Quantity, with_gaps: dict[int, Floats]) -> Qu
     with np.errstate(all="ignore"):  # a division by zero is a gap
         values = with_gaps[places[0]] / with_gaps[places[1]]
     words = f"{above.words} / {below.words}"
-    return Quantity.of("ratio", places, above.expression / below.expression, words, values, TAIL)
+    return Quantity.of("ratio", places, above.expression / below.expression, words, values)
 
 
-def _new_among(compounds: list[Quantity], columns: list[Quantity]) -> list[Quantity]:
+def _new_among(compounds: list[Quantity], columns: list[Quantity], most: float) -> list[Quantity]:
     """Those that vary, and repeat neither a column nor one another."""
     both = [quantity for quantity in columns + compounds if quantity.distinct > 2]
     if not both:
         return []
-    repeats = _repeats(_closeness([quantity.values for quantity in both]))
-    return [both[place] for place in range(len(columns), len(both)) if place not in repeats]
+    repeats = _repeats(_closeness([one.values.clip(one.low, one.high) for one in both]), most)
+    return [one for place, one in enumerate(both) if one in compounds and place not in repeats]
 
 
 def _closeness(columns: Columns) -> Floats:
@@ -190,10 +199,10 @@ def _closeness(columns: Columns) -> Floats:
     return np.abs(z.T @ z) / len(z)
 
 
-def _repeats(closeness: Floats) -> dict[int, int]:
+def _repeats(closeness: Floats, most: float) -> dict[int, int]:
     """Each column that repeats an earlier one, with the earliest such one that is itself in use."""
     repeats: dict[int, int] = {}
-    for later, first in np.argwhere(np.tril(closeness > REPEATS, -1)).tolist():
+    for later, first in np.argwhere(np.tril(closeness > most, -1)).tolist():
         if first not in repeats:
             repeats.setdefault(later, first)
     return repeats

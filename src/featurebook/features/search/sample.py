@@ -1,0 +1,70 @@
+"""Draw the rows to search, and set some of them aside to check the search."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from featurebook.arrays import Integers, Labels
+from featurebook.features.sampling import sample_rows
+from featurebook.features.splits import make_splits, number_groups
+from featurebook.features.target import Classes, Target
+
+# The work grows with the rows times the classes.
+MOST_ROWS = 16_000
+MOST_ROWS_TIMES_CLASSES = 150_000
+RARE_CLASS_SHARE = 0.25  # of an even share of the sample, which a rare class keeps if it can
+INNER_FOLDS = 4  # one of them is held out
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Positions in the table. Rows with no target are not among them.
+
+    Attributes
+    ----------
+    others : ndarray
+        Neither trained on nor held out in the trial, as that would part a group.
+    held_out_groups : ndarray
+        A number for each held-out row, which it shares with its group or its copies.
+    """
+
+    training: Integers
+    held_out: Integers
+    others: Integers
+    held_out_groups: Integers
+
+    @classmethod
+    def draw(
+        cls,
+        table: pd.DataFrame,
+        target: Target,
+        groups: Labels | None,
+        times: Labels | None,
+        seed: int,
+    ) -> Self:
+        """Rows that cannot be parted, because they share one group or time, give no training rows."""
+        rows = _some_rows(target, seed)
+        table = table.iloc[rows]
+        groups = None if groups is None else pd.Series(groups).iloc[rows]
+        times = None if times is None else pd.Series(times).iloc[rows]
+        splits = make_splits(
+            table, target.take(rows), folds=INNER_FOLDS, seed=seed, groups=groups, times=times
+        )
+        # Going forward in time, the last split is the one with most rows to learn from.
+        train, test = splits[-1] if splits else (rows[:0], rows[:0])
+        others = np.delete(rows, np.concatenate([train, test]))
+        return cls(rows[train], rows[test], others, number_groups(table, groups)[test])
+
+    @property
+    def rows(self) -> Integers:
+        return np.concatenate([self.training, self.held_out, self.others])
+
+
+def _some_rows(target: Target, seed: int) -> Integers:
+    classes = len(target.labels) if isinstance(target, Classes) else 1
+    size = min(MOST_ROWS, MOST_ROWS_TIMES_CLASSES // classes)
+    rare_rows = int(RARE_CLASS_SHARE * size / classes) if classes > 1 else 0
+    rows = sample_rows(target.strata, size, seed, rare_rows)
+    return rows[target.strata[rows] >= 0]

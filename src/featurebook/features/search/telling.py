@@ -1,0 +1,38 @@
+"""Turn a rule so that it names the rows that stand out, and not all the others.
+
+The model has an intercept and every level's flag. So "on the plan, and an ordinary caller" gives
+it exactly what "on the plan, and either a rare or a long caller" does, but tells a reader less.
+"""
+
+import numpy as np
+
+from featurebook.features.search.factors import Product
+from featurebook.features.search.rows import Rows
+
+EITHER = 0.5  # a rule with "either" in it is harder to say, so it counts for this much
+
+
+def most_telling(product: Product, rows: Rows) -> Product:
+    if product.amounts:
+        return product
+    forms = [product, _turned(Product(), product)]
+    for place, condition in enumerate(product.conditions):
+        if condition.quantity.distinct == 2 and len(product.factors) > 1:
+            forms.append(_turned(Product.of(condition), product.without(place)))
+    return max(forms, key=lambda form: _surprise(form, rows) * (EITHER if form.either else 1))
+
+
+def _turned(within: Product, rest: Product) -> Product:
+    """The rows `within` one rule that the `rest` of another leaves out."""
+    opposites = tuple(condition.opposite() for condition in rest.conditions)
+    if len(opposites) == 1:
+        return within.times(opposites[0])
+    return within._replace(either=opposites)
+
+
+def _surprise(rule: Product, rows: Rows) -> float:
+    """The rows that it covers, times the square of how far their outcome is from the overall."""
+    (covered,) = rule.values(rows)
+    observed = rows.target.observed
+    excess = (observed - observed.mean(axis=1, keepdims=True)) @ covered
+    return float(np.sum(excess**2) / max(covered.sum(), 1))
