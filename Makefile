@@ -35,7 +35,7 @@ bench-search: $(INSTALLED) .venv-search-peers/installed
 	$(BIN)/python tests/benchmarks/search.py $(ARGS)
 
 bench-encodings: $(INSTALLED) .venv-encodings-peers/installed
-	$(BIN)/python tests/benchmarks/encodings.py $(ARGS)
+	$(BIN)/python tests/benchmarks/encodings_losses.py $(ARGS)
 
 soak: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/soak.py $(ARGS)

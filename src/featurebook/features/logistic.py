@@ -2,26 +2,29 @@
 
 It minimises the same loss as scikit-learn's `LogisticRegression`. It checks nothing, starts from
 any earlier solution, and accepts rows in which some class does not occur.
+
+The method is L-BFGS, with the true second derivatives as its first guess, so features that all but
+repeat each other do not slow it. With two classes and few features, that is Newton's method.
 """
 
-from dataclasses import dataclass
+from collections import deque
+from typing import TypeAlias
 
 import numpy as np
-from scipy import optimize
+from scipy.special import softmax
 
 from featurebook.arrays import Floats, Integers
-from featurebook.features.threads import one_thread
 
-# With more columns or coefficients than these, the Hessian costs more time than it saves.
-NEWTON_TERMS = 64
-NEWTON_COEFFICIENTS = 160
-NEWTON_STEPS = 100
-HALVINGS = 30  # of a step that overshoots
-SETTLED = 1e-4  # a Newton step that promises less summed log loss than this is the last
-GRADIENT_TOLERANCE = 1e-5  # of the mean loss, for L-BFGS
-LBFGS_STEPS = 500
+MOST_STEPS = 500
+HALVINGS = 50  # of a step that overshoots
+MEMORY = 10  # the steps from which L-BFGS learns
+SETTLED = 1e-8  # a step that promises less summed loss than this, for each coefficient, is the last
+TERMS_PER_STEP = 8  # the second derivatives cost about one step for every this many terms
+MOST_BLOCKS = 8  # more classes than this share one matrix of second derivatives
 # Too slight to move a fit, but it keeps the intercept of an absent class finite.
 INTERCEPT_PENALTY = 1e-6
+
+History: TypeAlias = deque[tuple[Floats, Floats]]  # each step, and how it changed the gradient
 
 
 def with_intercept(values: Floats) -> Floats:
@@ -31,19 +34,16 @@ def with_intercept(values: Floats) -> Floats:
     return design
 
 
-def log_probabilities(design: Floats, coefficients: Floats) -> Floats:
-    """One line for each class, and one column for each row: NumPy sums that way faster."""
-    scores = coefficients.T @ design.T
-    if len(scores) == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores])
-    scores -= scores.max(axis=0)
-    scores -= np.log(np.exp(scores).sum(axis=0))
-    return scores
+def penalties_of(design: Floats, C: float) -> Floats:
+    return np.append(INTERCEPT_PENALTY, np.full(design.shape[1] - 1, 1 / C))
 
 
 def probabilities(design: Floats, coefficients: Floats) -> Floats:
     """Each row's probability of each class."""
-    return np.exp(log_probabilities(design, coefficients)).T
+    scores = coefficients.T @ design.T  # with a line for each class, NumPy sums faster
+    if len(scores) == 1:
+        scores = np.vstack([np.zeros_like(scores), scores])
+    return softmax(scores, axis=0).T
 
 
 def fit_logistic(
@@ -60,77 +60,72 @@ def fit_logistic(
     """
     terms = design.shape[1]
     outputs = 1 if n_classes == 2 else n_classes
-    penalties = np.full((terms, 1), 1 / C)
-    penalties[0] = INTERCEPT_PENALTY
-    targets = codes == np.arange(n_classes)[:, np.newaxis]
+    penalties = penalties_of(design, C)
     weights = np.ones(len(codes)) if weights is None else weights
-    loss = _Loss(design, targets * weights, weights, penalties)
-    start = np.zeros((terms, outputs)) if start is None else start
-    if terms <= NEWTON_TERMS and start.size <= NEWTON_COEFFICIENTS:
-        return _newton(loss, start)
-    return _lbfgs(loss, start)
+    observed = ((codes == np.arange(n_classes)[-outputs:, np.newaxis]) * weights) @ design
 
+    def loss_at(coefficients: Floats) -> tuple[float, Floats, Floats]:
+        """The penalised loss, its gradient, and the probabilities."""
+        fitted, log_totals = _normalise(coefficients @ design.T)
+        pull = penalties * coefficients
+        loss = weights @ log_totals + np.vdot(coefficients, pull / 2 - observed)
+        return float(loss), (fitted * weights) @ design - observed + pull, fitted
 
-@dataclass(frozen=True)
-class _Loss:
-    """The summed log loss plus the penalty. `targets` holds each row's weight under its class."""
-
-    design: Floats
-    targets: Floats
-    weights: Floats
-    penalties: Floats
-
-    def at(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
-        """The loss, its gradient, and the probabilities of the classes that have coefficients."""
-        outputs = coefficients.shape[1]
-        logs = log_probabilities(self.design, coefficients)
-        pull = self.penalties * coefficients
-        value = np.vdot(pull, coefficients) / 2 - np.vdot(self.targets, logs)
-        fitted = np.exp(logs[-outputs:])
-        residuals = fitted * self.weights - self.targets[-outputs:]
-        return float(value), (residuals @ self.design).T + pull, fitted
-
-    def hessian(self, fitted: Floats) -> Floats:
-        """The second derivatives, in the order of the flattened coefficients."""
-        outputs = len(fitted)
-        terms = self.design.shape[1]
-        hessian = np.empty((terms, outputs, terms, outputs))
-        for first in range(outputs):
-            for second in range(first + 1):
-                curvature = self.weights * fitted[first] * ((first == second) - fitted[second])
-                block = (self.design.T * curvature) @ self.design
-                hessian[:, first, :, second] = block
-                hessian[:, second, :, first] = block
-        ridge = np.diag(np.repeat(self.penalties, outputs))
-        return hessian.reshape(ridge.shape) + ridge
-
-
-def _newton(loss: _Loss, coefficients: Floats) -> Floats:
-    value, gradient, fitted = loss.at(coefficients)
-    for _ in range(NEWTON_STEPS):
-        step = np.linalg.solve(loss.hessian(fitted), gradient.ravel()).reshape(gradient.shape)
-        if np.vdot(step, gradient) < SETTLED:
-            return coefficients - step
+    coefficients = np.zeros((outputs, terms)) if start is None else _centred(start.T)
+    loss, gradient, fitted = loss_at(coefficients)
+    history: History = deque(maxlen=MEMORY)
+    for count in range(MOST_STEPS):
+        if count % (1 + terms // TERMS_PER_STEP) == 0:
+            inverses = _inverse_hessians(design, weights * fitted * (1 - fitted), penalties)
+            if outputs == 1:  # that is exact, and leaves nothing to learn from earlier steps
+                history.clear()
+        step = _next_step(gradient, inverses, history)
+        if np.vdot(step, gradient) < SETTLED * step.size:
+            break
         for _ in range(HALVINGS):
-            new_value, gradient, fitted = loss.at(coefficients - step)
-            if new_value <= value:
+            new_loss, new_gradient, fitted = loss_at(coefficients - step)
+            if new_loss <= loss:
                 break
             step /= 2
-        coefficients = coefficients - step
-        value = new_value
-    return coefficients
+        else:
+            break  # only rounding error is left
+        history.append((step, gradient - new_gradient))
+        coefficients, loss, gradient = coefficients - step, new_loss, new_gradient
+    return (coefficients - step).T
 
 
-def _lbfgs(loss: _Loss, start: Floats) -> Floats:
-    total = loss.weights.sum()
+def _normalise(scores: Floats) -> tuple[Floats, Floats]:
+    """Turn scores into probabilities in place, and give the logarithm of each row's divisor."""
+    has_baseline = len(scores) == 1  # the first of two classes scores 0
+    top = scores[0].clip(min=0) if has_baseline else scores.max(axis=0)
+    scores -= top
+    np.exp(scores, out=scores)
+    totals = scores[0] + np.exp(-top) if has_baseline else scores.sum(axis=0)
+    scores /= totals
+    return scores, np.log(totals) + top
 
-    def mean_loss(flat: Floats) -> tuple[float, Floats]:
-        value, gradient, _ = loss.at(flat.reshape(start.shape))
-        return value / total, gradient.ravel() / total
 
-    options = {"gtol": GRADIENT_TOLERANCE, "ftol": SETTLED / total, "maxiter": LBFGS_STEPS}
-    with one_thread():
-        found = optimize.minimize(
-            mean_loss, start.ravel(), jac=True, method="L-BFGS-B", options=options
-        )
-    return found.x.reshape(start.shape)
+def _inverse_hessians(design: Floats, curvatures: Floats, penalties: Floats) -> Floats:
+    """One for each class's own coefficients, or one for them all."""
+    if len(curvatures) > MOST_BLOCKS:
+        curvatures = curvatures.mean(axis=0, keepdims=True)
+    roots = (design.T * line for line in np.sqrt(curvatures))
+    return np.linalg.inv(np.array([root @ root.T for root in roots]) + np.diag(penalties))
+
+
+def _next_step(gradient: Floats, inverses: Floats, history: History) -> Floats:
+    """The two loops of L-BFGS."""
+    rest = gradient
+    shares = []
+    for earlier, change in reversed(history):
+        shares.append(np.vdot(earlier, rest) / np.vdot(earlier, change))
+        rest = rest - shares[-1] * change
+    step = _centred((inverses @ rest[..., np.newaxis])[..., 0])
+    for earlier, change in history:
+        step += earlier * (shares.pop() - np.vdot(change, step) / np.vdot(earlier, change))
+    return step
+
+
+def _centred(lines: Floats) -> Floats:
+    """What all the classes have in common changes no probability, and only adds to the penalty."""
+    return lines - lines.mean(axis=0) if len(lines) > 1 else lines
