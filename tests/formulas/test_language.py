@@ -40,8 +40,8 @@ LEVELS = {"class": ["Yes", "7"]}
         ("1 / a", [0.25, GAP, GAP]),
         ("sqrt(`day charge`)", [2**0.5, GAP, 1]),
         ("a ** 0", [1, 1, GAP]),
-        ("np.log(a)", [np.log(4), GAP, GAP]),
-        ("LOG1P(a) + log10(100) + log2(8)", [np.log(5) + 5, 5, GAP]),
+        ("log(a)", [np.log(4), GAP, GAP]),
+        ("LOG1P(a) + log10(100) + 3", [np.log(5) + 5, 5, GAP]),
         ("exp(a * 1000)", [GAP, 1, GAP]),
         ("max(a, 1, `day charge`)", [4, 1, GAP]),
         ("clip(fill(a, 9), 1, 5)", [4, 1, 5]),
@@ -50,18 +50,16 @@ LEVELS = {"class": ["Yes", "7"]}
         ("a <> 4 AND NOT missing(a)", [0, 1, 0]),
         ("a > 3 | sepal.length = 3 & `day charge` > 0", [1, 0, 1]),
         ("(a > 3) + (a > 2)", [2, 0, 0]),
-        ("(a > 3) == true", [1, 0, 0]),
-        ("10 if a else -1", [10, -1, -1]),
+        ("where(a, 10, -1)", [10, -1, -1]),
         ("class == 'yes'", [1, 0, 0]),
-        ("class = yes", [1, 0, 0]),
-        ("‘Yes’ == class", [1, 0, 0]),
+        ("'Yes' == class", [1, 0, 0]),
         ("class == 7.0", [0, 1, 0]),
         ("class in ('Yes', 7)", [1, 1, 0]),
         ("class not in ['Yes']", [0, 1, 1]),
         ("class == title", [0, 1, 0]),
         ("lookup(class, {'Yes': -2}, 5)", [-2, 5, 5]),
         ("contains(title, 'STUDY') + contains(title, 'stud')", [1, 0, 0]),
-        ("len(title)", [7, 1, GAP]),
+        ("length(title)", [7, 1, GAP]),
         ("end - start", [0.5, 2, GAP]),
         ("start < end", [1, 1, 0]),
         ("end >= '2024-01-02'", [1, 1, 0]),
@@ -88,6 +86,8 @@ def test_what_a_formula_gives(text, expected):
         ("x = a\0", "cannot be read"),
         ("x = titel", "no column 'titel'. Did you mean 'title'"),
         ("x = class == 'Yse'", "no level 'Yse'. Did you mean 'Yes'"),
+        ("x = class == Yes", "Put the level 'Yes' in quotes"),
+        ("x = 1 < a in 2", "Join a test that has 'in'"),
         ("x = class * 2", "'class' is not a number. Compare it with a level"),
         ("x = class > 2", "'class' is not a number"),
         ("x = 'day charge' + a", "between backticks, not quotes"),
@@ -106,7 +106,7 @@ def test_what_a_formula_gives(text, expected):
         ("x = a[0]", "only columns, numbers"),
         ("x = open('notes.txt')", "no function 'open'"),
         ("x = " + "a + " * 10**5 + "a", "over 2,000 characters"),
-        ("x = " + "(" * 300 + "a" + ")" * 300, "nested too deeply"),
+        ("x = " + "(" * 300 + "a" + ")" * 300, "Check its brackets"),
         ("x = " + "-" * 1900 + "a", "nested too deeply"),
         ("x = " + "a-" * 900 + "a", "nested too deeply"),
         ("x = " + "(0<" * 60 + "a" + "<1)" * 60, "nested too deeply"),
@@ -122,7 +122,7 @@ def test_a_refusal_is_one_line_that_says_why(text, message):
 
 def test_a_definition_may_use_an_earlier_one():
     name, bill = parse_definition("`the bill` = a + `day charge`", KINDS)
-    _, half = parse_definition("half=`The Bill`/2", KINDS, {name: bill})
+    _, half = parse_definition("half=`The Bill`/2", KINDS, {name: Named(name, bill)})
     assert text_of(half) == "`the bill` / 2"
     assert steps_of(half) == {"the bill": "a + `day charge`"}
     assert_allclose(compute([half], TABLE)[:, 0], [3, -0.5, GAP])

@@ -5,6 +5,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from featurebook.analysis.model import ClassOutcome, Model, NumberOutcome
+from featurebook.analysis.model.contributions import typical_values
+from featurebook.analysis.model.drift import summarise
 from featurebook.features.preparation import PrepareColumns
 from featurebook.formulas.compute import compute
 from featurebook.parameters import Settings
@@ -74,16 +76,18 @@ def save_model():
             expected = linear.predict(values)
             range_ = (0.5, 2) if logarithm else (-20, 30)
             outcome = NumberOutcome(logarithm, 1.1 if logarithm else 1, 4.5, *range_)
-        Model.build(
-            dataset,
-            [*fitted.formulas_, *more],
+        Model(
+            schema=dataset.schema,
             features="raw",
+            formulas=[*fitted.formulas_, *more],
             centres=scaler.mean_,
             scales=scaler.scale_,
             weights=np.atleast_2d(linear.coef_),
             intercepts=np.atleast_1d(linear.intercept_),
             outcome=outcome,
-            warnings=warnings,
+            training=summarise(dataset.X, fitted.formulas_),
+            typical=typical_values(dataset.X),
+            warnings=list(warnings),
         ).save(folder / "model.json")
         return expected
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from featurebook.analysis.model.drift import summarise
-from featurebook.formulas.tree import Column, call
+from featurebook.formulas.tree import Column, Formula, call
 
 MAKERS = {
     "normal": lambda random, rows: random.normal(size=rows),
@@ -58,7 +58,8 @@ def test_a_change_is_described(before, now, sentence):
 def test_later_dates_are_no_drift_but_a_longer_wait_is():
     wait = pd.to_timedelta(np.arange(240) % 5, "D")
     days = call("days_between", Column("start"), Column("end"))
-    summaries = summarise(pd.DataFrame({"start": HOURS, "end": HOURS + wait}), [days, days * 2])
+    formulas = [Formula("wait", days, ""), Formula("twice", days * 2, "")]
+    summaries = summarise(pd.DataFrame({"start": HOURS, "end": HOURS + wait}), formulas)
     later = HOURS + pd.Timedelta(days=400)
     rows = pd.DataFrame({"start": later, "end": later + 2 * wait})
     (sentence,) = [line for summary in summaries for line in summary.changes(rows)]

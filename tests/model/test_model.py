@@ -56,7 +56,10 @@ def test_the_threshold_decides(saved, loans):
 
 def test_below_the_threshold_the_likeliest_other_class_wins():
     chances = np.array([[0.7, 0.2, 0.1], [0.6, 0.1, 0.3], [0.1, 0.5, 0.4]])
-    assert ClassOutcome("abc", "a", 0.7).decide(chances).tolist() == [0, 2, 1]
+    results = ClassOutcome(list("abc"), "a", 0.69).results(np.log(chances))
+    assert results["prediction"].tolist() == ["a", "c", "b"]
+    at_the_threshold = ClassOutcome(list("ab"), "b", 0.5).results(np.zeros((1, 1)))
+    assert at_the_threshold["prediction"].tolist() == ["b"]
 
 
 @pytest.mark.parametrize("logarithm", [False, True])
@@ -156,7 +159,7 @@ def test_a_damaged_or_newer_file_is_refused(saved, tmp_path, spoil, message):
         lambda model: model["features"]["outputs"][0].update(formula="income"),  # it has gaps
         lambda model: model["features"]["steps"].append({"name": "a", "formula": "a + 1"}),
         lambda model: model["typical"].update(age="old"),
-        lambda model: model["training"][0].update(formula="other"),
+        lambda model: model["training"][0].update(name="other"),
     ],
 )
 def test_parts_that_disagree_are_refused_despite_their_checksum(saved, tmp_path, spoil):

@@ -6,6 +6,8 @@ import numpy as np
 
 from featurebook.analysis.ideas import from_raw_columns
 from featurebook.analysis.model import ClassOutcome, Model, NumberOutcome
+from featurebook.analysis.model.contributions import typical_values
+from featurebook.analysis.model.drift import summarise
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import RAW, RECIPE_WITHOUT, SEARCHED
 from featurebook.evaluation.contest import INNER_FOLDS, as_fitted
@@ -49,15 +51,18 @@ def fit_model(
     linear = fit_linear(
         values, counted.target, counted.weights, splits, assessment.scores.logarithm
     )
-    return Model.build(
-        table,
-        from_raw_columns(transformer.formulas_, ideas),
+    formulas = from_raw_columns(transformer.formulas_, ideas)
+    return Model(
+        schema=table.schema,
         features=assessment.chosen,
+        formulas=formulas,
         centres=linear.scale.mean,
         scales=linear.scale.spread,
         weights=linear.coefficients[1:].T,
         intercepts=linear.coefficients[0],
         outcome=_outcome(assessment, linear),
+        training=summarise(table.X, formulas),
+        typical=typical_values(table.X),
         warnings=list(warnings),
     )
 

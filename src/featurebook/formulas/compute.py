@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from featurebook.arrays import Booleans, Floats, Integers
 from featurebook.formulas.tree import (
+    DATE_PARTS,
     WORD_CHARACTERS,
     Call,
     Column,
@@ -29,16 +31,9 @@ Value = Any
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A column of text, so held that each distinct text is looked at once.
+    """A column of text, so held that each distinct text is looked at once."""
 
-    Attributes
-    ----------
-    codes : ndarray
-        Each row's place in `texts`, or -1 for a gap.
-    texts : Series of str
-    """
-
-    codes: Integers
+    codes: Integers  # each row's place in `texts`, or -1 for a gap
     texts: pd.Series
 
     @classmethod
@@ -58,12 +53,14 @@ class Levels:
         """Give each row the result for its text."""
         return np.append(of_texts.to_numpy(), of_gap)[self.codes]
 
-    def among(self, wanted: Sequence[str]) -> Booleans:
-        places = [place for text in wanted for place in self._places.get(text, ())]
-        return np.isin(self.codes, places)
+    def equal_to(self, other: "Levels | str") -> Booleans:
+        if isinstance(other, Levels):
+            return self.for_rows(self.texts, np.nan) == other.for_rows(other.texts, np.nan)
+        return np.isin(self.codes, np.flatnonzero(self._objects == other))
 
-    def same_as(self, other: "Levels") -> Booleans:
-        return self.for_rows(self.texts, np.nan) == other.for_rows(other.texts, np.nan)
+    @cached_property
+    def _objects(self) -> NDArray[np.object_]:
+        return self.texts.to_numpy(dtype=object)
 
     @cached_property
     def words(self) -> pd.Series:
@@ -74,13 +71,6 @@ class Levels:
         filled = pc.not_equal(words, "")
         places = pc.list_parent_indices(pieces).filter(filled).to_numpy()
         return words.filter(filled).dictionary_encode().to_pandas().set_axis(places)
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for place, text in enumerate(self.texts.tolist()):
-            places.setdefault(text, []).append(place)
-        return places
 
 
 def _as_text(value: object) -> str:
@@ -111,11 +101,8 @@ def _holds(value: Value) -> Booleans:
 
 
 def _among(value: Value, *wanted: Value) -> Booleans:
-    if not isinstance(value, Levels):
-        return reduce(np.logical_or, (value == one for one in wanted))
-    columns = (value.same_as(one) for one in wanted if isinstance(one, Levels))
-    texts = [one for one in wanted if isinstance(one, str)]
-    return reduce(np.logical_or, columns, value.among(texts))
+    equal_to = value.equal_to if isinstance(value, Levels) else partial(np.equal, value)
+    return reduce(np.logical_or, map(equal_to, wanted))
 
 
 def _power(base: Floats, power: Floats) -> Floats:
@@ -141,8 +128,8 @@ def _contains(text: Levels, word: str) -> Booleans:
     return text.for_rows(text.texts.str.contains(pattern, case=False), False)
 
 
-def _date_part(part: str) -> Callable[[pd.DatetimeIndex], Floats]:
-    return lambda dates: np.asarray(getattr(dates, part), dtype=float)
+def _date_part(part: str, dates: pd.DatetimeIndex) -> Floats:
+    return np.asarray(getattr(dates, part), dtype=float)
 
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
@@ -170,11 +157,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "abs": _numeric(np.abs),
     "log": _numeric(lambda value: _finite(np.log(value))),
     "exp": _numeric(lambda value: _finite(np.exp(value))),
-    "year": _date_part("year"),
-    "month": _date_part("month"),  # 1 to 12
-    "weekday": _date_part("day_of_week"),  # Monday is 0
-    "hour": _date_part("hour"),
-    "day_of_year": _date_part("day_of_year"),  # from 1
+    **{name: partial(_date_part, part) for name, part in DATE_PARTS.items()},
     "days_between": _days_between,  # either may be a text, such as '2024-12-31'
     "contains": _contains,  # as a whole word, in any case
     "length": lambda text: text.for_rows(text.texts.str.len(), np.nan),

@@ -1,9 +1,10 @@
 """Read the formula language into an expression. docs/formulas.md describes the language."""
 
 import ast
+import math
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -11,10 +12,10 @@ from itertools import pairwise
 import pandas as pd
 
 from featurebook.errors import InputError
-from featurebook.formulas.signatures import OTHER_NAMES, SHORTHANDS, SIGNATURES
-from featurebook.formulas.syntax import NAME, name_in, syntax_of, too_deep
+from featurebook.formulas.syntax import NAME, name_in, syntax_of
 from featurebook.formulas.text import text_of
 from featurebook.formulas.tree import (
+    DATE_PARTS,
     Call,
     Column,
     Constant,
@@ -29,11 +30,28 @@ from featurebook.wording import counted
 
 MAX_TYPED = 2_000  # characters in a definition
 MAX_DEPTH = 100
+MAX_WIDTH = 10_000  # a < b < c uses b twice, so each nesting of that doubles the work
 SHOWN = 60  # characters of a refused formula
 
 DEFINITION = re.compile(rf"\s*(?:{NAME})\s*=(?!=)(?P<formula>.*)", re.DOTALL)
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+# The kind of each argument. min and max take any number more.
+SIGNATURES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["abs", "exp", "log", "log1p", "log10", "sqrt"], ("number",)),
+    **dict.fromkeys(["min", "max", "fill"], ("number", "number")),
+    **dict.fromkeys(["clip", "where"], ("number", "number", "number")),
+    **dict.fromkeys(DATE_PARTS, ("date",)),
+    "days_between": ("day", "day"),  # a date column, or a date in quotes
+    "missing": ("any",),
+    "length": ("text",),
+    "contains": ("text", "word"),
+}
+SHORTHANDS: dict[str, Callable[[Expression], Call]] = {
+    "sqrt": lambda value: call("**", value, 0.5),
+    "log1p": lambda value: call("log", value + 1),
+    "log10": lambda value: call("log", value) / math.log(10),
+}
 NEEDED = {"number": "a number", "text": "a column of text", "date": "a column of dates"}
 REMEDIES = {
     "text": "Compare it with a level in quotes, or use contains() or length().",
@@ -51,19 +69,13 @@ def kinds_of(frame: pd.DataFrame) -> dict[str, str]:
 def parse(
     text: str,
     kinds: Mapping[str, str],
-    steps: Mapping[str, Expression] = {},
+    steps: Mapping[str, Named] = {},
     levels: Mapping[str, Collection[str]] = {},
 ) -> Expression:
     """The expression that a formula stands for, or an InputError of one line.
 
-    Parameters
-    ----------
-    kinds : mapping
-        The columns that it may use, as `kinds_of` gives them.
-    steps : mapping
-        What other names stand for: each a `Named`, or the expression to give that name.
-    levels : mapping
-        The levels of some columns. A comparison with any other level is then refused.
+    It may use the columns in `kinds`, as `kinds_of` gives them, and the `steps`. A column that has
+    `levels` may be compared only with those.
 
     Examples
     --------
@@ -71,20 +83,17 @@ def parse(
     Call(function='>', arguments=(Column(name='calls'), Constant(value=3.0)))
     """
     try:
-        try:
-            expression = _Reader(kinds, steps, levels).of_kind(syntax_of(text), "number")
-        except RecursionError:
-            raise too_deep() from None
-        _check_depth(expression)
+        return _shallow(_Reader(kinds, steps, levels).number(syntax_of(text)))
+    except (RecursionError, MemoryError):  # Python's parser raises either
+        raise _refusal(text, "It is nested too deeply. Split it into several.") from None
     except InputError as error:
         raise _refusal(text, str(error)) from None
-    return expression
 
 
 def parse_definition(
     text: str,
     kinds: Mapping[str, str],
-    steps: Mapping[str, Expression] = {},
+    steps: Mapping[str, Named] = {},
     levels: Mapping[str, Collection[str]] = {},
 ) -> tuple[str, Expression]:
     """The name and the expression in "bill = day + night". The name must be a new one."""
@@ -107,21 +116,25 @@ def _refusal(text: str, cause: str) -> InputError:
     return InputError(" ".join(f"Cannot use the formula '{shown}'. {cause}".splitlines()))
 
 
-def _check_depth(expression: Expression) -> None:
+def _shallow(expression: Expression) -> Expression:
+    """Every back end recurses, so what is too deep for one is refused here."""
     layer = [expression]
     for _ in range(MAX_DEPTH):
         layer = [part for node in layer if isinstance(node, Call) for part in node.arguments]
-    if layer:
-        raise too_deep()
+        if not layer:
+            return expression
+        if len(layer) > MAX_WIDTH:
+            break
+    raise RecursionError
 
 
 @dataclass(frozen=True)
 class _Reader:
     kinds: Mapping[str, str]
-    steps: Mapping[str, Expression]
+    steps: Mapping[str, Named]
     levels: Mapping[str, Collection[str]]
 
-    def read(self, node: ast.expr) -> Expression:
+    def read(self, node: ast.expr | None) -> Expression:
         match node:
             case ast.Name(name):
                 return self.named(name)
@@ -131,8 +144,6 @@ class _Reader:
                 if value > sys.float_info.max:
                     raise InputError("One of its numbers is too large.")
                 return Constant(float(value))
-            case ast.UnaryOp(ast.UAdd(), operand):
-                return self.number(operand)
             case ast.UnaryOp(ast.USub(), operand):
                 return _negative(self.number(operand))
             case ast.UnaryOp(ast.Not(), operand):
@@ -140,63 +151,55 @@ class _Reader:
             case ast.BinOp():
                 return self.arithmetic(node)
             case ast.BoolOp(operator, operands):
-                function = "and" if isinstance(operator, ast.And) else "or"
-                return call(function, *map(self.number, operands))
+                return call(type(operator).__name__.lower(), *map(self.number, operands))
+            case ast.Compare(first, [ast.In() | ast.NotIn() as operator], [second]):
+                choices = second.elts if isinstance(second, ast.Tuple | ast.List) else [second]
+                test = self.equality("in", self.read(first), *map(self.read, choices))
+                return call("not", test) if isinstance(operator, ast.NotIn) else test
             case ast.Compare(first, operators, others):
-                inner = (part for middle in others[:-1] for part in ast.walk(middle))
-                if any(isinstance(part, ast.Compare) and len(part.ops) > 1 for part in inner):
-                    raise too_deep()  # a middle is used twice, so each nesting doubles the work
-                pairs = zip(operators, pairwise([first, *others]), strict=True)
+                pairs = zip(operators, pairwise(map(self.read, [first, *others])), strict=True)
                 tests = [self.comparison(operator, *pair) for operator, pair in pairs]
                 return tests[0] if len(tests) == 1 else call("and", *tests)
-            case ast.IfExp(condition, then, otherwise):
-                return call("where", *map(self.number, [condition, then, otherwise]))
             case ast.Call(ast.Name("lookup"), [of, ast.Dict(levels, numbers), default], []):
-                table = dict(zip(map(_word, levels), map(self.constant, numbers), strict=True))
-                return Lookup(self.of_kind(of, "text"), table, self.constant(default))
+                keys = (_word(self.read(level)) for level in levels)
+                table = dict(zip(keys, map(self.constant, numbers), strict=True))
+                return Lookup(self.checked(self.read(of), "text"), table, self.constant(default))
             case ast.Call(ast.Name("lookup")):
                 raise InputError("Write a look-up as lookup(size, {'small': 1, 'large': 3}, 2).")
             case ast.Call(ast.Name(name), arguments, []):
-                return self.function(name, arguments)
+                return self.function(name.lower(), list(map(self.read, arguments)))
         raise InputError("It may hold only columns, numbers, levels, operators and functions.")
 
     def named(self, typed: str) -> Expression:
-        known = typed in self.kinds or typed in self.steps
-        if not known and typed.lower() in ("true", "false"):
-            return Constant(float(typed.lower() == "true"))
-        name = typed if known else match_name(typed, [*self.kinds, *self.steps])
-        if name not in self.steps:
-            return Column(name)
-        step = self.steps[name]
-        return step if isinstance(step, Named) and step.name == name else Named(name, step)
+        names = [*self.kinds, *self.steps]
+        is_level = any(typed in levels for levels in self.levels.values())
+        if is_level and fold(typed) not in map(fold, names):
+            raise InputError(f"Put the level '{typed}' in quotes.")
+        name = match_name(typed, names)
+        return self.steps.get(name, Column(name))
 
     def kind_of(self, value: Expression) -> str:
         if isinstance(value, Column):
             return self.kinds[value.name]
         return "word" if isinstance(value, Constant) and isinstance(value.value, str) else "number"
 
-    def checked(self, value: Expression, needed: str) -> Expression:
+    def checked(self, value: Expression, needed: str = "number") -> Expression:
+        if needed == "word":
+            return Constant(_word(value))
+        if needed == "day":
+            return _day(value) if isinstance(value, Constant) else self.checked(value, "date")
         kind = self.kind_of(value)
-        if needed == "day" and isinstance(value, Constant):
-            return _day(value.value)
-        needed = "date" if needed == "day" else needed
         if kind == needed or (needed == "any" and kind != "word"):
             return value
         what = value.name if isinstance(value, Column) else text_of(value).strip("'")
         remedy = REMEDIES.get(kind, "")
         raise InputError(f"'{what}' is not {NEEDED.get(needed, 'a column')}. {remedy}".strip())
 
-    def of_kind(self, node: ast.expr, needed: str) -> Expression:
-        if needed == "word":
-            return Constant(_word(node))
-        return self.checked(self.read(node), needed)
-
     def number(self, node: ast.expr) -> Expression:
-        return self.of_kind(node, "number")
+        return self.checked(self.read(node))
 
     def constant(self, node: ast.expr) -> float:
-        value = self.number(node)
-        if not isinstance(value, Constant):
+        if not isinstance(value := self.number(node), Constant):
             raise InputError("A look-up may hold only plain numbers.")
         return float(value.value)
 
@@ -208,85 +211,64 @@ class _Reader:
             node = node.left
         left = self.read(node)
         for link in reversed(links):
-            operator = ARITHMETIC.get(type(link.op))
+            operator, right = ARITHMETIC.get(type(link.op)), self.read(link.right)
             if operator is None:
                 raise InputError("The only arithmetic is +, -, *, / and **.")
-            right = self.read(link.right)
-            if operator == "-" and self.either_is_date(left, right):
-                left = self.days_after(left, right)
+            if operator == "-" and "date" in map(self.kind_of, (left, right)):
+                left = self.function("days_between", [right, left])
             else:
-                left = _joined(operator, *(self.checked(side, "number") for side in (left, right)))
+                left = _joined(operator, self.checked(left), self.checked(right))
         return left
 
-    def either_is_date(self, left: Expression, right: Expression) -> bool:
-        return "date" in (self.kind_of(left), self.kind_of(right))
+    def comparison(self, operator: ast.cmpop, left: Expression, right: Expression) -> Call:
+        if "date" in map(self.kind_of, (left, right)):
+            left, right = self.function("days_between", [right, left]), Constant(0.0)
+        if type(operator) in ORDERS:
+            return call(ORDERS[type(operator)], self.checked(left), self.checked(right))
+        if not isinstance(operator, ast.Eq | ast.NotEq):
+            raise InputError("Join a test that has 'in' to another with 'and'.")
+        test = self.equality(
+            "==", *((right, left) if isinstance(left, Constant) else (left, right))
+        )
+        return call("not", test) if isinstance(operator, ast.NotEq) else test
 
-    def days_after(self, end: Expression, start: Expression) -> Call:
-        return call("days_between", self.checked(start, "day"), self.checked(end, "day"))
-
-    def comparison(self, operator: ast.cmpop, first: ast.expr, second: ast.expr) -> Call:
-        if isinstance(first, ast.Constant) and isinstance(operator, ast.Eq | ast.NotEq):
-            first, second = second, first
-        left = self.read(first)
-        if isinstance(operator, ast.In | ast.NotIn):
-            choices = second.elts if isinstance(second, ast.Tuple | ast.List) else [second]
-            if not choices:
-                raise InputError("The list after 'in' is empty.")
-            needed = "text" if self.kind_of(left) == "text" else "number"
-            test = call("in", self.checked(left, needed), *(self.like(left, c) for c in choices))
-        elif self.kind_of(left) == "text" and type(operator) not in ORDERS:
-            test = call("==", left, self.like(left, second))
-        else:
-            sides = (left, self.read(second))
-            if self.either_is_date(*sides):
-                sides = (self.days_after(*sides), Constant(0.0))
-            numbers = (self.checked(side, "number") for side in sides)
-            test = call(ORDERS.get(type(operator), "=="), *numbers)
-        return call("not", test) if isinstance(operator, ast.NotEq | ast.NotIn) else test
-
-    def like(self, value: Expression, node: ast.expr) -> Expression:
-        """What `value` is compared with. For text, a level may be a number or a bare word."""
+    def equality(self, function: str, value: Expression, *wanted: Expression) -> Call:
+        if not wanted:
+            raise InputError("The list after 'in' is empty.")
         if not isinstance(value, Column) or self.kind_of(value) != "text":
-            return self.number(node)
+            return call(function, *map(self.checked, (value, *wanted)))
         known = self.levels.get(value.name)
-        if not isinstance(node, ast.Name):
-            level = _word(node)
-        elif fold(node.id) in map(fold, known or ()) and node.id not in self.kinds:
-            level = node.id
-        else:
-            return self.of_kind(node, "text")
-        return Constant(level if known is None else match_name(level, known, "level"))
 
-    def function(self, typed: str, arguments: list[ast.expr]) -> Call:
-        name = typed.lower().removeprefix("np.")
-        name = OTHER_NAMES.get(name, name)
+        def level(one: Expression) -> Expression | str:
+            if not isinstance(one, Constant):
+                return self.checked(one, "text")
+            return _word(one) if known is None else match_name(_word(one), known, "level")
+
+        return call(function, value, *map(level, wanted))
+
+    def function(self, name: str, arguments: list[Expression]) -> Call:
         if name not in SIGNATURES:
-            raise InputError(f"There is no function '{typed}'. Use {', '.join(SIGNATURES)}.")
+            raise InputError(f"There is no function '{name}'. Use {', '.join(SIGNATURES)}.")
         kinds = SIGNATURES[name]
         if name in ("min", "max"):
             kinds += ("number",) * (len(arguments) - len(kinds))
         if len(arguments) != len(kinds):
             needed = counted(len(kinds), "argument")
             raise InputError(f"{name}() takes {needed}, not {len(arguments)}.")
-        values = list(map(self.of_kind, arguments, kinds))
+        values = list(map(self.checked, arguments, kinds))
         return SHORTHANDS[name](*values) if name in SHORTHANDS else call(name, *values)
 
 
-def _word(node: ast.expr | None) -> str:
+def _word(node: Expression) -> str:
     """A level or a word, which may be written as a number."""
-    match node:
-        case ast.Constant(str(text)) if text:
-            return text
-        case ast.Constant(int(value) | float(value)):
-            return str(value).removesuffix(".0")
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float()) as number):
-            return f"-{_word(number)}"
-    raise InputError("Put each level or word in quotes, as in plan == 'yes'.")
+    if not isinstance(node, Constant) or node.value == "":
+        raise InputError("Put each level or word in quotes, as in plan == 'yes'.")
+    return node.value if isinstance(node.value, str) else text_of(node)
 
 
-def _day(value: float | str) -> Constant:
+def _day(node: Constant) -> Constant:
     try:
-        moment = datetime.fromisoformat(value if isinstance(value, str) else "")
+        moment = datetime.fromisoformat(str(node.value))
     except ValueError:
         raise InputError("Write a date in quotes, as in '2024-12-31'.") from None
     return Constant(str(moment.replace(tzinfo=None)).removesuffix(" 00:00:00"))

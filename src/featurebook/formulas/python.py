@@ -1,65 +1,57 @@
 """Write an expression as Python for pandas, by way of the helpers of an exported module."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import ast
+from collections.abc import Mapping
 
-from featurebook.formulas.tree import CONDITIONS, Call, Constant, Expression, Lookup
+from featurebook.formulas.text import text_of
+from featurebook.formulas.tree import CONDITIONS, DATE_PARTS, Call, Constant, Expression, Lookup
 
-CHAINS = {"+": " + ", "-": " - ", "*": " * ", "and": " & ", "or": " | "}
+OPERATORS = {sign: sign for sign in ("+", "-", "*", "<", "<=", ">", ">=", "==")}
+OPERATORS |= {"and": "&", "or": "|"}
 # Any other function is the module's helper of the same name.
-TEMPLATES = {
-    **{operator: f"({{}} {operator} {{}})" for operator in ("<", "<=", ">", ">=", "==")},
-    "/": "divide({}, {})",
-    "**": "power({}, {})",
-    "missing": "pd.isna({})",
-    "clip": "np.clip({}, {}, {})",
-    "abs": "np.abs({})",
-    **{part: f"date_part({{}}, {part!r})" for part in ("year", "month", "weekday", "hour")},
-    "day_of_year": "date_part({}, 'day_of_year')",
+FUNCTIONS = {
+    "/": "divide",
+    "**": "power",
+    "min": "least",
+    "max": "greatest",
+    "in": "among",
+    "not": "np.logical_not",
+    "missing": "pd.isna",
+    **{name: f"np.{name}" for name in ("abs", "clip", "where")},
 }
-HELPERS = {"min": "least", "max": "greatest"}
 
 
-@dataclass(frozen=True)
-class PythonWriter:
+def code_of(expression: Expression, variables: Mapping[Expression, str]) -> str:
     """`variables` names each raw column, each named step, and each look-up's dictionary."""
 
-    variables: Mapping[Expression, str]
+    def number(node: Expression) -> str:
+        return f"flag({plain(node)})" if _is_condition(node) else plain(node)
 
-    def number(self, node: Expression) -> str:
+    def condition(node: Expression) -> str:
+        return plain(node) if _is_condition(node) else f"(np.abs({plain(node)}) > 0)"
+
+    def plain(node: Expression) -> str:
         match node:
-            case Constant(str(text)):
-                return repr(str(text))
-            case Constant(value):
-                return f"{float(value):z}".removesuffix(".0")
+            case Constant():
+                return text_of(node)
             case Lookup(of, _, default):
-                return f"lookup({self.number(of)}, {self.variables[node]}, {float(default)})"
-            case Call(function) if function in CONDITIONS:
-                return f"flag({self.condition(node)})"
-            case Call("where", (condition, *values)):
-                return f"np.where({self.condition(condition)}, {self.listed(values)})"
-            case Call(function, parts) if function in CHAINS:
-                return f"({CHAINS[function].join(map(self.number, parts))})"
-            case Call():
-                return self.call(node)
-        return self.variables[node]
+                return f"lookup({plain(of)}, {variables[node]}, {float(default)})"
+            case Call(part, (dates,)) if part in DATE_PARTS:
+                return f"date_part({plain(dates)}, {DATE_PARTS[part]!r})"
+            case Call("and" | "or" | "not" as function, parts):
+                arguments = list(map(condition, parts))
+            case Call("where" as function, (test, *values)):
+                arguments = [condition(test), *map(number, values)]
+            case Call(function, parts):
+                arguments = list(map(number, parts))
+            case _:
+                return variables[node]
+        if function in OPERATORS:
+            return f"({f' {OPERATORS[function]} '.join(arguments)})"
+        return f"{FUNCTIONS.get(function, function)}({', '.join(arguments)})"
 
-    def condition(self, node: Expression) -> str:
-        match node:
-            case Call("and" | "or" as function, parts):
-                return f"({CHAINS[function].join(map(self.condition, parts))})"
-            case Call("not", (part,)):
-                return f"np.logical_not({self.condition(part)})"
-            case Call("in", (value, *wanted)):
-                return f"among({self.number(value)}, [{self.listed(wanted)}])"
-            case Call(function) if function in CONDITIONS:
-                return self.call(node)
-        return f"(np.abs({self.number(node)}) > 0)"
+    return ast.unparse(ast.parse(number(expression)))  # without needless brackets
 
-    def call(self, node: Call) -> str:
-        if node.function in TEMPLATES:
-            return TEMPLATES[node.function].format(*map(self.number, node.arguments))
-        return f"{HELPERS.get(node.function, node.function)}({self.listed(node.arguments)})"
 
-    def listed(self, nodes: Sequence[Expression]) -> str:
-        return ", ".join(map(self.number, nodes))
+def _is_condition(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function in CONDITIONS

@@ -1,18 +1,13 @@
 """Formulas as plain data that JSON can hold, and back."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from typing import TypeAlias
 
 from featurebook.formulas.parse import parse
 from featurebook.formulas.text import steps_of, text_of
-from featurebook.formulas.tree import Expression, Formula, Named
+from featurebook.formulas.tree import Formula, Named
 
-
-class SavedFormulas(TypedDict):
-    """Each entry has a `name` and a `formula`. An output also has `words`."""
-
-    steps: list[dict[str, str]]
-    outputs: list[dict[str, str]]
+SavedFormulas: TypeAlias = dict[str, list[dict[str, str]]]
 
 
 def formulas_as_values(formulas: Sequence[Formula]) -> SavedFormulas:
@@ -28,7 +23,7 @@ def formulas_as_values(formulas: Sequence[Formula]) -> SavedFormulas:
 
 def formulas_from_values(values: SavedFormulas, kinds: Mapping[str, str]) -> list[Formula]:
     """`kinds` gives the raw columns, as for `parse`."""
-    steps: dict[str, Expression] = {}
+    steps: dict[str, Named] = {}
     for step in values["steps"]:
         steps[step["name"]] = Named(step["name"], parse(step["formula"], kinds, steps))
     return [

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import count
 
 import sqlglot
 from sqlglot import exp
 
 from featurebook.errors import InputError
+from featurebook.formulas.text import number_text
 from featurebook.formulas.tree import (
     CONDITIONS,
     WORD_CHARACTERS,
@@ -87,20 +87,11 @@ NATIVE = {
 
 @dataclass(frozen=True)
 class SqlWriter:
-    """Writes expressions over the columns of an earlier SELECT.
-
-    Attributes
-    ----------
-    dialect : str
-    columns : mapping
-        What stands there for each raw column, named step and look-up.
-    caseless : collection of Column
-        The categories whose levels are the same in any case.
-    """
+    """Writes expressions over the columns of an earlier SELECT."""
 
     dialect: str
-    columns: Mapping[Expression, exp.Expr]
-    caseless: Collection[Column]
+    columns: Mapping[Expression, exp.Expr]  # what stands for a raw column, a step or a look-up
+    caseless: Collection[Column]  # the categories whose levels are the same in any case
 
     def template(self, name: str, *arguments: exp.Expr) -> exp.Expr:
         if name in PORTABLE:
@@ -133,7 +124,9 @@ class SqlWriter:
                 return self.extreme(exp.Least if function == "min" else exp.Greatest, parts)
             case Call("**", (base, Constant(2))):
                 return self.template("square", self.number(base))
-            case Call("clip", (value, low, high)) if not _is_range(low, high):
+            case Call("clip", (value, Constant(float(one)), Constant(float(two)))) if one <= two:
+                return self.template("clip", self.number(value), *map(self.constant, (one, two)))
+            case Call("clip", (value, low, high)):
                 return self.number(Call("min", (Call("max", (value, low)), high)))
             case Call("where", (condition, *values)):
                 return self.template("where", self.condition(condition), *map(self.number, values))
@@ -154,9 +147,7 @@ class SqlWriter:
                 left, *right = (_enclosed(self.number(part), exp.EQ) for part in (value, *wanted))
                 if value in self.caseless and all(isinstance(one, Constant) for one in wanted):
                     left, *right = map(lowered, (left, *right))
-                return (
-                    exp.EQ(this=left, expression=right[0]) if len(right) == 1 else left.isin(*right)
-                )
+                return left.isin(*right) if right[1:] else exp.EQ(this=left, expression=right[0])
             case Call("contains", (text, Constant(str(word)))):
                 return self.template("contains", self.number(text), self.pattern(word))
             case Call(function, arguments) if function in CONDITIONS:
@@ -166,7 +157,7 @@ class SqlWriter:
     def constant(self, value: float | str) -> exp.Expr:
         if isinstance(value, str):
             return exp.Literal.string(value)
-        text = f"{float(value):z}".removesuffix(".0")
+        text = number_text(value)
         is_small_integer = float(value).is_integer() and abs(value) < 1e4  # others might overflow
         if "e" not in text and not is_small_integer:
             # Elsewhere, 0.1 is a decimal, which may not become the nearest float.
@@ -196,30 +187,18 @@ class SqlWriter:
         return exp.Literal.string(f"*{pattern}*" if is_glob else pattern)
 
 
-def in_steps(expressions: Sequence[Expression]) -> list[Expression]:
-    """The same expressions, with steps wherever repeats within repeats would multiply the SQL."""
-    steps: dict[Named, Named] = {}
-    numbers = count(1)
-
-    def repeats(node: Expression) -> bool:
-        if not isinstance(node, Call):
-            return False
-        return node.function in REPEATING or any(map(repeats, node.arguments))
-
-    def rebuild(node: Expression) -> Expression:
-        match node:
-            case Named(name, expression):
-                if node not in steps:
-                    steps[node] = Named(name, rebuild(expression))
-                return steps[node]
-            case Call(function, arguments):
-                parts = list(map(rebuild, arguments))
-                if function in REPEATING:
-                    parts = [Named(f"part_{next(numbers)}", p) if repeats(p) else p for p in parts]
-                return Call(function, tuple(parts))
+def in_steps(node: Expression) -> Expression:
+    """For `rewrite`: a call with steps wherever repeats within repeats would multiply the SQL."""
+    if not isinstance(node, Call) or node.function not in REPEATING:
         return node
+    parts = (Named("part", part) if _repeats(part) else part for part in node.arguments)
+    return Call(node.function, tuple(parts))
 
-    return list(map(rebuild, expressions))
+
+def _repeats(node: Expression) -> bool:
+    if not isinstance(node, Call):
+        return False
+    return node.function in REPEATING or any(map(_repeats, node.arguments))
 
 
 def lowered(text: exp.Expr) -> exp.Expr:
@@ -231,11 +210,6 @@ def lowered(text: exp.Expr) -> exp.Expr:
 @cache
 def _parsed(template: str, dialect: str) -> exp.Expr:
     return sqlglot.parse_one(template, dialect=dialect)
-
-
-def _is_range(low: Expression, high: Expression) -> bool:
-    are_constants = isinstance(low, Constant) and isinstance(high, Constant)
-    return are_constants and float(low.value) <= float(high.value)
 
 
 def _enclosed(node: exp.Expr, parent: type) -> exp.Expr:

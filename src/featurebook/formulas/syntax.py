@@ -1,4 +1,4 @@
-"""Turn a formula's text into Python's syntax tree, forgiving the spellings of SQL and pandas."""
+"""Turn a formula's text into Python's syntax tree, with the spellings of SQL and pandas too."""
 
 import ast
 import re
@@ -9,26 +9,13 @@ from featurebook.errors import InputError
 NAME = r"`(?P<ticked>(?:[^`]|``)*)`|(?P<word>[^\W\d][\w.]*)"
 TOKEN = re.compile(
     rf"""{NAME}
-    | ‘(?P<curly>[^’]*)’
     | (?P<literal> '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | [\d.]+(?:[eE][-+]?\d+)? )
-    | (?P<symbol> [<>!=]= | <> | && | \|\| | \s+ | [=&|~!^×−\#] )""",
+    | [<>!=]= | <> | [\s=&|~^\#]""",
     re.VERBOSE,
 )
-KEYWORDS = ("and", "or", "not", "in", "if", "else")
-SPELLINGS = {
-    "=": "==",
-    "<>": "!=",
-    "&": " and ",
-    "&&": " and ",
-    "|": " or ",
-    "||": " or ",
-    "~": " not ",
-    "!": " not ",
-    "^": "**",
-    "×": "*",
-    "−": "-",
-    "#": "?",  # Python would drop the rest of the line as a comment
-}
+KEYWORDS = ("and", "or", "not", "in")
+SPELLINGS = {"=": "==", "<>": "!=", "&": "and", "|": "or", "~": "not", "^": "**"}
+SPELLINGS["#"] = "?"  # refused, where Python would drop the rest of the line as a comment
 
 
 def name_in(match: re.Match[str]) -> str:
@@ -41,15 +28,11 @@ def syntax_of(text: str) -> ast.expr:
     names: dict[str, str] = {}
 
     def respell(match: re.Match[str]) -> str:
-        token = match[0]
-        if match["literal"]:
-            return token
-        if match["curly"] is not None:
-            return repr(match["curly"])
-        if match["symbol"]:
-            return " " if token.isspace() else SPELLINGS.get(token, token)
-        if token.lower() in KEYWORDS:
-            return f" {token.lower()} "
+        token = match[0].lower()
+        if match.lastgroup == "literal":
+            return match[0]
+        if match.lastgroup is None or token in KEYWORDS:
+            return f" {SPELLINGS.get(token, token).strip()} "
         stand_in = f"name_{len(names)}"
         names[stand_in] = name_in(match)
         return f" {stand_in} "
@@ -57,11 +40,7 @@ def syntax_of(text: str) -> ast.expr:
     try:
         with warnings.catch_warnings(action="ignore"):  # such as of a backslash in a level
             tree = ast.parse(TOKEN.sub(respell, text).strip(), mode="eval")
-    except (RecursionError, MemoryError):
-        raise too_deep() from None
-    except (SyntaxError, ValueError) as error:
-        if "too many nested" in str(error):
-            raise too_deep() from None
+    except (SyntaxError, ValueError):
         raise InputError(
             "It cannot be read. Check its brackets, quotes and operators, and put a name that has "
             "spaces or signs between backticks."
@@ -70,7 +49,3 @@ def syntax_of(text: str) -> ast.expr:
         if isinstance(node, ast.Name):
             node.id = names.get(node.id, node.id)
     return tree.body
-
-
-def too_deep() -> InputError:
-    return InputError("It is nested too deeply. Split it into several formulas.")

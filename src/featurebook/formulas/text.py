@@ -2,9 +2,9 @@
 
 import keyword
 import re
-from dataclasses import dataclass
-from enum import IntEnum, auto
+from enum import IntEnum
 from itertools import islice
+from typing import NamedTuple
 
 from featurebook.formulas.tree import (
     Call,
@@ -21,33 +21,19 @@ PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 BRIEF_LEVELS = 3
 BRIEF_DIGITS = 6
 
-
-class Binding(IntEnum):
-    """How tightly an operator holds its operands, from the loosest. The order is Python's."""
-
-    OR = auto()
-    AND = auto()
-    NOT = auto()
-    COMPARISON = auto()
-    SUM = auto()
-    PRODUCT = auto()
-    SIGN = auto()
-    POWER = auto()
-    ATOM = auto()
-
-
+# How tightly an operator holds its operands, from the loosest. The order is Python's.
+Binding = IntEnum("Binding", "OR AND NOT COMPARISON SUM PRODUCT SIGN POWER ATOM")
 OPERATORS = {
     "or": Binding.OR,
     "and": Binding.AND,
-    **dict.fromkeys(["<", "<=", ">", ">=", "=="], Binding.COMPARISON),
-    "*": Binding.PRODUCT,
-    "/": Binding.PRODUCT,
+    **dict.fromkeys(["<", "<=", ">", ">=", "==", "!="], Binding.COMPARISON),
+    **dict.fromkeys(["*", "/"], Binding.PRODUCT),
     "**": Binding.POWER,
 }
+NEGATED = {"==": "!=", "in": "not in"}
 
 
-@dataclass(frozen=True)
-class Printed:
+class Printed(NamedTuple):
     text: str
     binding: Binding = Binding.ATOM
 
@@ -66,7 +52,7 @@ def text_of(expression: Expression, brief: bool = False) -> str:
     >>> text_of((Column("day charge") + Column("tax")) / 2)
     '(`day charge` + tax) / 2'
     """
-    return _Printer(brief).print(expression).text
+    return _print(expression, brief).text
 
 
 def steps_of(*expressions: Expression, brief: bool = False) -> dict[str, str]:
@@ -85,71 +71,55 @@ def name_text(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-@dataclass(frozen=True)
-class _Printer:
-    brief: bool
+def number_text(value: float, brief: bool = False) -> str:
+    rounded = f"{value:.{BRIEF_DIGITS}g}" if brief else value
+    return f"{float(rounded):z}".removesuffix(".0")
 
-    def print(self, node: Expression) -> Printed:
-        match node:
-            case Column(name) | Named(name):
-                return Printed(name_text(name))
-            case Constant(str(text)):
-                return Printed(repr(str(text)))
-            case Constant(value):
-                return self.number(float(value))
-            case Lookup():
-                return self.lookup(node)
-            case Call("-", (Constant(0), operand)):
-                return Printed(f"-{self.print(operand).within(Binding.POWER)}", Binding.SIGN)
-            case Call("+" | "-" as sign, terms):
-                return self.sum(sign, terms)
-            case Call("not", (Call("==", operands),)):
-                return self.infix("!=", Binding.COMPARISON, operands)
-            case Call("not", (Call("in", operands),)):
-                return self.among("not in", *operands)
-            case Call("not", (operand,)):
-                return Printed(f"not {self.print(operand).within(Binding.SUM)}", Binding.NOT)
-            case Call("in", operands):
-                return self.among("in", *operands)
-            case Call(operator, operands) if operator in OPERATORS:
-                return self.infix(operator, OPERATORS[operator], operands)
-            case Call(function, arguments):
-                return Printed(f"{function}({self.listed(arguments)})")
-        raise TypeError(node)
 
-    def number(self, value: float) -> Printed:
-        rounded = float(f"{value:.{BRIEF_DIGITS}g}") if self.brief else value
-        text = f"{rounded:z}".removesuffix(".0")
-        return Printed(text, Binding.SIGN if rounded < 0 else Binding.ATOM)
+def _print(node: Expression, brief: bool) -> Printed:
+    match node:
+        case Column(name) | Named(name):
+            return Printed(name_text(name))
+        case Constant(value):
+            if isinstance(value, str):
+                return Printed(repr(str(value)))
+            return Printed(number_text(value, brief), Binding.SIGN if value < 0 else Binding.ATOM)
+        case Lookup(of, numbers, default):
+            shown = islice(numbers.items(), BRIEF_LEVELS if brief else None)
+            entries = [f"{str(level)!r}: {number_text(value, brief)}" for level, value in shown]
+            if more := len(numbers) - len(entries):
+                entries.append(f"and {more:,} more")
+            table = ", ".join(entries)
+            return Printed(f"lookup({text_of(of)}, {{{table}}}, {number_text(default, brief)})")
+        case Call("not", (Call(function, arguments),)) if function in NEGATED:
+            return _print(Call(NEGATED[function], arguments), brief)
+        case Call(function, arguments):
+            return _call(function, *(_print(argument, brief) for argument in arguments))
+    raise TypeError(node)
 
-    def listed(self, nodes: tuple[Expression, ...]) -> str:
-        return ", ".join(self.print(node).text for node in nodes)
 
-    def lookup(self, node: Lookup) -> Printed:
-        shown = islice(node.numbers.items(), BRIEF_LEVELS if self.brief else None)
-        entries = [f"{str(level)!r}: {self.number(float(value)).text}" for level, value in shown]
-        if more := len(node.numbers) - len(entries):
-            entries.append(f"and {more:,} more")
-        default = self.number(float(node.default)).text
-        return Printed(f"lookup({self.print(node.of).text}, {{{', '.join(entries)}}}, {default})")
+def _call(function: str, first: Printed, *others: Printed) -> Printed:
+    if function == "not":
+        return Printed(f"not {first.within(Binding.SUM)}", Binding.NOT)
+    if function in ("in", "not in"):
+        choices = ", ".join(other.text for other in others)
+        return Printed(f"{first.within(Binding.SUM)} {function} ({choices})", Binding.COMPARISON)
+    if function == "-" and first.text == "0":
+        return Printed(f"-{others[0].within(Binding.POWER)}", Binding.SIGN)
+    if function in ("+", "-"):
+        terms = (_signed(function, other.within(Binding.PRODUCT)) for other in others)
+        return Printed(" ".join([first.within(Binding.SUM), *terms]), Binding.SUM)
+    if function not in OPERATORS:
+        return Printed(f"{function}({', '.join(part.text for part in (first, *others))})")
+    binding = OPERATORS[function]
+    # Only products are read from the left. Rounding makes even their order matter.
+    texts = [first.within(binding if binding == Binding.PRODUCT else binding + 1)]
+    texts += [other.within(binding + 1) for other in others]
+    return Printed((function if function == "**" else f" {function} ").join(texts), binding)
 
-    def sum(self, sign: str, terms: tuple[Expression, ...]) -> Printed:
-        text = self.print(terms[0]).within(Binding.SUM)
-        for term in terms[1:]:
-            written = self.print(term).within(Binding.PRODUCT)
-            if written.startswith("-"):
-                text += f" {'-' if sign == '+' else '+'} {written[1:]}"
-            else:
-                text += f" {sign} {written}"
-        return Printed(text, Binding.SUM)
 
-    def among(self, operator: str, value: Expression, *wanted: Expression) -> Printed:
-        text = f"{self.print(value).within(Binding.SUM)} {operator} ({self.listed(wanted)})"
-        return Printed(text, Binding.COMPARISON)
-
-    def infix(self, operator: str, binding: Binding, operands: tuple[Expression, ...]) -> Printed:
-        first, *others = map(self.print, operands)
-        # Only products are read from the left. Rounding makes even their order matter.
-        texts = [first.within(binding if binding == Binding.PRODUCT else binding + 1)]
-        texts += [other.within(binding + 1) for other in others]
-        return Printed((operator if operator == "**" else f" {operator} ").join(texts), binding)
+def _signed(sign: str, term: str) -> str:
+    """As in "- 3 * a", for adding -3 * a."""
+    if term.startswith("-"):
+        return f"{'-' if sign == '+' else '+'} {term[1:]}"
+    return f"{sign} {term}"

@@ -1,13 +1,13 @@
-"""The nodes of an expression, and the two ways to walk them.
+"""The nodes of an expression, and the ways to walk them.
 
 A value is a number, a text or a date, and any may be a gap. Arithmetic on a gap gives a gap, as
 does a division by zero or the logarithm of a number that is not positive. A comparison gives 1 or
 0, never a gap: a gap is neither above, below nor equal to anything.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import pandas as pd
@@ -19,6 +19,9 @@ Operand: TypeAlias = "Expression | float | str"
 WORD_CHARACTERS = "0-9A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
 # The functions that give 1 or 0.
 CONDITIONS = ("<", "<=", ">", ">=", "==", "in", "and", "or", "not", "missing", "contains")
+# The parts of a date, and what pandas calls them. Monday is 0, and the others of a year start at 1.
+DATE_PARTS = {part: part for part in ("year", "month", "hour", "day_of_year")}
+DATE_PARTS["weekday"] = "day_of_week"
 
 
 class Expression:
@@ -88,28 +91,19 @@ class Named(Expression):
 
 @dataclass(frozen=True)
 class Formula:
-    """One column of what a model is given.
+    """One column of what a model is given."""
 
-    Attributes
-    ----------
-    name : str
-        The column's name in a file, which other libraries accept: see `names.plain_names`.
-    expression : Expression
-    words : str
-        What it is, in the table's own names and levels, as in "plan is yes, and calls over 3".
-    """
-
-    name: str
+    name: str  # in a file, and so one that other libraries accept: see `names.plain_names`
     expression: Expression
-    words: str
+    words: str  # in the table's own names and levels, as in "plan is yes, and calls over 3"
 
 
 def call(function: str, *arguments: Operand) -> Call:
     """A call in which bare numbers and texts stand for constants."""
-    return Call(function, tuple(map(as_expression, arguments)))
+    return Call(function, tuple(map(_as_expression, arguments)))
 
 
-def as_expression(operand: Operand) -> Expression:
+def _as_expression(operand: Operand) -> Expression:
     if isinstance(operand, Expression):
         return operand
     return Constant(operand if isinstance(operand, str) else float(operand))
@@ -148,20 +142,24 @@ def columns_of(*expressions: Expression) -> list[str]:
 
 def substitute(expression: Expression, columns: Mapping[str, Expression]) -> Expression:
     """The same expression, with some columns replaced by other expressions."""
-    steps: dict[Named, Named] = {}
+    return rewrite(expression, lambda n: columns.get(n.name, n) if isinstance(n, Column) else n)
+
+
+def rewrite(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Replace each node by `change` of it, after its parts. A named step is rebuilt once."""
+
+    @cache
+    def step(node: Named) -> Named:
+        return Named(node.name, rebuild(node.expression))
 
     def rebuild(node: Expression) -> Expression:
         match node:
-            case Column(name):
-                return columns.get(name, node)
             case Call(function, arguments):
-                return Call(function, tuple(map(rebuild, arguments)))
-            case Lookup():
-                return replace(node, of=rebuild(node.of))
+                node = Call(function, tuple(map(rebuild, arguments)))
+            case Lookup(of):
+                node = replace(node, of=rebuild(of))
             case Named():
-                if node not in steps:
-                    steps[node] = Named(node.name, rebuild(node.expression))
-                return steps[node]
-        return node
+                node = step(node)
+        return change(node)
 
     return rebuild(expression)

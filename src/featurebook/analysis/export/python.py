@@ -1,16 +1,16 @@
 """A model as a Python module that needs only pandas and NumPy."""
 
-import ast
 import builtins
 import keyword
 import re
+from functools import partial
 from pathlib import Path
 from pprint import pformat
 
 from jinja2 import Environment, StrictUndefined
 
 from featurebook.analysis.model import ClassOutcome, Model
-from featurebook.formulas.python import PythonWriter
+from featurebook.formulas.python import code_of
 from featurebook.formulas.tree import WORD_CHARACTERS, Column, Expression, Lookup, Named, walk
 from featurebook.names import unique_names
 
@@ -29,9 +29,7 @@ def python_of(model: Model) -> str:
             wanted = "LEVELS" if isinstance(node, Lookup) else _identifier(node.name)
             (variables[node],) = unique_names([wanted], [*taken, *variables.values()])
 
-    def code(expression: Expression) -> str:
-        return ast.unparse(ast.parse(PythonWriter(variables).number(expression)))  # fewer brackets
-
+    code = partial(code_of, variables=variables)
     columns = {column.name: column for column in model.schema.columns}
     named = variables.items()
     environment = Environment(
@@ -40,7 +38,7 @@ def python_of(model: Model) -> str:
     environment.filters |= {"code": code, "literal": _literal, "comment": _comment}
     return environment.from_string(source).render(
         model=model,
-        outcome=model.outcome.as_values(),
+        outcome=model.outcome,
         is_class=isinstance(model.outcome, ClassOutcome),
         inputs={name: columns[node.name] for node, name in named if isinstance(node, Column)},
         steps={name: node.expression for node, name in named if isinstance(node, Named)},

@@ -8,17 +8,16 @@ from itertools import count
 import sqlglot
 from sqlglot import exp
 
-from featurebook.analysis.model import ClassOutcome, Model, NumberOutcome
+from featurebook.analysis.model import ClassOutcome, Model
 from featurebook.formulas.sql import SqlWriter, in_steps, lowered
 from featurebook.formulas.tree import (
     Column,
-    Constant,
     Expression,
     Lookup,
     Named,
     call,
-    columns_of,
     parts_of,
+    rewrite,
     walk,
 )
 from featurebook.names import fold, match_name
@@ -38,28 +37,6 @@ def sql_of(model: Model, dialect: str, table: str) -> str:
     """The query, from the raw columns of `table` to what `featurebook apply` writes."""
     query = _Query(model, match_name(dialect, DIALECTS, "dialect"), table)
     return query.select().sql(query.dialect, pretty=True, copy=False) + ";\n"
-
-
-def _class_steps(outcome: ClassOutcome, scores: list[Expression]) -> list[Named]:
-    """The probabilities: a softmax, less the top score so that no power overflows."""
-    if len(scores) == 1:
-        scores = [Constant(0.0), *scores]
-    top = Named("top_score", call("max", *scores))
-    odds = [
-        Named(f"odds_{label}", call("exp", score - top))
-        for label, score in zip(outcome.classes, scores, strict=True)
-    ]
-    total = Named("total_odds", call("+", *odds))
-    return [Named(name, part / total) for name, part in zip(outcome.names, odds, strict=False)]
-
-
-def _number_steps(outcome: NumberOutcome, score: Expression) -> list[Named]:
-    if outcome.logarithm:
-        score = call("exp", call("min", score, outcome.ceiling)) * outcome.factor
-    prediction = Named("prediction", score)
-    operator = "*" if outcome.logarithm else "+"
-    low = Named("low", call(operator, prediction, outcome.low))
-    return [prediction, low, Named("high", call(operator, prediction, outcome.high))]
 
 
 def _as_numbers(levels: tuple[str, ...]) -> dict[str, str]:
@@ -90,27 +67,23 @@ class _Query:
 
     def select(self) -> exp.Select:
         model = self.model
-        names = [formula.name for formula in model.formulas]
-        features = list(map(Named, names, in_steps(model.expressions)))
-        scores = [self.score(features, line) for line in range(len(model.intercepts))]
-        if isinstance(model.outcome, ClassOutcome):
-            steps = _class_steps(model.outcome, scores)
-        else:
-            steps = _number_steps(model.outcome, scores[0])
+        features = [Named(each.name, rewrite(each.expression, in_steps)) for each in model.formulas]
+        steps = model.outcome.steps([self.score(features, n) for n in range(len(model.intercepts))])
 
         # What is shown is named first, and so keeps its name.
-        results = [self.name(name) for name in model.outcome.names]
+        results: list[exp.Expr] = [self.name(name) for name in model.outcome.names]
         identifiers = {name: self.name(name) for name in model.schema.identifiers}
         self.columns.update(zip(steps, results, strict=False))
         self.columns.update({feature: self.name(feature.name) for feature in features})
 
         inputs = [self.raw(name).as_(column.this) for name, column in identifiers.items()]
-        inputs += [self.input(self.schemas[name]) for name in columns_of(*model.expressions)]
-        lookups = list(dict.fromkeys(n for n in walk(*features) if isinstance(n, Lookup)))
+        nodes = dict.fromkeys(node for node in walk(*features) if isinstance(node, Column | Lookup))
+        inputs += [self.input(self.schemas[n.name]) for n in nodes if isinstance(n, Column)]
+        lookups = [node for node in nodes if isinstance(node, Lookup)]
         order = [self.name("row_number")] if lookups and self.dialect in RENUMBER else []
         inputs += [exp.Window(this=exp.RowNumber()).as_(column.this) for column in order]
-        *folders, name = (exp.to_identifier(part, quoted=True) for part in self.table.split("."))
-        table = exp.table_(name, *reversed(folders[-2:]), alias="source")
+        parts = [exp.to_identifier(part, quoted=True) for part in reversed(self.table.split("."))]
+        table = exp.Table(**dict(zip(["this", "db", "catalog"], parts, strict=False))).as_("source")
         last = self.stage(exp.select(*inputs or [exp.null().as_("nothing")]).from_(table), "inputs")
         if lookups:
             last = self.stage(self.joined(last, lookups), "looked_up")
@@ -146,10 +119,8 @@ class _Query:
         return exp.Alias(this=value, alias=column.this.copy())
 
     def stage(self, select: exp.Expr, name: str) -> str:
-        if name == self.table.lower():
-            name += "_stage"
-        self.stages[name] = select
-        return name
+        self.stages[f"featurebook_{name}"] = select  # a plain name might hide the user's table
+        return f"featurebook_{name}"
 
     def raw(self, name: str) -> exp.Column:
         # SQLite would take the bare name of a missing column for a text.
@@ -207,11 +178,9 @@ class _Query:
         """Add each step in the first stage that has all that it needs."""
         depths: dict[Expression, int] = {}
 
-        def depth(node: Expression) -> int:
-            return depths[node] if isinstance(node, Named) else deepest(node)
-
         def deepest(node: Expression) -> int:
-            return max(map(depth, parts_of(node)), default=0)
+            found = (depths[p] if isinstance(p, Named) else deepest(p) for p in parts_of(node))
+            return max(found, default=0)
 
         stages = defaultdict(list)
         for step in walk(*outputs):

@@ -11,16 +11,9 @@ from typing import Any
 
 from featurebook.errors import InputError
 
-FILE_NAME = "model.json"
 FORMAT = "featurebook model"
 VERSION = 2
 MAX_BYTES = 200_000_000  # far above any model, so that some other huge file is refused unread
-
-
-def model_path(run_folder: str | Path) -> Path:
-    """The file, given either itself or the folder that holds it."""
-    path = Path(run_folder).expanduser()
-    return path if path.is_file() else path / FILE_NAME
 
 
 def write_model(values: Mapping[str, object], path: Path) -> None:

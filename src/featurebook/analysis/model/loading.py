@@ -7,8 +7,8 @@ import numpy as np
 
 from featurebook.analysis.model import version_1
 from featurebook.analysis.model.contributions import one_row
-from featurebook.analysis.model.drift import SUMMARIES
-from featurebook.analysis.model.file import damaged, model_path, read_model
+from featurebook.analysis.model.drift import Summary
+from featurebook.analysis.model.file import damaged, read_model
 from featurebook.analysis.model.model import Model
 from featurebook.analysis.model.outcomes import ClassOutcome, NumberOutcome
 from featurebook.formulas.parse import kinds_of
@@ -29,7 +29,8 @@ def load(run_folder: str | Path) -> Model:
     InputError
         If the file is missing or damaged, or comes from a newer featurebook.
     """
-    path = model_path(run_folder)
+    path = Path(run_folder).expanduser()
+    path = path if path.is_file() else path / "model.json"
     version, values = read_model(path)
     try:
         model = _from_values(version_1.upgrade(values) if version == 1 else values)
@@ -51,7 +52,7 @@ def _from_values(values: dict[str, Any]) -> Model:
         formulas=formulas_from_values(values["features"], kinds_of(one_row(schema, {}))),
         **linear,
         outcome=outcome(**values["outcome"]),
-        training=[SUMMARIES[fields["kind"]](**fields) for fields in values["training"]],
+        training=[Summary(**fields) for fields in values["training"]],
         typical=dict(values["typical"]),
         warnings=list(map(str, values["warnings"])),
     )
@@ -59,11 +60,11 @@ def _from_values(values: dict[str, Any]) -> Model:
 
 def _check(model: Model) -> None:
     """Raise ValueError unless the parts agree, and a row of gaps gets through all of them."""
-    scores, features = model.outcome.score_count, len(model.formulas)
-    if model.weights.shape != (scores, features) or model.intercepts.shape != (scores,):
+    classes, features = len(model.schema.classes), len(model.formulas)
+    scores = classes if classes > 2 else 1
+    shapes = [part.shape for part in (model.weights, model.intercepts, model.centres, model.scales)]
+    if shapes != [(scores, features), (scores,), (features,), (features,)]:
         raise ValueError("the weights do not match the outcome and the features")
-    if model.centres.shape != (features,) or model.scales.shape != (features,):
-        raise ValueError("the scales do not match the features")
     one_row(model.schema, model.typical)
     gaps = one_row(model.schema, {})
     model.changes(gaps)

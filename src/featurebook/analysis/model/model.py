@@ -1,32 +1,30 @@
 """The model that a run saves: how to read a table, its features, and a linear model of them."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurebook.analysis.model.contributions import BASELINE, Attribution, typical_values
-from featurebook.analysis.model.drift import Summary, summarise
+from featurebook.analysis.model.contributions import Contributions, Typical
+from featurebook.analysis.model.drift import Summary
 from featurebook.analysis.model.file import write_model
-from featurebook.analysis.model.outcomes import ClassOutcome, Outcome
+from featurebook.analysis.model.outcomes import ClassOutcome, NumberOutcome
 from featurebook.analysis.model.reasons import reasons_in_words
-from featurebook.arrays import Floats, Integers
+from featurebook.arrays import Floats
 from featurebook.errors import InputError
 from featurebook.formulas.compute import compute
 from featurebook.formulas.saving import formulas_as_values
 from featurebook.formulas.tree import Expression, Formula
 from featurebook.names import unique_names
-from featurebook.tables.dataset import Dataset
 from featurebook.tables.new_rows import from_frame, read_with_schema
 from featurebook.tables.schema import Label, Schema
 
 Table: TypeAlias = pd.DataFrame | str | Path
+LINEAR = ("centres", "scales", "weights", "intercepts")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,30 +70,10 @@ class Model:
     scales: Floats
     weights: Floats
     intercepts: Floats
-    outcome: Outcome
+    outcome: ClassOutcome | NumberOutcome
     training: list[Summary]
-    typical: dict[str, float | str | None]
+    typical: Typical
     warnings: list[str]
-
-    @classmethod
-    def build(
-        cls,
-        dataset: Dataset,
-        formulas: Sequence[Formula],
-        *,
-        features: str,
-        centres: Floats,
-        scales: Floats,
-        weights: Floats,
-        intercepts: Floats,
-        outcome: Outcome,
-        warnings: Sequence[str] = (),
-    ) -> Self:
-        """Gather a fit, and summarise the rows that it was fitted on."""
-        training = summarise(dataset.X, [formula.expression for formula in formulas])
-        fit = (centres, scales, weights, intercepts)
-        memory = (training, typical_values(dataset.X), list(warnings))
-        return cls(dataset.schema, features, list(formulas), *fit, outcome, *memory)
 
     def __repr__(self) -> str:
         return f"<Model of '{self.schema.target}', from {len(self.formulas)} features>"
@@ -115,11 +93,13 @@ class Model:
 
     def transform(self, X: Table) -> pd.DataFrame:
         """The features."""
-        return self.features_of(self._inputs(X))
+        inputs, names = self._inputs(X), [formula.name for formula in self.formulas]
+        return pd.DataFrame(compute(self.expressions, inputs), inputs.index, names, copy=False)
 
     def predict_proba(self, X: Table) -> Floats:
         """Each row's probability of each of `classes_`."""
-        return self._class_outcome.probabilities(self.scores(self.features_of(self._inputs(X))))
+        names = self._class_outcome.names[:-1]
+        return self.results_of(self._inputs(X))[names].to_numpy(copy=True)
 
     def predict(self, X: Table) -> NDArray[np.generic]:
         """Each row's number, or its class by the run's threshold."""
@@ -137,35 +117,23 @@ class Model:
         Of two classes, that is the log odds of `positive`. Of more, it is the score of the row's
         predicted class. `of` names another class.
         """
-        return self.contributions_of(self._inputs(X), of)
+        inputs = self._inputs(X)
+        why = Contributions(self, inputs, compute(self.expressions, inputs), of)
+        (name,) = unique_names(["baseline"], taken=why.parts.columns)
+        return why.parts.assign(**{name: why.baseline})
 
     def reasons(self, X: Table, count: int = 3) -> pd.DataFrame:
         """Each row's largest contributions, in words, as `reason_1`, `reason_2` and so on."""
         return self.reasons_of(self._inputs(X), count)
 
-    def features_of(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        names = [formula.name for formula in self.formulas]
-        return pd.DataFrame(compute(self.expressions, inputs), inputs.index, names, copy=False)
-
     def results_of(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        return self.outcome.results(self.scores(self.features_of(inputs))).set_axis(inputs.index)
+        return self.results_from(compute(self.expressions, inputs)).set_axis(inputs.index)
 
-    def contributions_of(self, inputs: pd.DataFrame, of: Label | None = None) -> pd.DataFrame:
-        parts, baseline, _ = self._explain(inputs, self.features_of(inputs), of)
-        (name,) = unique_names([BASELINE], taken=parts.columns)
-        return parts.assign(**{name: baseline})
+    def reasons_of(self, inputs: pd.DataFrame, count: int = 3) -> pd.DataFrame:
+        return reasons_in_words(self, inputs, compute(self.expressions, inputs), count)
 
-    def reasons_of(
-        self, inputs: pd.DataFrame, count: int = 3, features: pd.DataFrame | None = None
-    ) -> pd.DataFrame:
-        """Give the `features` if they are already computed."""
-        features = self.features_of(inputs) if features is None else features
-        parts, _, codes = self._explain(inputs, features, None)
-        return reasons_in_words(parts, inputs, self.typical, self._effects(), codes, count)
-
-    def scores(self, features: pd.DataFrame) -> Floats:
-        """A line for each row, and a column for each line of `weights`."""
-        return (features.to_numpy() - self.centres) @ self.slopes.T + self.intercepts
+    def results_from(self, features: Floats) -> pd.DataFrame:
+        return self.outcome.results((features - self.centres) @ self.slopes.T + self.intercepts)
 
     def changes(self, inputs: pd.DataFrame) -> list[str]:
         """A sentence for each way in which these inputs differ from those of training."""
@@ -173,15 +141,10 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         values = {
-            "outcome": self.outcome.as_values(),
+            "outcome": asdict(self.outcome),
             "warnings": self.warnings,
             "features": {"set": self.features, **formulas_as_values(self.formulas)},
-            "linear": {
-                "centres": self.centres.tolist(),
-                "scales": self.scales.tolist(),
-                "weights": self.weights.tolist(),
-                "intercepts": self.intercepts.tolist(),
-            },
+            "linear": {name: getattr(self, name).tolist() for name in LINEAR},
             "schema": self.schema.as_values(),
             "typical": self.typical,
             "training": [asdict(summary) for summary in self.training],
@@ -213,33 +176,3 @@ class Model:
         for sentence in rows.warnings:
             warnings.warn(sentence, stacklevel=3)
         return rows.inputs.set_axis(X.index) if isinstance(X, pd.DataFrame) else rows.inputs
-
-    @cached_property
-    def _attribution(self) -> Attribution:
-        return Attribution(self.expressions, self.centres, self.schema, self.typical)
-
-    def _explain(
-        self, inputs: pd.DataFrame, features: pd.DataFrame, of: Label | None
-    ) -> tuple[pd.DataFrame, Floats, Integers]:
-        """The columns' parts, the baseline, and the place of the class that each row's explain."""
-        slopes, intercepts = self.slopes, self.intercepts
-        codes = np.zeros(len(inputs), dtype=int)
-        if of is not None or isinstance(self.outcome, ClassOutcome):
-            outcome = self._class_outcome
-            if of is not None and of not in outcome.classes:
-                raise InputError(f"`of` must be one of {list(outcome.classes)}, not {of!r}.")
-            if len(slopes) == 1:  # the first class's log odds are minus the second's
-                slopes, intercepts = np.vstack([-slopes, slopes]), np.r_[-intercepts, intercepts]
-            if of is None and len(slopes) > 2:
-                codes = outcome.decide(outcome.probabilities(self.scores(features)))
-            else:
-                codes += list(outcome.classes).index(outcome.positive if of is None else of)
-        parts, rest = self._attribution.parts(inputs, features.to_numpy(), slopes, codes)
-        return parts, (intercepts + rest)[codes], codes
-
-    def _effects(self) -> list[tuple[str, str]]:
-        """For each class, or for the number, the words for a fall and for a rise in its score."""
-        if not isinstance(self.outcome, ClassOutcome):
-            return [(f"lowers {self.schema.target}", f"raises {self.schema.target}")]
-        named = [f"{self.schema.target} = {label}" for label in self.outcome.classes]
-        return [(f"points away from {name}", f"points to {name}") for name in named]

@@ -1,16 +1,18 @@
 """How a model's scores become its results: probabilities and a class, or a number and its range.
 
-Scores have a line for each row. Two classes have one score, the log odds of the second.
+Each outcome's `steps` are expressions of the scores, so that an exported query does the same.
+Two classes have one score, the log odds of the second.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Floats, Integers
+from featurebook.arrays import Floats
+from featurebook.formulas.compute import compute
+from featurebook.formulas.tree import Column, Constant, Expression, Named, call
 from featurebook.tables.schema import Label
 
 
@@ -27,41 +29,29 @@ class ClassOutcome:
             raise ValueError("the positive class or the threshold is not valid")
 
     @property
-    def score_count(self) -> int:
-        return 1 if len(self.classes) == 2 else len(self.classes)
-
-    @property
-    def positive_code(self) -> int:
-        return list(self.classes).index(self.positive)
-
-    @property
     def names(self) -> list[str]:
         return [*(f"probability_{label}" for label in self.classes), "prediction"]
 
-    def probabilities(self, scores: Floats) -> Floats:
-        lines = np.ascontiguousarray(scores.T)  # NumPy sums over a few long lines faster
-        if len(lines) == 1:
-            lines = np.vstack([np.zeros_like(lines), lines])
-        odds = np.exp(lines - lines.max(axis=0))
-        return (odds / odds.sum(axis=0)).T
-
-    def decide(self, probabilities: Floats) -> Integers:
-        """The place in `classes` of each row's prediction."""
-        positive = self.positive_code
-        others = probabilities.copy()
-        others[:, positive] = -1
-        caught = probabilities[:, positive] >= self.threshold
-        return np.where(caught, positive, others.argmax(axis=1))
+    def steps(self, scores: Sequence[Expression]) -> list[Named]:
+        """The probabilities: a softmax, less the top score so that no power overflows."""
+        scores = [Constant(0.0), *scores] if len(scores) == 1 else scores
+        top = Named("top_score", call("max", *scores))
+        pairs = zip(self.classes, scores, strict=True)
+        odds = [Named(f"odds_{label}", call("exp", score - top)) for label, score in pairs]
+        total = Named("total_odds", call("+", *odds))
+        return [Named(name, part / total) for name, part in zip(self.names, odds, strict=False)]
 
     def results(self, scores: Floats) -> pd.DataFrame:
-        probabilities = self.probabilities(scores)
-        predictions = pd.Categorical.from_codes(self.decide(probabilities), pd.Index(self.classes))
-        return pd.DataFrame(probabilities, columns=self.names[:-1]).assign(prediction=predictions)
+        probabilities = _computed(self, scores)
+        chances, positive = probabilities.to_numpy(copy=True), self.classes.index(self.positive)
+        chances[:, positive] = np.where(chances[:, positive] >= self.threshold, np.inf, -np.inf)
+        classes = pd.Categorical(pd.Index(self.classes), pd.Index(self.classes))
+        return probabilities.assign(prediction=classes.take(chances.argmax(axis=1)))
 
-    def as_values(self) -> dict[str, object]:
-        classes = pd.Index(self.classes).tolist()  # as Python's own types
-        positive = classes[self.positive_code]
-        return {"classes": classes, "positive": positive, "threshold": float(self.threshold)}
+    def effects(self, target: str) -> list[str]:
+        """How a reason ends, for a fall and then for a rise in each class's score."""
+        ways = ("away from", "to")
+        return [f": points {way} {target} = {label}" for label in self.classes for way in ways]
 
 
 @dataclass(frozen=True)
@@ -77,26 +67,24 @@ class NumberOutcome:
     low: float
     high: float
 
-    score_count = 1
     names = ("prediction", "low", "high")
 
-    def results(self, scores: Floats) -> pd.DataFrame:
-        value = scores[:, 0]
+    def steps(self, scores: Sequence[Expression]) -> list[Named]:
+        (value,) = scores
         if self.logarithm:
-            value = self.factor * np.exp(np.minimum(value, self.ceiling))
-            columns = [value, value * self.low, value * self.high]
-        else:
-            columns = [value, value + self.low, value + self.high]
-        return pd.DataFrame(dict(zip(self.names, columns, strict=True)))
+            value = call("exp", call("min", value, self.ceiling)) * self.factor
+        prediction, operator = Named("prediction", value), "*" if self.logarithm else "+"
+        low = Named("low", call(operator, prediction, self.low))
+        return [prediction, low, Named("high", call(operator, prediction, self.high))]
 
-    def as_values(self) -> dict[str, object]:
-        return {
-            "logarithm": bool(self.logarithm),
-            "factor": float(self.factor),
-            "ceiling": float(self.ceiling) if self.logarithm else 0.0,  # JSON has no infinity
-            "low": float(self.low),
-            "high": float(self.high),
-        }
+    def results(self, scores: Floats) -> pd.DataFrame:
+        return _computed(self, scores)
+
+    def effects(self, target: str) -> list[str]:
+        return [f": lowers {target}", f": raises {target}"]
 
 
-Outcome: TypeAlias = ClassOutcome | NumberOutcome
+def _computed(outcome: ClassOutcome | NumberOutcome, scores: Floats) -> pd.DataFrame:
+    table = pd.DataFrame(scores, copy=False).rename(columns=str)
+    steps = outcome.steps(list(map(Column, table.columns)))
+    return pd.DataFrame(compute(steps, table), columns=[step.name for step in steps], copy=False)

@@ -1,57 +1,68 @@
 """Put each row's largest contributions into words. Arrow joins them, a column at a time."""
 
-from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featurebook.analysis.model.contributions import Contributions
 from featurebook.arrays import Floats, Integers
 from featurebook.errors import InputError
+from featurebook.formulas.tree import Call, Column, Constant
+
+if TYPE_CHECKING:
+    from featurebook.analysis.model.model import Model
 
 MOST_REASONS = 20
 ROUNDING = 1e-12  # a smaller contribution moved nothing
+TELLING_SHARE = 1 / 3  # of a text's contribution: a word that gives this much is named
 DIGITS = 6
 CHARACTERS = 60  # of a text
 
 
-def check_count(count: int) -> None:
+def reason_names(count: int) -> list[str]:
     if not 0 <= count <= MOST_REASONS:
         raise InputError(f"`reasons` must be from 0 to {MOST_REASONS}, not {count}.")
+    return [f"reason_{rank + 1}" for rank in range(count)]
 
 
 def reasons_in_words(
-    parts: pd.DataFrame,
-    inputs: pd.DataFrame,
-    typical: Mapping[str, float | str | None],
-    effects: Sequence[tuple[str, str]],
-    codes: Integers,
-    count: int,
+    model: "Model", inputs: pd.DataFrame, features: Floats, count: int
 ) -> pd.DataFrame:
-    """As in "calls is 5 (typically 1): points to churn = yes". A row may have fewer than `count`.
-
-    `effects` has the words for a fall and a rise in each score, and `codes` each row's score.
-    """
-    check_count(count)
-    chosen = _largest(np.abs(parts.to_numpy(), order="C"), count)
-    endings = pa.array([words for pair in effects for words in pair])
+    """As in "calls is 5 (typically 1): points to churn = yes". A row may have fewer."""
+    names = reason_names(count)
+    why = Contributions(model, inputs, features)
+    chosen = _largest(np.abs(why.parts.to_numpy(), order="C"), count)
+    effects = pa.array(model.outcome.effects(model.schema.target))
     sentences = [pa.nulls(1, pa.string())]
     places = np.zeros(chosen.shape, dtype=int)
-    for position, name in enumerate(parts.columns):
-        ranks, rows = np.divmod(np.flatnonzero(chosen == position), len(parts))
-        if len(rows):
-            places[ranks, rows] = sum(map(len, sentences)) + np.arange(len(rows))
-            rises = parts[name].to_numpy()[rows] > 0
-            values = _values(inputs[name].iloc[rows], typical.get(name))
-            ending = endings.take(2 * codes[rows] + rises)
-            sentences.append(_joined(f"{name} is ", values, ": ", ending))
+    for position in np.unique(chosen[chosen >= 0]):
+        name = why.parts.columns[position]
+        ranks, rows = np.divmod(np.flatnonzero(chosen == position), len(inputs))
+        places[ranks, rows] = sum(map(len, sentences)) + np.arange(len(rows))
+        part, codes = why.parts[name].to_numpy()[rows], why.codes[rows]
+        fact = _value(inputs[name].iloc[rows], model.typical.get(name))
+        if words := _words(model, name):
+            flags = list(words.values())
+            shares = why.slopes[:, flags][codes] * features[:, flags][rows] / part[:, np.newaxis]
+            strongest = pa.array(list(words)).take(shares.argmax(axis=1))
+            fact = pc.if_else(shares.max(axis=1) >= TELLING_SHARE, strongest, fact)
+        sentences.append(_joined(f"{name} ", fact, effects.take(2 * codes + (part > 0))))
     every = pa.concat_arrays(sentences)
-    reasons = {
-        f"reason_{rank}": pd.array(every.take(line), dtype="str")
-        for rank, line in enumerate(places, start=1)
-    }
-    return pd.DataFrame(reasons, index=parts.index)
+    reasons = (pd.array(every.take(line), dtype="str") for line in places)
+    return pd.DataFrame(dict(zip(names, reasons, strict=True)), inputs.index)
+
+
+def _words(model: "Model", name: str) -> dict[str, int]:
+    """What each of a column's flags for words says, and its place among the features."""
+    words = {}
+    for place, expression in enumerate(model.expressions):
+        match expression:
+            case Call("contains", (Column(source), Constant(word))) if source == name:
+                words[f"contains '{word}'"] = place
+    return words
 
 
 def _largest(sizes: Floats, count: int) -> Integers:
@@ -65,7 +76,7 @@ def _largest(sizes: Floats, count: int) -> Integers:
     return chosen
 
 
-def _values(column: pd.Series, typical: float | str | None) -> pa.Array:
+def _value(column: pd.Series, typical: float | str | None) -> pa.Array:
     if column.dtype.kind == "M":
         moments = pa.array(column.to_numpy(dtype="datetime64[s]")).cast(pa.string())
         texts = pc.replace_substring(moments, " 00:00:00", "")
@@ -73,14 +84,12 @@ def _values(column: pd.Series, typical: float | str | None) -> pa.Array:
         texts = _numbers(column.to_numpy())
         if isinstance(typical, float):
             (usual,) = _numbers(np.array([typical])).to_pylist()
-            texts = pc.if_else(
-                pc.equal(texts, usual), texts, _joined(texts, f" (typically {usual})")
-            )
+            texts = _joined(texts, pc.if_else(pc.equal(texts, usual), "", f" (typically {usual})"))
     else:
         whole = pa.chunked_array([pa.array(column)]).cast(pa.string()).combine_chunks()
         start = pc.utf8_slice_codeunits(whole, 0, CHARACTERS)
         texts = pc.if_else(pc.equal(start, whole), whole, _joined(start, "..."))
-    return texts.fill_null("missing")
+    return _joined("is ", texts.fill_null("missing"))
 
 
 def _numbers(values: Floats) -> pa.Array:

@@ -77,16 +77,15 @@ def _memory(summaries: list[Saved], inputs: dict[str, Expression]) -> tuple[list
     training = []
     typical = {}
     for summary in map(dict, summaries):
-        source = inputs[summary["name"]]
-        if summary["kind"] == "number":
-            del summary["name"]
-            training.append(summary | {"formula": text_of(source)})
-            usual = summary["median"]
-        elif isinstance(source, Column):
+        is_number, source = summary.pop("kind") == "number", inputs[summary["name"]]
+        if not isinstance(source, Column):
+            training += [summary | {"name": text_of(source)}] if is_number else []
+        elif is_number:
+            training.append(summary)
+            typical[source.name] = summary["median"]
+        else:
             training.append(summary | {"levels": summary["levels"][: len(summary["counts"]) - 2]})
-            usual = next(iter(summary["levels"]), None)
-        if isinstance(source, Column):
-            typical[source.name] = usual
+            typical[source.name] = next(iter(summary["levels"]), None)
     return training, typical
 
 
