@@ -1,7 +1,5 @@
 """Parameters arrive from flags, YAML and papermill, and none of those keeps their types."""
 
-from dataclasses import fields
-
 import pytest
 import yaml
 from support import ROOT
@@ -13,7 +11,7 @@ from featurebook.wording import counted, listed, percent
 
 
 def test_every_setting_has_a_check_that_accepts_its_default():
-    assert [field.name for field in fields(Settings)] == list(PARAMETERS)
+    assert list(Settings().as_values()) == list(PARAMETERS)
     assert Settings.from_values(Settings().as_values()) == Settings()
 
 

@@ -7,6 +7,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -42,13 +43,10 @@ def row(name: str, value: object) -> str:
 
 def encoding(name: str, value: object) -> str:
     word = fold(text(name, value))
-    try:
+    with suppress(LookupError, ValueError):
         "".encode("utf-8" if word == "auto" else word)
-    except (LookupError, ValueError):
-        raise InputError(
-            f"`{name}` must be auto or an encoding, such as windows-1250, not {value!r}."
-        ) from None
-    return word
+        return word
+    raise InputError(f"`{name}` must be auto or an encoding, such as windows-1250, not {value!r}.")
 
 
 def texts(name: str, value: object) -> tuple[str, ...]:
@@ -78,13 +76,10 @@ def yes_or_no(name: str, value: object) -> bool:
 
 
 def positive_number(name: str, value: object) -> float:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not 0 < number < math.inf:
-        raise InputError(f"`{name}` must be a number above 0, not {value!r}.")
-    return number
+    with suppress(ValueError):
+        if 0 < float(str(value)) < math.inf:
+            return float(str(value))
+    raise InputError(f"`{name}` must be a number above 0, not {value!r}.")
 
 
 def whole_number(low: int, high: int) -> Check[int]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, NamedTuple, Self, get_type_hints
 
 import yaml
 
 from featurebook import checks
+from featurebook.checks import one_of, whole_number
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN, locate
 from featurebook.names import match_name
@@ -19,91 +20,32 @@ ROLES = ("predictor", "residual_of", "contrast_of")
 SCALERS = ("variance", "minmax", "standard", "robust", "none")
 MAX_DEGREE = 10
 IN_MEMORY = "a DataFrame"  # stands for `data` where the table comes from no file
+FILE_PARAMETERS = ("names", "sheet", "decimal", "dates", "header_row", "encoding")
+KIND_PARAMETERS = ("ignore", "id", "categories", "numbers")
 # The parameters that decide what a file's columns are.
-TABLE_PARAMETERS = (
-    "data",
-    "target",
-    "task",
-    "ignore",
-    "id",
-    "categories",
-    "numbers",
-    "names",
-    "sheet",
-    "decimal",
-    "dates",
-    "header_row",
-    "encoding",
-    "group",
-    "time",
-)
+TABLE_PARAMETERS = ("data", "target", "task", *KIND_PARAMETERS, *FILE_PARAMETERS, "group", "time")
 
-
-@dataclass(frozen=True)
-class Parameter:
-    """How to check a parameter, and its line in `--help` and in the report.
-
-    Attributes
-    ----------
-    check : callable
-        From the parameter's name and a value to the value in its declared type.
-    meaning : str
-    """
-
-    check: checks.Check[object]
-    meaning: str
-
-
-PARAMETERS = {
-    "data": Parameter(checks.text, "banknotes, penguins, or the path of a table"),
-    "target": Parameter(checks.text, "the column to predict, or auto"),
-    "task": Parameter(
-        checks.one_of(AUTO, "class", "number"), "what the target is: class, number or auto"
-    ),
-    "ignore": Parameter(checks.texts, "columns to leave out"),
-    "id": Parameter(checks.texts, "columns that identify a row or its subject"),
-    "categories": Parameter(checks.texts, "columns to treat as categories"),
-    "numbers": Parameter(checks.texts, "columns to treat as numbers"),
-    "names": Parameter(checks.texts, "names for all the columns"),
-    "sheet": Parameter(checks.text, "the sheet of a workbook, or auto"),
-    "decimal": Parameter(
-        checks.one_of(AUTO, "point", "comma"), "the decimal mark: point, comma or auto"
-    ),
-    "dates": Parameter(
-        checks.one_of(AUTO, "day-first", "month-first"),
-        "how to read 01/02/2024: day-first, month-first or auto",
-    ),
-    "header_row": Parameter(checks.row, "the row that holds the columns' names, none or auto"),
-    "encoding": Parameter(checks.encoding, "a text file's encoding, such as windows-1250, or auto"),
-    "add": Parameter(checks.formulas, "a feature of your own to test, as in bill = day + night"),
-    "features": Parameter(
-        checks.one_of(AUTO, "raw", "searched"), "what the saved model uses: raw, searched or auto"
-    ),
-    "predictor": Parameter(checks.text, "the column that the curves start from, or auto"),
-    "residual_of": Parameter(checks.text, "the column to replace by its residual, or auto"),
-    "contrast_of": Parameter(checks.text, "the column to replace by its contrast, or auto"),
-    "degree": Parameter(
-        checks.whole_number(1, MAX_DEGREE), f"the degree of the curves, 1 to {MAX_DEGREE}"
-    ),
-    "scaler": Parameter(checks.one_of(*SCALERS), f"one of {', '.join(SCALERS)}"),
-    "drop_predictor": Parameter(checks.yes_or_no, "leave the predictor out of the recipe"),
-    "seed": Parameter(checks.whole_number(0, 2**32 - 1), "the seed for samples, splits and noise"),
-    "folds": Parameter(checks.whole_number(2, 20), "cross-validation folds, 2 to 20"),
-    "repeats": Parameter(
-        checks.whole_number(1, 100), "how often at most to repeat the cross-validation, 1 to 100"
-    ),
-    "group": Parameter(checks.text_or_none, "the column whose rows stay in one fold, auto or none"),
-    "time": Parameter(checks.text_or_none, "the column to score forward in, auto or none"),
-    "positive": Parameter(checks.text, "the class to catch, or auto"),
-    "cost": Parameter(checks.positive_number, "how many false alarms one miss is worth"),
-}
+# A parameter's type carries its check, and then its line in `--help` and in the report.
+Name = Annotated[str, checks.text]
+Names = Annotated[tuple[str, ...], checks.texts]
+NameOrNone = Annotated[str, checks.text_or_none]
+Formulas = Annotated[tuple[str, ...], checks.formulas]
+Task = Annotated[str, one_of(AUTO, "class", "number")]
+Mark = Annotated[str, one_of(AUTO, "point", "comma")]
+DateOrder = Annotated[str, one_of(AUTO, "day-first", "month-first")]
+Encoding = Annotated[str, checks.encoding]
+FeatureSet = Annotated[str, one_of(AUTO, "raw", "searched")]
+Degree = Annotated[int, whole_number(1, MAX_DEGREE)]
+Switch = Annotated[bool, checks.yes_or_no]
+Seed = Annotated[int, whole_number(0, 2**32 - 1)]
+Repeats = Annotated[int, whole_number(1, 100)]
 
 
 @dataclass(frozen=True)
 class Settings:
     """The checked parameters of a run. The defaults are those for the banknotes.
 
-    `PARAMETERS` says what each one means. Build it with `Settings.from_values`.
+    Build it with `Settings.from_values`.
 
     Examples
     --------
@@ -112,34 +54,34 @@ class Settings:
     ('species', 3)
     """
 
-    data: str = "banknotes"
-    target: str = "class"
-    task: str = AUTO
-    ignore: tuple[str, ...] = ()
-    id: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()
-    numbers: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    sheet: str = AUTO
-    decimal: str = AUTO
-    dates: str = AUTO
-    header_row: str = AUTO
-    encoding: str = AUTO
-    add: tuple[str, ...] = ()
-    features: str = AUTO
-    predictor: str = "skewness"
-    residual_of: str = "kurtosis"
-    contrast_of: str = "entropy"
-    degree: int = 2
-    scaler: str = "variance"
-    drop_predictor: bool = True
-    seed: int = 0
-    folds: int = 5
-    repeats: int = 5
-    group: str = AUTO
-    time: str = AUTO
-    positive: str = AUTO
-    cost: float = 1.0
+    data: Annotated[Name, "banknotes, penguins, or the path of a table"] = "banknotes"
+    target: Annotated[Name, "the column to predict, or auto"] = "class"
+    task: Annotated[Task, "what the target is: class, number or auto"] = AUTO
+    ignore: Annotated[Names, "columns to leave out"] = ()
+    id: Annotated[Names, "columns that identify a row or its subject"] = ()
+    categories: Annotated[Names, "columns to treat as categories"] = ()
+    numbers: Annotated[Names, "columns to treat as numbers"] = ()
+    names: Annotated[Names, "names for all the columns"] = ()
+    sheet: Annotated[Name, "the sheet of a workbook, or auto"] = AUTO
+    decimal: Annotated[Mark, "the decimal mark: point, comma or auto"] = AUTO
+    dates: Annotated[DateOrder, "how to read 01/02/2024: day-first, month-first or auto"] = AUTO
+    header_row: Annotated[str, checks.row, "the row with the columns' names, none or auto"] = AUTO
+    encoding: Annotated[Encoding, "a text file's encoding, such as windows-1250, or auto"] = AUTO
+    add: Annotated[Formulas, "a feature of your own to test, as in bill = day + night"] = ()
+    features: Annotated[FeatureSet, "what the saved model uses: raw, searched or auto"] = AUTO
+    predictor: Annotated[Name, "the column that the curves start from, or auto"] = "skewness"
+    residual_of: Annotated[Name, "the column to replace by its residual, or auto"] = "kurtosis"
+    contrast_of: Annotated[Name, "the column to replace by its contrast, or auto"] = "entropy"
+    degree: Annotated[Degree, f"the degree of the curves, 1 to {MAX_DEGREE}"] = 2
+    scaler: Annotated[str, one_of(*SCALERS), f"one of {', '.join(SCALERS)}"] = "variance"
+    drop_predictor: Annotated[Switch, "leave the predictor out of the recipe"] = True
+    seed: Annotated[Seed, "the seed for samples, splits and noise"] = 0
+    folds: Annotated[int, whole_number(2, 20), "cross-validation folds, 2 to 20"] = 5
+    repeats: Annotated[Repeats, "how often at most to repeat the cross-validation, 1 to 100"] = 5
+    group: Annotated[NameOrNone, "the column whose rows stay in one fold, auto or none"] = AUTO
+    time: Annotated[NameOrNone, "the column to score forward in, auto or none"] = AUTO
+    positive: Annotated[Name, "the class to catch, or auto"] = AUTO
+    cost: Annotated[float, checks.positive_number, "how many false alarms one miss is worth"] = 1.0
 
     @classmethod
     def from_values(cls, given: Mapping[str, object]) -> Self:
@@ -158,14 +100,9 @@ class Settings:
         """Only on the banknotes do we know the roles, and risk dropping the predictor."""
         if data == cls.data:
             return cls()
-        return cls(
-            data=data,
-            target=BUILT_IN.get(data, AUTO),
-            predictor=AUTO,
-            residual_of=AUTO,
-            contrast_of=AUTO,
-            drop_predictor=False,
-        )
+        target = BUILT_IN.get(data, AUTO)
+        roles: dict[str, Any] = dict.fromkeys(ROLES, AUTO)
+        return cls(data, target, drop_predictor=False, **roles)
 
     @property
     def roles(self) -> tuple[str, str, str]:
@@ -184,6 +121,15 @@ class Settings:
         }
 
 
+class Parameter(NamedTuple):
+    check: checks.Check[object]
+    meaning: str
+
+
+_TYPES = get_type_hints(Settings, include_extras=True)
+PARAMETERS = {name: Parameter(*annotated.__metadata__) for name, annotated in _TYPES.items()}
+
+
 def flag(name: str) -> str:
     """A parameter as the command takes it."""
     return "--" + name.replace("_", "-")
@@ -191,12 +137,9 @@ def flag(name: str) -> str:
 
 def with_flags(message: str) -> str:
     """Reword a message for the command, where the parameter `target` is --target."""
-
-    def reword(match: re.Match[str]) -> str:
-        return flag(match["name"]) if match["name"] else match[0]
-
     # A user's own text is in curly quotes, and is matched whole so that it stays as it is.
-    return re.sub(f"‘[^’]*’|`(?P<name>{'|'.join(PARAMETERS)})`", reword, message)
+    pattern = f"‘[^’]*’|`({'|'.join(PARAMETERS)})`"
+    return re.sub(pattern, lambda match: flag(match[1]) if match[1] else match[0], message)
 
 
 def read_parameters(path: Path) -> dict[str, object]:

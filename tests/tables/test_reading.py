@@ -93,12 +93,10 @@ def test_parquet(read):
 
 
 def test_a_new_format_is_one_entry(load, monkeypatch):
-    def read_json(file, options):
-        with file.open() as stream:
-            return Cells(pd.read_json(stream))
+    def read_json(stream, options):
+        return Cells(pd.read_json(stream), options)
 
-    entry = formats.Format((".json",), read_json)
-    monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, entry])
+    monkeypatch.setitem(formats.READERS, ".json", read_json)
     dataset = load(gzip.compress(EXPECTED.to_json().encode()), "t.json.gz")
     assert_frame_equal(dataset.X, EXPECTED.drop(columns="kind").astype(float))
 

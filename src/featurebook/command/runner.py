@@ -88,7 +88,7 @@ def _publishing(
     jobs: Mapping[Request, Sequence[Job]], options: Options
 ) -> AbstractContextManager[Path]:
     """The files that are known now are checked for a clash now. All are checked at the end."""
-    from featurebook.tables.formats import format_of
+    from featurebook.tables.writing import suffix_like
 
     inputs = []
     names = [Path(SWEEP_INDEX)] if options.is_sweep else []
@@ -96,7 +96,7 @@ def _publishing(
         table = locate(request.settings.data)
         notebooks = [job.chapter.path for job in own_jobs]
         inputs += [table, *notebooks]
-        suffix = format_of(table.name).output_suffix
+        suffix = suffix_like(table)
         files = [*ALWAYS_WRITTEN, f"features{suffix}", f"features_searched{suffix}"]
         files += [f"notebooks/{notebook.name}" for notebook in notebooks]
         names += [request.out.relative_to(options.out) / name for name in files]

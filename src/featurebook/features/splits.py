@@ -8,7 +8,7 @@ import pandas as pd
 from featurebook.arrays import Integers, Labels, Matrix, Split
 from featurebook.features.sampling import copy_groups
 from featurebook.features.target import Target, as_target
-from featurebook.tables.ordering import group_codes
+from featurebook.tables.columns import group_codes
 
 
 def make_splits(

@@ -2,46 +2,34 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
+from pandas.arrays import ArrowExtensionArray
 from pyarrow import parquet
 
 from featurebook.errors import InputError
 from featurebook.limits import check_size
 from featurebook.tables.cells import Cells, ReadOptions, column_names
-from featurebook.tables.compression import TableFile
 from featurebook.tables.schema import locate_columns
 from featurebook.tables.values import from_arrow, stored_text
 
 UNITS = "units"  # the key of a DataFrame's `attrs` under which `read_table` leaves them
-UNREADABLE = {
-    pa.types.is_binary: "binary data",
-    pa.types.is_large_binary: "binary data",
-    pa.types.is_fixed_size_binary: "binary data",
-    pa.types.is_binary_view: "binary data",
-    pa.types.is_interval: "values of a special type",
-    pa.types.is_nested: "lists or records",
-}
+BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
+Columns = Iterable[tuple[str, pa.ChunkedArray]]
 
 
-def read_parquet(file: TableFile, options: ReadOptions) -> Cells:
-    with file.open() as stream:
-        # Spark's times wrap round after 2262 if they are read as nanoseconds.
-        source = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
-        check_size(source.metadata.num_rows, len(source.schema_arrow))
-        return cells_from_arrow(source.read(), options)
-
-
-def cells_from_arrow(table: pa.Table, options: ReadOptions) -> Cells:
-    """The table's cells. A caller that keeps its own reference to `table` holds it twice."""
-    header = table.column_names
+def read_parquet(stream: IO[bytes], options: ReadOptions) -> Cells:
+    # Spark's times wrap round after 2262 if they are read as nanoseconds.
+    source = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+    header = source.schema_arrow.names
+    check_size(source.metadata.num_rows, len(header))
     names = column_names(header, options)
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    stored = dict(zip(names, table.columns, strict=True))
-    del table  # so that each column's memory is free once it is converted
-    cells = _cells(((name, stored.pop(name)) for name in names), options)
-    cells.header = header
+    stored = dict(zip(names, source.read().columns, strict=True))
+    # Each column's memory is free once it is converted.
+    cells = _cells(((name, stored.pop(name)) for name in names), options, header)
+    index = (source.schema_arrow.pandas_metadata or {}).get("index_columns", [])
     cells.row_names = [name for name, own in zip(names, header, strict=True) if own in index]
     return cells
 
@@ -60,8 +48,7 @@ def cells_from_frame(frame: pd.DataFrame, options: ReadOptions) -> Cells:
     names = column_names(header, options)
     wanted = locate_columns(options.known.all_names if options.known else names, names).values()
     places = {name: place for place, name in enumerate(names)}
-    cells = _cells(((name, _to_arrow(frame.iloc[:, places[name]])) for name in wanted), options)
-    cells.header = header
+    cells = _cells(((n, _to_arrow(frame.iloc[:, places[n]])) for n in wanted), options, header)
     cells.row_names = names[: len(index)]
     units = frame.attrs.get(UNITS)
     if isinstance(units, dict):
@@ -79,25 +66,24 @@ def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
     return pa.chunked_array(pa.array(text, pa.large_string(), from_pandas=True))
 
 
-def _cells(stored: Iterable[tuple[str, pa.ChunkedArray]], options: ReadOptions) -> Cells:
+def _cells(stored: Columns, options: ReadOptions, header: list[str]) -> Cells:
+    cells = Cells(pd.DataFrame(), options, header)
     columns = {}
-    unreadable = {}
-    categories = []
-    for name, cells in stored:
-        if contents := _unreadable_contents(cells.type):
-            unreadable[name] = contents
-            columns[name] = pd.Series(pd.arrays.ArrowExtensionArray(cells))
-        else:
-            columns[name] = from_arrow(cells)
-        if pa.types.is_dictionary(cells.type):
-            categories.append(name)
-    frame = pd.DataFrame(columns, copy=False)
-    return Cells(frame, options, categories=categories, unreadable=unreadable)
+    for name, values in stored:
+        if contents := _unreadable_contents(values.type):
+            cells.unreadable[name] = contents
+        columns[name] = pd.Series(ArrowExtensionArray(values)) if contents else from_arrow(values)
+        if pa.types.is_dictionary(values.type):
+            cells.categories.append(name)
+    cells.frame = pd.DataFrame(columns, copy=False)
+    return cells
 
 
 def _unreadable_contents(kind: pa.DataType) -> str:
     if pa.types.is_dictionary(kind):
         return _unreadable_contents(kind.value_type)
-    if isinstance(kind, pa.BaseExtensionType):
+    if isinstance(kind, pa.BaseExtensionType) or pa.types.is_interval(kind):
         return "values of a special type"
-    return next((contents for test, contents in UNREADABLE.items() if test(kind)), "")
+    if kind in BINARY or pa.types.is_fixed_size_binary(kind):
+        return "binary data"
+    return "lists or records" if pa.types.is_nested(kind) else ""

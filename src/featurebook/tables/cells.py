@@ -3,42 +3,56 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from featurebook.arrays import Booleans
 from featurebook.errors import InputError
-from featurebook.names import unique_names
-from featurebook.parameters import AUTO
-from featurebook.tables.numbers import Mark
+from featurebook.names import fold, unique_names
+from featurebook.parameters import AUTO, Settings
+from featurebook.tables.numbers import Mark, as_numbers
 from featurebook.tables.schema import ColumnSchema, Schema
-from featurebook.tables.values import cell_text, composed
+from featurebook.tables.values import cell_text, composed, is_text, proven
 from featurebook.wording import counted, listed, quoted
 
+CLASS_NAMES = ("class", "label", "target")
 LONGEST_EXCERPT = 60
 MOST_EXAMPLES = 3
+WITHOUT = "The table is read without"
 NO_ROWS = "there is a header with no rows below it."
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """How to read a file. The first six are the parameters of those names, already checked."""
+class ReadOptions(Settings):
+    """A run's parameters, and for a later file what is `known` of the first table."""
 
-    names: Sequence[str] = ()
-    sheet: str = AUTO
-    decimal: str = AUTO
-    dates: str = AUTO
-    header_row: str = AUTO
-    encoding: str = AUTO
-    as_typed: Sequence[str] = ()  # columns in which 1.10 must stay apart from 1.1
-    targets: Sequence[str] = ()  # the same, unless they have too many values to be classes
-    known: Schema | None = None  # for a later file, what the first table was like
+    known: Schema | None = None
+
+    @property
+    def as_typed(self) -> set[str]:
+        """The folded names of the columns in which 1.10 must stay apart from 1.1."""
+        known = self.known.of_kind("identifier", "category", "text") if self.known else []
+        return set(map(fold, [*self.id, *self.categories, *(column.name for column in known)]))
+
+    @property
+    def targets(self) -> set[str]:
+        """The same, unless they have too many values to be classes."""
+        return {fold(self.known.target if self.known else self.target), *CLASS_NAMES}
 
     @property
     def mark(self) -> Mark | None:
-        marks: dict[str, Mark] = {"point": "point", "comma": "comma"}
-        return marks.get(self.decimal)
+        return None if self.decimal == AUTO else cast(Mark, self.decimal)
+
+    @cached_property
+    def levels(self) -> set[str]:
+        """The first table's levels. In a short later file, they tell data from notes."""
+        if self.known is None:
+            return set()
+        levels = (level for column in self.known.columns for level in column.levels)
+        return set(map(fold, [*self.known.classes, *levels]))
 
     @property
     def first_row(self) -> int:
@@ -50,7 +64,7 @@ class Cells:
     """A table of plain numbers, dates and trimmed text, before anything is decided about it."""
 
     frame: pd.DataFrame  # its index counts the rows of the file's body, even those since dropped
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions
     header: Sequence[str] = ()  # the file's own name for each column, or blanks
     place: Callable[[int], str] = lambda row: f"row {row + 1:,}"  # where to find a row of the index
     notes: list[str] = field(default_factory=list)  # what was skipped or chosen
@@ -63,6 +77,20 @@ class Cells:
     row_names: list[str] = field(default_factory=list)  # the index, as pandas or R saved it
     categories: list[str] = field(default_factory=list)  # stored as such
     unreadable: dict[str, str] = field(default_factory=dict)  # what columns of no use hold
+
+    @cached_property
+    def mark(self) -> Mark | None:
+        """The decimal mark that the columns prove. The first that leave no doubt are enough."""
+        marks = self.marks.copy()
+        for _, column in self.frame.items():
+            if not proven(marks) and is_text(column) and (written := as_numbers(column)):
+                marks += written.proofs
+        return proven(marks)
+
+    def readable(self, name: str) -> pd.Series:
+        if name in self.unreadable:
+            raise InputError(f"column '{name}' holds {self.unreadable[name]}, and cannot be used.")
+        return self.frame[name]
 
     def refusal(self, name: str, rows: Booleans, fault: str) -> InputError:
         """An error that says where the first of some cells is, and quotes it before `fault`."""
@@ -79,10 +107,8 @@ class Cells:
         shown = [f"{excerpt(cell_text(first[row]))} ({self.place(row)})" for row in first.index]
         if count > len(shown):
             shown.append(f"{count - len(shown):,} more")
-        return [
-            f"{quoted(name)} has {counted(count, 'cell')} with no {kind} that can be read, "
-            f"treated as missing: {listed(shown)}."
-        ]
+        found = f"{quoted(name)} has {counted(count, 'cell')} with no {kind} that can be read"
+        return [f"{found}, treated as missing: {listed(shown)}."]
 
 
 @dataclass(frozen=True)

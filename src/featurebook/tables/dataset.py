@@ -1,8 +1,7 @@
 """Open a table: its inputs, its target, and an account of every choice made on the way."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,21 +14,19 @@ from featurebook.locations import BUILT_IN, locate
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, IN_MEMORY, ROLES, Settings
 from featurebook.tables.arrow_tables import cells_from_frame
-from featurebook.tables.cells import Cells
-from featurebook.tables.columns import Survey
-from featurebook.tables.formats import format_of
-from featurebook.tables.labels import CLASS_NAMES, TargetColumn, choose_target, read_target
-from featurebook.tables.ordering import group_codes, group_note
-from featurebook.tables.placeholders import placeholder_cautions
-from featurebook.tables.reading import checked_options, naming_the_file, read_cells
+from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.columns import Survey, group_codes, group_note
+from featurebook.tables.formats import naming_the_file, read_cells
+from featurebook.tables.labels import choose_target, read_target, small_classes
+from featurebook.tables.placeholders import placeholder_caution
 from featurebook.tables.schema import Label, Schema, Task
 from featurebook.tables.values import is_numeric
+from featurebook.tables.writing import suffix_like
 from featurebook.wording import counted, listed, quoted
 
 Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 FEWEST_ROWS = 12
-FILE_PARAMETERS = ("names", "sheet", "decimal", "dates", "header_row", "encoding")
 
 
 @dataclass(frozen=True)
@@ -133,29 +130,34 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
     """Read the table that the settings name, or else `frame`, which is left as it is."""
     source, cells = _read(settings, frame)
     _require_rows(len(cells.frame), "rows")
-    name, reason = choose_target(cells, settings)
-    target = read_target(cells, name, reason, settings)
-    labels = target.labels
-    scored = labels.cat.remove_categories(target.too_small) if target.too_small else labels
+    name, reason = choose_target(cells)
+    target = read_target(cells, name, reason)
+    labels = target.clean.reset_index(drop=True).rename(name)
+    is_number = target.column.kind == "number"
+    too_small = [] if is_number else small_classes(labels)
+    scored = labels.cat.remove_categories(too_small) if too_small else labels
     usable = scored.notna().to_numpy()
-    noun = "target" if target.column else "class"
+    noun = "target" if is_number else "class"
     _require_rows(int(usable.sum()), f"rows with a {noun}")
     with naming_the_file(source.name):
-        survey = Survey(cells, scored, settings)
+        survey = Survey(cells, scored)
 
     schema = Schema(
         columns=tuple(reading.column for reading in survey.readings.values()),
         target=name,
-        classes=() if target.column else tuple(scored.cat.categories.tolist()),
+        classes=() if is_number else tuple(scored.cat.categories.tolist()),
         names=settings.names,
         header=tuple(cells.header) if settings.names and any(cells.header) else (),
         encoding=None if settings.encoding == AUTO else settings.encoding,
-        target_column=target.column,
+        target_column=target.column if is_number else None,
     )
-    inputs = pd.DataFrame(survey.inputs(), copy=False).reset_index(drop=True)
+    inputs = pd.DataFrame(survey.inputs, copy=False).reset_index(drop=True)
     groups = None if survey.group is None else group_codes(_among(survey.group, usable))
-    unused_rows = _unused_rows(target, noun)
+    small = f"a class too small to score ({listed(map(quoted, too_small))})"
+    faults = {f"no {noun}": len(labels) - labels.count(), small: labels.count() - usable.sum()}
+    unused_rows = {why: int(count) for why, count in faults.items() if count}
     left_out = [f"{counted(count, 'row')} with {why}" for why, count in unused_rows.items()]
+    readings = [target, *survey.readings.values()]
     return Dataset(
         source=source,
         schema=schema,
@@ -165,7 +167,7 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         usable=usable,
         X=inputs if usable.all() else _among(inputs, usable),
         y=labels if usable.all() else _among(scored, usable),
-        codes=_among(pd.DataFrame(survey.codes(), cells.frame.index), usable),
+        codes=_among(pd.DataFrame(survey.codes, cells.frame.index), usable),
         groups=groups,
         times=None if survey.time is None else _among(survey.time, usable),
         notes=[
@@ -178,50 +180,30 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         target_reason=reason,
         set_aside=survey.set_aside,
         unused_rows=unused_rows,
-        cautions=[*target.cautions, *placeholder_cautions(survey.readings.values())],
+        cautions=[placeholder_caution(r) for r in readings if r.column.placeholders],
     )
 
 
 def _read(settings: Settings, frame: pd.DataFrame | None) -> tuple[Source, Cells]:
-    options = replace(
-        checked_options(**{name: getattr(settings, name) for name in FILE_PARAMETERS}),
-        as_typed=(*settings.id, *settings.categories),
-        targets=(settings.target, *CLASS_NAMES),
-    )
+    options = ReadOptions(**asdict(settings))
     if frame is not None:
         cells = cells_from_frame(frame, options)
-        return Source(IN_MEMORY, None, _checksum_of_cells(cells), ".csv"), cells
+        frame = cells.frame.drop(columns=list(cells.unreadable))
+        digest = hashlib.sha256(repr([dict(frame.dtypes), cells.categories, cells.units]).encode())
+        digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
+        return Source(IN_MEMORY, None, digest.hexdigest(), ".csv"), cells
     path = locate(settings.data)
-    with ThreadPoolExecutor(1) as pool:
-        checksum = pool.submit(_checksum, path)
-        cells = read_cells(path, options)
-    name = settings.data if settings.data in BUILT_IN else path.name
-    if cells.sheet:
-        name += f" (sheet {cells.sheet})"
-    return Source(name, path, checksum.result(), format_of(path.name).output_suffix), cells
-
-
-def _checksum(path: Path) -> str:
+    cells = read_cells(options)
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _checksum_of_cells(cells: Cells) -> str:
-    frame = cells.frame.drop(columns=list(cells.unreadable))
-    digest = hashlib.sha256(repr([frame.dtypes.to_dict(), cells.categories, cells.units]).encode())
-    digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())
-    return digest.hexdigest()
+        checksum = hashlib.file_digest(file, "sha256").hexdigest()
+    name = settings.data if settings.data in BUILT_IN else path.name
+    sheet = f" (sheet {cells.sheet})" if cells.sheet else ""
+    return Source(name + sheet, path, checksum, suffix_like(path)), cells
 
 
 def _require_rows(count: int, what: str) -> None:
     if count < FEWEST_ROWS:
         raise InputError(f"The table has too few {what}: {count}, and {FEWEST_ROWS} are needed.")
-
-
-def _unused_rows(target: TargetColumn, noun: str) -> dict[str, int]:
-    too_small = f"a class too small to score ({listed(map(quoted, target.too_small))})"
-    rows = {f"no {noun}": target.labels.isna(), too_small: target.labels.isin(target.too_small)}
-    return {why: int(chosen.sum()) for why, chosen in rows.items() if chosen.any()}
 
 
 def _among(rows: Rows, usable: Booleans) -> Rows:

@@ -8,26 +8,20 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.names import match_name
-from featurebook.parameters import Settings
+from featurebook.parameters import KIND_PARAMETERS
 from featurebook.tables import identifiers
 from featurebook.tables.cells import Cells, Reading
-from featurebook.tables.date_columns import century_around, read_dates
-from featurebook.tables.dates import may_hold_dates
-from featurebook.tables.evidence import sizes_of
+from featurebook.tables.dates import century_around, may_hold_dates, read_dates
 from featurebook.tables.levels import as_category
-from featurebook.tables.number_columns import DURATIONS, read_numbers
+from featurebook.tables.number_columns import DURATIONS, read_numbers, sizes_of
 from featurebook.tables.numbers import WrittenNumbers, as_numbers
 from featurebook.tables.placeholders import find_placeholders
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema, Kind
 from featurebook.tables.values import SAMPLE_SIZE, is_date, is_numeric, is_text, is_whole, sample_of
 from featurebook.wording import quoted
 
-PARAMETER_KINDS: dict[str, Kind] = {
-    "ignore": "ignored",
-    "id": "identifier",
-    "categories": "category",
-    "numbers": "number",
-}
+ASKED_KINDS: tuple[Kind, ...] = ("ignored", "identifier", "category", "number")
+PARAMETER_KINDS = dict(zip(KIND_PARAMETERS, ASKED_KINDS, strict=True))
 ROW_NAMES = "it is the saved index of the rows"
 INDEX_NAME = re.compile(r"unnamed 0|row ?names?|index level [0-9]+")  # from pandas or R
 # In "salary at start date", the date only says when.
@@ -41,12 +35,12 @@ LONGEST_LEVEL = 60  # in characters; longer cells are sentences
 MOST_LONG_LEVELS = 50  # a questionnaire's answers may be sentences, but there are few of them
 
 
-def asked_kinds(settings: Settings, columns: list[str]) -> dict[str, Kind]:
+def asked_kinds(cells: Cells) -> dict[str, Kind]:
     """The columns whose kind the user gave."""
     parameter_of: dict[str, str] = {}
     for parameter in PARAMETER_KINDS:
-        for typed in getattr(settings, parameter):
-            name = match_name(typed, columns)
+        for typed in getattr(cells.options, parameter):
+            name = match_name(typed, cells.frame.columns)
             earlier = parameter_of.setdefault(name, parameter)
             if earlier != parameter:
                 raise InputError(f"'{name}' is in both `{earlier}` and `{parameter}`. Choose one.")
@@ -55,15 +49,12 @@ def asked_kinds(settings: Settings, columns: list[str]) -> dict[str, Kind]:
 
 def obey(cells: Cells, name: str, kind: Kind) -> Reading:
     """Give a column the kind that the user asked for."""
-    typed = cells.frame[name]
     if kind == "ignored":
-        return as_typed(typed, kind, "ignored on request")
-    if name in cells.unreadable:
-        raise InputError(f"column '{name}' holds {cells.unreadable[name]}, and cannot be used.")
+        return as_typed(cells.frame[name], kind, "ignored on request")
     if kind == "identifier":
-        return as_typed(typed, kind, ON_REQUEST)
+        return as_typed(cells.readable(name), kind, ON_REQUEST)
     if kind == "category":
-        return category(typed, ON_REQUEST)
+        return category(cells.readable(name), ON_REQUEST)
     reading = read_numbers(cells, name, ColumnSchema(name, kind, ON_REQUEST))
     if not reading.values.count():
         raise InputError(f"column '{name}' holds no numbers. Take it out of `numbers`.")
@@ -123,16 +114,13 @@ def _read_values(cells: Cells, name: str, may_identify: bool) -> Reading:
 
 def convert(cells: Cells, name: str) -> Reading:
     """Numbers or dates if that is what the column holds. A slip among numbers is refused."""
-    column = cells.frame[name]
+    column = cells.readable(name)
     dates = ColumnSchema(name, "date", "it holds dates")
-    numbers = ColumnSchema(name, "number", "it holds numbers")
     if is_date(column):
         return read_dates(cells, name, dates)
-    if not is_text(column):
-        return read_numbers(cells, name, numbers)
-    written = as_numbers(column)
-    if written and not _are_times_of_day(written):
-        return read_numbers(cells, name, numbers, written)
+    written = as_numbers(column) if is_text(column) else None
+    if not is_text(column) or (written and not _are_times_of_day(written)):
+        return read_numbers(cells, name, ColumnSchema(name, "number", "it holds numbers"), written)
     if may_hold_dates(column):
         reading = read_dates(cells, name, dates)
         if reading.unread <= MOST_SLIPS * column.count():
@@ -174,24 +162,21 @@ def finish_numbers(reading: Reading) -> Reading:
 
 def _fault(values: pd.Series, labels: pd.Series) -> str:
     """Why no model should be given this column, or nothing."""
-    filled = values.count()
-    if not filled:
+    if not values.count():
         return "empty"
     labelled = labels.notna().to_numpy()
-    first = values.iloc[:SAMPLE_SIZE][labelled[:SAMPLE_SIZE]]
+    first = values.iloc[:SAMPLE_SIZE][labelled[:SAMPLE_SIZE]]  # spares most columns a full pass
     classes = 0 if is_numeric(labels) else len(labels.cat.categories)
     is_like = not classes and np.array_equal(first, labels.iloc[:SAMPLE_SIZE].dropna())
     if is_like and np.array_equal(values[labelled], labels[labelled]):
         return "a copy of the target"
-    if first.nunique() > max(classes, 1):  # neither of the other faults is possible
+    if first.nunique() > max(classes, 1):
         return ""
-    codes, distinct = pd.factorize(values)
-    # One value among gaps is a tick box, and may well say something.
-    if len(distinct) == 1 and filled == len(values):
+    if values.nunique(dropna=False) == 1:  # one value among gaps is a tick box
         return "constant"
     if not classes or values[labelled].nunique() != classes:
         return ""
-    pairs = codes[labelled] * classes + labels.cat.codes.to_numpy()[labelled]
+    pairs = pd.factorize(values[labelled])[0] * classes + labels.cat.codes.to_numpy()[labelled]
     return "a copy of the class" if len(pd.unique(pairs)) == classes else ""
 
 

@@ -1,30 +1,25 @@
 """Choose the target column, and read it as classes or as numbers."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from featurebook.errors import InputError
-from featurebook.findings import Caution
 from featurebook.limits import MAX_CLASSES
 from featurebook.locations import BUILT_IN
 from featurebook.names import fold, match_name
-from featurebook.parameters import AUTO, Settings
-from featurebook.tables.cells import Cells
+from featurebook.parameters import AUTO
+from featurebook.tables.cells import CLASS_NAMES, Cells, Reading
 from featurebook.tables.kinds import asked_kinds, finish_numbers
 from featurebook.tables.levels import merge_spellings
 from featurebook.tables.number_columns import read_numbers
 from featurebook.tables.numbers import as_numbers, parse_number
-from featurebook.tables.placeholders import placeholder_cautions
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema, Label
 from featurebook.tables.values import categorical, distinct_text, is_numeric, is_text, sample_of
 from featurebook.wording import counted, listed, quoted
 
-CLASS_NAMES = ("class", "label", "target")
 BY_NAME = "because of its name"
 BY_PLACE = "because it is the last column"
 WHOLE_LABEL = re.compile(r"(0|-?[1-9][0-9]*)(\.0*)?")
@@ -34,32 +29,14 @@ MOST_SPELLINGS = 4 * MAX_CLASSES  # more labels than this are too many for any m
 FEWEST_CLASS_ROWS = 5  # one for each of the usual five folds
 
 
-@dataclass(frozen=True)
-class TargetColumn:
-    """Every row's class or number, and what was decided in reading them."""
-
-    labels: pd.Series
-    notes: list[str]
-    too_small: list[Label] = field(default_factory=list)  # the classes with too few rows to score
-    column: ColumnSchema | None = None  # of a number
-    cautions: list[Caution] = field(default_factory=list)
-
-
-class NoClasses(InputError):
-    """The target has too many values to be classes."""
-
-
-def choose_target(cells: Cells, settings: Settings) -> tuple[str, str]:
+def choose_target(cells: Cells) -> tuple[str, str]:
     """The target column, and why it was chosen if the user did not name it."""
-    names = list(cells.frame.columns)
-    asked = asked_kinds(settings, names)
+    settings, names, asked = cells.options, list(cells.frame.columns), asked_kinds(cells)
     target = BUILT_IN.get(settings.data, AUTO) if fold(settings.target) == AUTO else settings.target
     if target != AUTO:
         name = match_name(target, names)
         if asked.get(name) in ("ignored", "identifier"):
             raise InputError(f"'{name}' is the target, so it cannot be in `ignore` or `id`.")
-        if name in cells.unreadable:
-            raise InputError(f"'{name}' cannot be the target: it holds {cells.unreadable[name]}.")
         return name, ""
     if settings.task == "number":
         raise InputError("Name the number to predict with `target`.")
@@ -73,83 +50,70 @@ def choose_target(cells: Cells, settings: Settings) -> tuple[str, str]:
     return (usual[0], BY_NAME) if usual else (free[-1], BY_PLACE)
 
 
-def read_target(cells: Cells, name: str, reason: str, settings: Settings) -> TargetColumn:
+def read_target(cells: Cells, name: str, reason: str) -> Reading:
     """Classes if the column can be such. Otherwise numbers, but only if the user named it."""
-    column = cells.frame[name]
+    column = cells.readable(name)
     notes = []
-    if settings.task != "number":
-        try:
-            return _classes(column, reason, says_task=settings.task == AUTO)
-        except NoClasses as error:
-            are_numbers = is_numeric(column) or (is_text(column) and as_numbers(column))
-            if reason or not are_numbers:
-                raise InputError(f"{error} Name the column to predict with `target`.") from None
-            if settings.task == "class":
-                raise InputError(f"{error} To predict a number, set `task` to number.") from None
+    if cells.options.task != "number":
+        classes = _classes(column, reason, says_task=cells.options.task == AUTO)
+        if isinstance(classes, Reading):
+            return classes
+        fault = f"The target '{name}' has {classes}."
+        if reason or not (is_numeric(column) or (is_text(column) and as_numbers(column))):
+            raise InputError(f"{fault} Name the column to predict with `target`.")
+        if cells.options.task == "class":
+            raise InputError(f"{fault} To predict a number, set `task` to number.")
         notes.append(f"{quoted(name)} has too many values for classes, so a number is predicted.")
     if is_text(column) and not any(map(parse_number, sample_of(column))):
         raise InputError(f"The target '{name}' holds no numbers. Set `task` to class.")
-    is_asked = asked_kinds(settings, list(cells.frame.columns)).get(name) == "number"
+    is_asked = asked_kinds(cells).get(name) == "number"
     blank = ColumnSchema(name, "number", ON_REQUEST if is_asked else "it is the target")
     reading = finish_numbers(read_numbers(cells, name, blank))
-    numbers = reading.clean
-    if reading.column.kind == "ignored" or not numbers.min() < numbers.max():
+    if reading.column.kind == "ignored" or not reading.clean.min() < reading.clean.max():
         raise InputError(f"The target '{name}' needs at least two different numbers below 1e100.")
-    return TargetColumn(
-        numbers.reset_index(drop=True).rename(name),
-        [*notes, *reading.notes, *reading.warnings],
-        column=reading.column,
-        cautions=placeholder_cautions([reading]),
-    )
+    return replace(reading, notes=[*notes, *reading.notes, *reading.warnings])
 
 
-def _classes(column: pd.Series, reason: str, says_task: bool) -> TargetColumn:
+def _classes(column: pd.Series, reason: str, says_task: bool) -> Reading | str:
+    """The column as classes, or else what it has too many of."""
     name = str(column.name)
     if sample_of(column).nunique() > MOST_SPELLINGS:
-        raise NoClasses(f"The target '{name}' has values past the limit of {MAX_CLASSES} classes.")
+        return f"values past the limit of {MAX_CLASSES} classes"
     codes, typed = distinct_text(column)
     spellings = merge_spellings(codes, typed)
     classes = set(spellings)
     numbers = [number for number in map(parse_number, classes) if number]
     are_numbers = len(numbers) == len(classes)
-    has_fractions = are_numbers and any(np.fmin(n.with_point, n.with_comma) % 1 for n in numbers)
     limits = {
         f"the limit is {MAX_CLASSES} classes": MAX_CLASSES,
         "classes need two rows each": column.count() / 2,
     }
-    if has_fractions:
+    if are_numbers and any(np.fmin(n.with_point, n.with_comma) % 1 for n in numbers):
         limits["they have fractions"] = 0 if reason == BY_PLACE else MOST_FRACTIONAL_CLASSES
     if are_numbers and reason == BY_PLACE:
         limits["they look like counts"] = MOST_GUESSED_CLASSES
     for why, most in limits.items():
         if len(classes) > most:
-            values = f"{len(classes):,} distinct values in {counted(column.count(), 'row')}"
-            raise NoClasses(f"The target '{name}' has {values}, and {why}.")
+            return (
+                f"{len(classes):,} distinct values in {counted(column.count(), 'row')}, and {why}"
+            )
 
-    are_whole = all(WHOLE_LABEL.fullmatch(label) for label in classes)
-    spelt = [int(label.partition(".")[0]) if are_whole else label for label in spellings]
-    labels = categorical(codes, spelt).rename(name)
     notes = [f"The class is {quoted(name)}, chosen {reason}."] if reason else []
     if says_task and are_numbers and len(classes) > 2:
         notes.append(
             f"The {len(classes)} values of {quoted(name)} are taken as classes. To predict it as "
             "a number, name it with `target` and set `task` to number."
         )
-    return TargetColumn(labels, [*notes, *_merge_notes(typed, spellings)], _small_classes(labels))
+    for label in sorted(classes):
+        pairs = sorted(zip(typed, spellings, strict=True))
+        if others := listed(quoted(own) for own, usual in pairs if own != usual == label):
+            notes.append(f"The class {quoted(label)} includes the rows labelled {others}.")
+    are_whole = all(WHOLE_LABEL.fullmatch(label) for label in classes)
+    spelt = [int(label.partition(".")[0]) if are_whole else label for label in spellings]
+    return Reading(ColumnSchema(name, "category"), categorical(codes, spelt), notes)
 
 
-def _merge_notes(typed: Sequence[str], spellings: Sequence[str]) -> list[str]:
-    others = defaultdict(list)
-    for label, spelling in sorted(zip(typed, spellings, strict=True)):
-        if label != spelling:
-            others[spelling].append(quoted(label))
-    return [
-        f"The class {quoted(spelling)} includes the rows labelled {listed(labels)}."
-        for spelling, labels in others.items()
-    ]
-
-
-def _small_classes(labels: pd.Series) -> list[Label]:
+def small_classes(labels: pd.Series) -> list[Label]:
     """The classes with too few rows to score. Raises InputError unless two others remain."""
     sizes = labels.value_counts()
     if len(sizes) < 2:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.names import fold
-from featurebook.tables.cells import Cells, excerpt
-from featurebook.tables.head import holds_values, is_word, known_levels
+from featurebook.tables.cells import WITHOUT, Cells, excerpt
+from featurebook.tables.layout import holds_values, is_word
 from featurebook.tables.numbers import as_numbers
 from featurebook.tables.values import cell_text, is_numeric, is_text, narrowed, sample_of
 from featurebook.wording import counted
@@ -50,7 +50,7 @@ def _drop_margin_columns(cells: Cells) -> None:
     if count := int(frame[margins].count().sum()):
         is_row = frame[margins].isna().all(axis=1) | cells.frame.notna().any(axis=1)
         cells.frame = cells.frame[is_row]
-        cells.notes.append(f"The table is read without {counted(count, 'stray cell')} beside it.")
+        cells.notes.append(f"{WITHOUT} {counted(count, 'stray cell')} beside it.")
     if given and not (known and any(cells.header)) and cells.frame.shape[1] > len(given):
         raise InputError(f"{len(given)} names were given for {cells.frame.shape[1]} columns.")
     # An unnamed first column among named ones is how pandas and R save their row names.
@@ -68,8 +68,7 @@ def _drop_repeated_headers(cells: Cells) -> None:
         if repeats.empty:
             return
     cells.frame = cells.frame.drop(index=repeats.index)
-    count = counted(len(repeats), "repeat")
-    cells.notes.append(f"The table is read without {count} of its header.")
+    cells.notes.append(f"{WITHOUT} {counted(len(repeats), 'repeat')} of its header.")
 
 
 def _drop_subtotals(cells: Cells) -> None:
@@ -78,20 +77,18 @@ def _drop_subtotals(cells: Cells) -> None:
         marked = cells.frame[name].isin(SUBTOTALS)
         if marked.any() and _is_out_of_place(cells.frame[marked], name, cells.frame[~marked]):
             cells.frame = cells.frame[~marked]
-            count = counted(int(marked.sum()), "row")
-            cells.notes.append(f"The table is read without {count} of subtotals.")
+            cells.notes.append(f"{WITHOUT} {counted(int(marked.sum()), 'row')} of subtotals.")
 
 
 def _drop_footer(cells: Cells) -> None:
     """Of the last rows that look like notes or summaries, those from the first sure one on."""
     frame = cells.frame
-    levels = known_levels(cells.options.known)
     note = ""
     for position in range(len(frame) - 1, max(len(frame) - MOST_FOOTER_ROWS, 0), -1):
         row = frame.iloc[position].dropna()
         words = {str(n): c for n, c in row.items() if isinstance(c, str) and is_word(c)}
         words = {n: c for n, c in words.items() if len(row) == 1 or SUMMARY.fullmatch(fold(c))}
-        if len(row) and levels.issuperset(map(fold, words.values())):
+        if len(row) and cells.options.levels.issuperset(map(fold, words.values())):
             break
         if any(_is_footer(frame.iloc[[position]], name, frame.iloc[:position]) for name in words):
             cells.frame = frame.iloc[:position]

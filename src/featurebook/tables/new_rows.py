@@ -6,20 +6,18 @@ from pathlib import Path
 import pandas as pd
 
 from featurebook.errors import InputError
-from featurebook.locations import locate
 from featurebook.tables.arrow_tables import UNITS, cells_from_frame
 from featurebook.tables.cells import Cells, Reading, ReadOptions, column_names, excerpt
-from featurebook.tables.date_columns import read_dates
+from featurebook.tables.dates import read_dates
+from featurebook.tables.formats import naming_the_file, read_cells
 from featurebook.tables.levels import match_levels
 from featurebook.tables.number_columns import recall_numbers
-from featurebook.tables.reading import checked_options, naming_the_file, read_cells
 from featurebook.tables.schema import INPUT_KINDS, ColumnSchema, Schema, locate_columns
 from featurebook.tables.values import categorical, distinct_text, is_text
 from featurebook.wording import counted, listed, quoted
 
 FEWEST_TELLING_ROWS = 3  # one or two rows may well be odd, and are only reported
 MOST_FIXED_LEVELS = 100  # a category with more, such as products, keeps gaining new ones
-GAP_TO_PANDAS = "None"
 PANDAS_TRAP = "pandas.read_csv makes a gap of ‘None’, and featurebook.read_table does not."
 
 
@@ -39,39 +37,29 @@ def read_with_schema(path: str | Path, schema: Schema, **overrides: object) -> N
 
     The overrides are the parameters `sheet`, `decimal`, `dates`, `header_row` and `encoding`.
     """
-    file = locate(str(path))
-    as_typed = [column.name for column in schema.of_kind("identifier", "category", "text")]
-    options = checked_options(**overrides)
-    options = replace(options, as_typed=as_typed, targets=[schema.target], known=schema)
-    cells = read_cells(file, options)
-    with naming_the_file(file.name):
-        return _recall(cells, schema)
+    cells = read_cells(replace(ReadOptions.from_values({"data": path, **overrides}), known=schema))
+    with naming_the_file(Path(path).name):
+        return _recall(cells, schema, [])
 
 
 def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
     """As `read_with_schema`, for a DataFrame."""
     cells = cells_from_frame(frame, ReadOptions(known=schema))
-    warnings = [] if UNITS in frame.attrs else _restore_none(cells, schema)
-    rows = _recall(cells, schema)
-    return replace(rows, warnings=[*warnings, *rows.warnings])
-
-
-def _restore_none(cells: Cells, schema: Schema) -> list[str]:
-    columns = {column.name: column for column in schema.columns if GAP_TO_PANDAS in column.levels}
     warnings = []
+    columns = {column.name: column for column in schema.columns if "None" in column.levels}
     for name, there in locate_columns(list(columns), list(cells.frame.columns)).items():
         values = cells.frame[there]
-        if not values.hasnans or values.isin([GAP_TO_PANDAS]).any():
+        if UNITS in frame.attrs or not values.hasnans or values.isin(["None"]).any():
             continue
         taken_for = "gaps"
         if columns[name].has_gaps is False:
-            cells.frame[there] = values.astype(object).fillna(GAP_TO_PANDAS).astype("str")
+            cells.frame[there] = values.astype(object).fillna("None").astype("str")
             taken_for = "the level ‘None’"
         warnings.append(f"The gaps in {quoted(name)} are read as {taken_for}. {PANDAS_TRAP}")
-    return warnings
+    return _recall(cells, schema, warnings)
 
 
-def _recall(cells: Cells, schema: Schema) -> NewRows:
+def _recall(cells: Cells, schema: Schema, warnings: list[str]) -> NewRows:
     needed = schema.of_kind(*INPUT_KINDS)
     found = locate_columns(schema.all_names, list(cells.frame.columns))
     if missing := [f"'{column.name}'" for column in needed if column.name not in found]:
@@ -84,7 +72,7 @@ def _recall(cells: Cells, schema: Schema) -> NewRows:
         gaps = inputs[column.name].isna().sum()
         if column.has_gaps is False and 0 < gaps < len(inputs):
             notes.append(f"{quoted(column.name)} has {counted(gaps, 'gap')}, and had none before.")
-    warnings = [warning for reading in readings for warning in reading.warnings]
+    warnings += [warning for reading in readings for warning in reading.warnings]
     warnings += _empty_warnings(inputs) if len(inputs) else []
     is_new_header = any(cells.header) and not set(cells.header) <= set(schema.header)
     if is_new_header and not schema.has_inputs(column_names(cells.header, ReadOptions())):
@@ -101,9 +89,7 @@ def _recall(cells: Cells, schema: Schema) -> NewRows:
 
 
 def _recall_column(cells: Cells, name: str, known: ColumnSchema) -> Reading:
-    typed = cells.frame[name]
-    if name in cells.unreadable:
-        raise InputError(f"column '{name}' holds {cells.unreadable[name]}, and cannot be used.")
+    typed = cells.readable(name)
     if known.kind == "number":
         return recall_numbers(cells, name, known)
     if known.kind == "date":

@@ -33,10 +33,8 @@ BRACKETED = re.compile(r"([^0-9()]*)\(([^()]*[^a-z()])\)([^0-9()]*)")  # but not
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
 # Thousands come in threes, or in India in twos before the last three.
-WITH_POINT = re.compile(
-    r"([0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3})"
-)
-WITH_COMMA = re.compile(r"([0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+)")
+WITH_POINT = r"[0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+WITH_COMMA = r"[0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+"
 
 EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1.234 is just over one, or over a thousand
 # Beside 62 k or 5%, a bare number may be on either scale.
@@ -56,21 +54,16 @@ class Number(NamedTuple):
     with_comma: float
     unit: str = ""
 
-    @property
-    def mark(self) -> Mark | None:
-        """The decimal mark that the cell proves, if only one will do."""
-        if math.isnan(self.with_comma):
-            return "point"
-        return "comma" if math.isnan(self.with_point) else None
-
 
 def parse_number(cell: str) -> Number | None:
     """The number in a cell, or None if it holds none."""
     cell = cell.translate(TYPOGRAPHY)
     if ACCOUNTING_ZERO.fullmatch(cell):
         return Number(0, 0)
-    if duration := DURATION.fullmatch(cell):
-        return _duration(duration)
+    if time := DURATION.fullmatch(cell):
+        clock = 3600 * int(time["hours"]) + 60 * int(time["minutes"]) + float(time["seconds"] or 0)
+        seconds = 86_400 * int(time["days"] or 0) + (-clock if time["sign"] else clock)
+        return Number(seconds, seconds, LONG_CLOCK if time["seconds"] else SHORT_CLOCK)
     if bracketed := BRACKETED.fullmatch(cell):
         cell = "-" + "".join(bracketed.groups())
     parts = DRESSED.fullmatch(cell)
@@ -86,20 +79,12 @@ def parse_number(cell: str) -> Number | None:
     return Number(with_point, with_comma, " ".join(dict.fromkeys(units)))
 
 
-def _value(sign: str, digits: str, exponent: str, mark: str, grouping: re.Pattern[str]) -> float:
+def _value(sign: str, digits: str, exponent: str, mark: str, grouping: str) -> float:
     whole, _, fraction = digits.partition(mark)
-    has_bad_fraction = bool(fraction) and not fraction.isdigit()
-    if len(sign) > 1 or not grouping.fullmatch(whole) or has_bad_fraction:
+    if len(sign) > 1 or not re.fullmatch(grouping, whole) or not (fraction or "0").isdigit():
         return math.nan
-    whole = re.sub("[^0-9]", "", whole)
-    value = float(f"{sign}{whole}.{fraction}{exponent}")
+    value = float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}{exponent}")
     return value if math.isfinite(value) else math.nan
-
-
-def _duration(parts: re.Match[str]) -> Number:
-    clock = 3600 * int(parts["hours"]) + 60 * int(parts["minutes"]) + float(parts["seconds"] or 0)
-    seconds = 86_400 * int(parts["days"] or 0) + (-clock if parts["sign"] else clock)
-    return Number(seconds, seconds, LONG_CLOCK if parts["seconds"] else SHORT_CLOCK)
 
 
 class WrittenNumbers:
@@ -115,12 +100,23 @@ class WrittenNumbers:
         self.unit = ""  # the usual one; a cell in another is a stray
         is_gap = self._cells.isin(NUMBER_GAPS).to_numpy()
         is_plain = self._read_plain_cells()
-        self._read_dressed_cells(~is_plain & ~is_gap)
+        dressed = np.flatnonzero(~is_plain & ~is_gap)
+        for index, cell in zip(dressed, self._cells.iloc[dressed].tolist(), strict=True):
+            if number := parse_number(cell):
+                self._with_point[index], self._with_comma[index], self._units[index] = number
         is_readable = ~np.isnan(self._with_point) | ~np.isnan(self._with_comma)
         self._is_number = is_readable & self._settle_unit(is_readable)
         is_gap = is_gap | (is_plain & ~is_readable)  # 1e999 is as good as infinite
         self._is_stray = ~self._is_number & ~is_gap
-        self._is_doubtful = self._is_number & (np.abs(self._with_point - self._with_comma) > 0)
+        is_doubtful = self._is_number & (np.abs(self._with_point - self._with_comma) > 0)
+        self.is_all_doubtful = not np.any(self._is_number & ~is_doubtful & (self._with_point != 0))
+        # The rows with neither a number nor a gap, and those, such as 1,234, that the mark decides.
+        self.stray_rows = np.append(self._is_stray, False)[self._codes]
+        self.doubtful_rows = np.append(is_doubtful, False)[self._codes]
+        # How many rows can be read under only one mark.
+        points = self._counts[self._is_number & np.isnan(self._with_comma)].sum()
+        commas = self._counts[self._is_number & np.isnan(self._with_point)].sum()
+        self.proofs: Counter[Mark] = Counter({"point": int(points), "comma": int(commas)})
 
     def _like(self, pattern: str) -> Booleans:
         return self._cells.str.fullmatch(pattern).to_numpy(dtype=bool)
@@ -131,18 +127,11 @@ class WrittenNumbers:
         plain = self._cells[is_plain].str.removeprefix("+")
         values = plain.str.replace(",", ".").astype("float64[pyarrow]").to_numpy(dtype=float)
         values = np.where(np.isinf(values), np.nan, values)
-        as_thousands = np.full(len(values), np.nan)
-        either_way = self._like(EITHER_WAY)[is_plain]
-        as_thousands[either_way] = np.rint(1000 * values[either_way])
+        as_thousands = np.rint(1000 * np.where(self._like(EITHER_WAY)[is_plain], values, np.nan))
         for readings, other_mark in ((self._with_point, ","), (self._with_comma, ".")):
             has_other = plain.str.contains(other_mark, regex=False).to_numpy(dtype=bool)
             readings[is_plain] = np.where(has_other, as_thousands, values)
         return is_plain
-
-    def _read_dressed_cells(self, chosen: Booleans) -> None:
-        for index, cell in zip(np.flatnonzero(chosen), self._cells[chosen].tolist(), strict=True):
-            if number := parse_number(cell):
-                self._with_point[index], self._with_comma[index], self._units[index] = number
 
     def _settle_unit(self, is_readable: Booleans) -> Booleans:
         """Which cells are in the usual unit. $5 may stand beside 5, but not beside €5."""
@@ -159,27 +148,6 @@ class WrittenNumbers:
         self.unit = commonest if re.fullmatch(CURRENCY, commonest.upper()) else str(rows.idxmax())
         may_be_bare = is_bare & (not SCALING.fullmatch(self.unit))
         return (self._units == self.unit) | may_be_bare | (self._with_point == 0)
-
-    @property
-    def stray_rows(self) -> Booleans:
-        """The rows that hold neither a number nor a gap."""
-        return np.append(self._is_stray, False)[self._codes]
-
-    @property
-    def doubtful_rows(self) -> Booleans:
-        """The rows, such as 1,234, whose value depends on the decimal mark."""
-        return np.append(self._is_doubtful, False)[self._codes]
-
-    @property
-    def proofs(self) -> Counter[Mark]:
-        """How many rows can be read under only one mark."""
-        points = self._counts[self._is_number & np.isnan(self._with_comma)].sum()
-        commas = self._counts[self._is_number & np.isnan(self._with_point)].sum()
-        return Counter({"point": int(points), "comma": int(commas)})
-
-    @property
-    def is_all_doubtful(self) -> bool:
-        return not np.any(self._is_number & ~self._is_doubtful & (self._with_point != 0))
 
     def has_thousands(self, mark: Mark) -> bool:
         """Whether any cell separates thousands, if this is the decimal mark."""

@@ -1,7 +1,5 @@
 """Find the numbers, such as -999, that stand for "not known"."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -61,11 +59,7 @@ def _lies_apart(value: float, low: float, high: float) -> bool:
     return distance > needed * (high - low)
 
 
-def placeholder_cautions(readings: Iterable[Reading]) -> list[Caution]:
-    return [_caution(reading) for reading in readings if reading.column.placeholders]
-
-
-def _caution(reading: Reading) -> Caution:
+def placeholder_caution(reading: Reading) -> Caution:
     name = reading.column.name
     placeholders = reading.column.placeholders
     shown = listed(number(value, 7) for value in placeholders)

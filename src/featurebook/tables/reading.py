@@ -1,28 +1,21 @@
-"""Read a table from a file of any known format."""
+"""Read a file as a DataFrame of numbers, dates and text."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from featurebook import checks
 from featurebook.errors import InputError
-from featurebook.limits import check_size
-from featurebook.locations import locate
 from featurebook.names import fold
-from featurebook.parameters import AUTO, PARAMETERS
+from featurebook.parameters import AUTO
 from featurebook.tables.arrow_tables import UNITS
-from featurebook.tables.cells import NO_ROWS, Cells, Reading, ReadOptions
-from featurebook.tables.compression import DAMAGE, TableFile
+from featurebook.tables.cells import CLASS_NAMES, ReadOptions
 from featurebook.tables.dates import may_hold_dates
-from featurebook.tables.formats import format_of
+from featurebook.tables.formats import naming_the_file, read_cells
 from featurebook.tables.kinds import convert
-from featurebook.tables.labels import CLASS_NAMES
 from featurebook.tables.numbers import PLAIN
 from featurebook.tables.values import is_numeric, is_text, narrowed
 
@@ -66,75 +59,34 @@ def read_table(
     >>> read_table("penguins").shape
     (344, 8)
     """
-    file = locate(str(path))
-    as_typed = checks.texts("labels", labels)
     form = {"decimal": decimal, "dates": dates, "header_row": header_row, "encoding": encoding}
-    options = checked_options(names=names, sheet=sheet, **form)
-    cells = read_cells(file, replace(options, as_typed=as_typed))
-    keep = {fold(name) for name in as_typed}
-    columns = {str(name): column for name, column in cells.frame.items()}
+    given = {"data": str(path), "names": names, "categories": labels, "sheet": sheet, **form}
+    cells = read_cells(ReadOptions.from_values(given))
+    table = cells.frame.copy(deep=False)
     units = {}
-    for name, column in columns.items():
-        if fold(name) in keep and name not in cells.unreadable:
-            columns[name] = _numbers_if_lossless(column)
-        elif is_text(column) and name not in cells.unreadable:
+    for name in [name for name in table.columns if name not in cells.unreadable]:
+        if is_text(table[name]) and fold(name) in cells.options.as_typed:
+            table[name] = _numbers_if_lossless(table[name])
+        elif is_text(table[name]):
             # Dates in no clear order stay text, which a model can read by its memory.
-            unclear = [InputError] if may_hold_dates(column) else []
-            with naming_the_file(file.name), suppress(*unclear):
+            unclear = [InputError] if may_hold_dates(table[name]) else []
+            with naming_the_file(Path(path).name), suppress(*unclear):
                 reading = convert(cells, name)
-                columns[name] = _plain_values(reading)
+                values, zones = reading.values, reading.column.zones or ()
+                values = values.dt.tz_localize(zones[0]) if len(zones) == 1 else values
+                table[name] = narrowed(values) if is_numeric(values) else values
                 units[name] = reading.column.unit
                 for warning in reading.warnings:
                     warnings.warn(warning, stacklevel=2)
-    table = pd.DataFrame(columns, copy=False).reset_index(drop=True)
     table.attrs[UNITS] = {name: unit for name, unit in units.items() if unit}
-    return table
-
-
-def _plain_values(reading: Reading) -> pd.Series:
-    if reading.column.zones and len(reading.column.zones) == 1:
-        return reading.values.dt.tz_localize(reading.column.zones[0])
-    return narrowed(reading.values) if is_numeric(reading.values) else reading.values
+    return table.reset_index(drop=True)
 
 
 def _numbers_if_lossless(labels: pd.Series) -> pd.Series:
     """As labels, 007 is not 7, and 1.10 is not 1.1."""
-    if not is_text(labels):
-        return labels
     distinct = labels.dropna().drop_duplicates()
     if not distinct.str.fullmatch(PLAIN).all() or distinct.str.match("0[0-9]").any():
         return labels
     numbers = distinct.astype(float)
-    if not numbers.is_unique or np.isinf(numbers).any():
-        return labels
-    return narrowed(labels.astype(float))
-
-
-def checked_options(**given: object) -> ReadOptions:
-    checked: dict[str, Any] = {name: PARAMETERS[name].check(name, given[name]) for name in given}
-    return ReadOptions(**checked)
-
-
-def read_cells(path: Path, options: ReadOptions) -> Cells:
-    """A file's table, with its columns named but not yet interpreted."""
-    try:
-        with naming_the_file(path.name):
-            file = TableFile(path)
-            cells = format_of(file.name).read(file, options)
-            check_size(*cells.frame.shape)
-            if cells.frame.empty:
-                raise InputError(NO_ROWS)
-    except InputError:
-        raise
-    except (*DAMAGE, ValueError) as error:
-        raise InputError(f"{path.name} cannot be read as a table: {error}") from error
-    return cells
-
-
-@contextmanager
-def naming_the_file(name: str) -> Iterator[None]:
-    """Start the message of any InputError with the file's name."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    is_lossless = numbers.is_unique and np.isfinite(numbers).all()
+    return narrowed(labels.astype(float)) if is_lossless else labels

@@ -1,5 +1,6 @@
 """What each column of a table is and how it was written, so that a later table is read alike."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -102,24 +103,20 @@ class Schema:
 
     def as_values(self) -> dict[str, Any]:
         """The schema in the plain types that JSON keeps."""
-        return asdict(self, dict_factory=lambda pairs: _with_sequences(dict(pairs), list))
+        return json.loads(json.dumps(asdict(self)))
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         """The inverse of `as_values`. Damaged values raise KeyError, TypeError or ValueError."""
-        fields = _with_sequences(values, tuple)
-        fields["columns"] = tuple(map(_column, fields["columns"]))
-        if fields.get("target_column"):
-            fields["target_column"] = _column(fields["target_column"])
+        fields = _with_tuples(values)
+        fields["columns"] = tuple(ColumnSchema(**_with_tuples(c)) for c in fields["columns"])
+        if target := fields.get("target_column"):
+            fields["target_column"] = ColumnSchema(**_with_tuples(target))
         return cls(**fields)
 
 
-def _column(values: Mapping[str, Any]) -> ColumnSchema:
-    return ColumnSchema(**_with_sequences(values, tuple))
-
-
-def _with_sequences(values: Mapping[str, Any], kind: type) -> dict[str, Any]:
-    return {key: kind(v) if isinstance(v, list | tuple) else v for key, v in values.items()}
+def _with_tuples(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
 
 
 def locate_columns(wanted: Sequence[str], present: Sequence[str]) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """Bring a column from any source to one of three forms: numbers, dates or trimmed text."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,15 +21,14 @@ NOTHING_AMONG_NUMBERS = ("none", "nil", "missing", "n.a.", ".", "..", "-", "--",
 
 LARGEST_EXACT = 2**53  # a float cannot hold every whole number past this
 SAMPLE_SIZE = 500  # enough cells to see what a column mostly holds
+FEWEST_PROOFS = 2  # one odd cell decides nothing
+CLEAR_LEAD = 4  # nor does a narrow majority
+Choice = TypeVar("Choice")
 
 
-def _spellings(words: Sequence[str]) -> frozenset[str]:
-    cases = (str.lower, str.upper, str.capitalize)
-    return frozenset(case(word) for word in words for case in cases)
-
-
-GAPS = _spellings(NOTHING + SPREADSHEET_ERRORS + INFINITIES) | MIXED_CASE
-NUMBER_GAPS = GAPS | _spellings(NOTHING_AMONG_NUMBERS)
+CASES = (str.lower, str.upper, str.capitalize)
+GAPS = {case(w) for w in NOTHING + SPREADSHEET_ERRORS + INFINITIES for case in CASES} | MIXED_CASE
+NUMBER_GAPS = GAPS | {case(word) for word in NOTHING_AMONG_NUMBERS for case in CASES}
 _ARROW_GAPS = pa.array(sorted(GAPS))
 
 
@@ -83,6 +84,14 @@ def stored_text(cell: object) -> str:
     return text
 
 
+def proven(proofs: Counter[Choice]) -> Choice | None:
+    """The choice that enough cells allow alone, if few allow only another."""
+    for choice, count in proofs.items():
+        if count >= FEWEST_PROOFS and count > CLEAR_LEAD * (proofs.total() - count):
+            return choice
+    return None
+
+
 def composed(text: str) -> str:
     """Text with each accent joined to its letter, since macOS stores them apart."""
     return unicodedata.normalize("NFC", text)
@@ -130,7 +139,7 @@ def from_arrow(cells: pa.ChunkedArray) -> pd.Series:
 
 def _floats(cells: pa.ChunkedArray) -> pd.Series:
     chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in cells.cast("float64").chunks]
-    values = np.concatenate([np.empty(0), *chunks])
+    values = np.concatenate([np.empty(0), *chunks])  # the one copy that can be changed
     values[np.isinf(values)] = np.nan
     return pd.Series(values, copy=False)
 

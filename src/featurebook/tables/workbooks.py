@@ -1,26 +1,22 @@
 """Read a sheet of an Excel or OpenDocument workbook, cell by cell."""
 
-import datetime
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import python_calamine as calamine
 
 from featurebook.errors import InputError
 from featurebook.limits import LIMITS
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO
-from featurebook.tables.cells import Cells, ReadOptions, column_names
-from featurebook.tables.compression import TableFile
-from featurebook.tables.head import HEAD_ROWS, Row
-from featurebook.tables.layout import find_layout
+from featurebook.tables.cells import Cells, ReadOptions
+from featurebook.tables.layout import HEAD_ROWS, Layout, Row
 from featurebook.tables.margins import trim
 from featurebook.tables.values import NUMBER_GAPS, cell_text, from_arrow, narrowed, stored_text
 from featurebook.wording import quoted
 
-Cell: TypeAlias = float | str | bool | datetime.time | datetime.date | datetime.timedelta
 TOO_WIDE = (
     f"a sheet's cells spread past the limit of {LIMITS['columns']:,} columns or 100 million cells. "
     "Delete any that lie far from the table, or copy the table alone to a new workbook."
@@ -30,13 +26,17 @@ TOO_WIDE = (
 class Sheet:
     """A sheet's `rows` that hold anything, by their numbers, and how many cells are `filled`."""
 
-    def __init__(self, workbook: CalamineWorkbook, name: str, has_merges: bool) -> None:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+    def __init__(self, book: calamine.CalamineWorkbook, name: str) -> None:
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            self._merges = sheet.merged_cell_ranges
+        except calamine.MergedCellsNotSupported:  # as in OpenDocument
+            sheet, self._merges = book.get_sheet_by_name(name, load_merged_cells=False), []
         if sheet.width > LIMITS["columns"]:
             raise InputError(TOO_WIDE)
         self._left = (sheet.start or (0, 0))[1]
-        self.name = name
-        self.rows: dict[int, list[Cell]] = {}
+        self.name = sheet.name
+        self.rows: dict[int, list[object]] = {}
         number = 0
         try:
             for number, cells in enumerate(sheet.iter_rows() if sheet.start else [], 1):
@@ -47,54 +47,48 @@ class Sheet:
             if type(error).__name__ not in ("OverflowError", "PanicException"):
                 raise
             raise InputError(
-                f"row {number + 1:,} of the sheet '{name}' has a number that is too large for its "
-                "format, a date or a duration. Correct or empty that cell."
+                f"row {number + 1:,} of the sheet '{self.name}' has a number that is too large for "
+                "its format, a date or a duration. Correct or empty that cell."
             ) from None
         self.filled = sum(len(cells) - cells.count("") for cells in self.rows.values())
-        self._merges = (sheet.merged_cell_ranges or []) if has_merges else []
 
     def fill_merges(self, from_row: int) -> None:
         """Copy each merged cell across its range. Those above `from_row` are titles or headers."""
         for (top, left), (bottom, right) in self._merges:
-            if top + 1 < from_row or top + 1 not in self.rows:
-                continue
-            first = self.rows[top + 1]
+            first = self.rows.get(top + 1, [])
             columns = range(left - self._left, min(right + 1 - self._left, len(first)))
-            is_note = len(first) - first.count("") == 1  # such as a footnote across the table
-            if not columns or columns[0] < 0 or (is_note and len(columns) > 1):
+            is_note = len(first) - first.count("") == 1 and len(columns) > 1  # across the table
+            if top + 1 < from_row or not columns or columns[0] < 0 or is_note:
                 continue
-            covered_rows = [number for number in range(top + 1, bottom + 2) if number in self.rows]
-            for number in covered_rows:
+            for number in filter(self.rows.__contains__, range(top + 1, bottom + 2)):
                 for column in columns:
                     self.rows[number][column] = first[columns[0]]
 
 
-def read_workbook(file: TableFile, options: ReadOptions) -> Cells:
+def read_workbook(stream: IO[bytes], options: ReadOptions) -> Cells:
     try:
-        with file.open() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            has_merges = not file.name.lower().endswith((".ods", ".xlsb"))
-            sheet = _choose_sheet(workbook, options.sheet, has_merges)
-            has_others = len(workbook.sheet_names) > 1
-    except CalamineError as error:
+        with calamine.CalamineWorkbook.from_filelike(stream) as book:
+            sheets = (Sheet(book, name) for name in _sheets_to_try(book, options.sheet))
+            sheet = max(sheets, key=lambda sheet: sheet.filled)
+            has_others = len(book.sheet_names) > 1
+    except calamine.CalamineError as error:
         raise InputError(TOO_WIDE) if "Cell limit" in str(error) else ValueError(error) from error
     cells = _table_of(sheet, options)
-    if has_others:
-        cells.sheet = sheet.name
+    cells.sheet = sheet.name if has_others else ""
     if has_others and fold(options.sheet) == AUTO:
         note = f"The table is read from {quoted(sheet.name)}, the fullest of the visible sheets."
         cells.notes.insert(0, f"{note} `sheet` chooses another.")
     return cells
 
 
-def _choose_sheet(workbook: CalamineWorkbook, asked: str, has_merges: bool) -> Sheet:
-    worksheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+def _sheets_to_try(book: calamine.CalamineWorkbook, asked: str) -> list[str]:
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     if fold(asked) != AUTO:
-        return Sheet(workbook, match_name(asked, [s.name for s in worksheets], "sheet"), has_merges)
-    visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+        return [match_name(asked, [sheet.name for sheet in sheets], "sheet")]
+    visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
     if not visible:
         raise InputError("it has no visible sheet. Name a hidden one with `sheet`.")
-    sheets = (Sheet(workbook, name, has_merges) for name in visible)
-    return max(sheets, key=lambda sheet: sheet.filled)
+    return visible
 
 
 def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
@@ -102,23 +96,22 @@ def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
         raise InputError(f"the sheet '{sheet.name}' is empty.")
     filled = [number for number in sheet.rows if number >= options.first_row]
     head = [Row(n, [cell_text(cell) for cell in sheet.rows[n]]) for n in filled[:HEAD_ROWS]]
-    layout = find_layout(head, options, "row")
+    layout = Layout(head, options, "row")
     numbers: Sequence[int] = [number for number in filled if number > layout.after]
     sheet.fill_merges(from_row=numbers[0])
     if options.known:  # in a later table, an empty row still needs its prediction
         numbers = range(layout.after + 1 if layout.after else numbers[0], numbers[-1] + 1)
-    names = column_names(layout.header, options)
-    blank = [""] * len(names)
+    blank = [""] * len(layout.names)
     columns = zip(*(sheet.rows.get(number, blank) for number in numbers), strict=True)
-    as_typed = set(map(fold, [*options.as_typed, *options.targets]))
-    named = zip(names, columns, strict=True)
+    as_typed = options.as_typed | options.targets
+    named = zip(layout.names, columns, strict=True)
     frame = pd.DataFrame({name: _column(cells, fold(name) in as_typed) for name, cells in named})
     cells = Cells(frame, options, layout.header, lambda row: f"row {numbers[row]:,}", layout.notes)
     cells.in_workbook = True
     return trim(cells)
 
 
-def _column(cells: Sequence[Cell], as_typed: bool) -> pd.Series:
+def _column(cells: Sequence[object], as_typed: bool) -> pd.Series:
     """Numbers, if the sheet stores them as such, and otherwise the text of each cell."""
     gaps = {""} if as_typed else NUMBER_GAPS
     numbers = [cell if type(cell) in (int, float) else None for cell in cells]

@@ -25,6 +25,11 @@ CELLS_A_PIECE = 200_000
 FEWEST_ROWS_A_PIECE = 500
 
 
+def suffix_like(path: Path) -> str:
+    """The suffix of what is written for a table: Parquet for Parquet, and otherwise CSV."""
+    return ".parquet" if path.suffix.lower() in PARQUET_SUFFIXES else ".csv"
+
+
 def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
     """Write blocks of rows with the same columns, at full precision, without their index.
 
@@ -33,31 +38,26 @@ def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
     """
     tables = map(_to_arrow, blocks)
     first = next(tables)
-    write = _write_parquet if path.suffix.lower() in PARQUET_SUFFIXES else _write_csv
-    write(chain([first], tables), first.schema, path)
+    if suffix_like(path) == ".csv":
+        _write_csv(chain([first], tables), first.column_names, path)
+        return
+    # Floats do not shrink, so compressing them only takes time.
+    options = {"use_dictionary": False, "compression": "none"}
+    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema, **options) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
 
 
 def _to_arrow(block: pd.DataFrame) -> pa.Table:
-    columns = []
-    for _, column in block.items():
-        cells = pa.array(column, from_pandas=True)
-        if pa.types.is_dictionary(cells.type):  # each block might number its levels differently
-            cells = cells.cast(cells.type.value_type)
-        columns.append(cells)
-    return pa.table(columns, names=[str(name) for name in block.columns])
+    columns = [pa.array(column, from_pandas=True) for _, column in block.items()]
+    # Each block might number its levels differently.
+    plain = [c.cast(c.type.value_type) if pa.types.is_dictionary(c.type) else c for c in columns]
+    return pa.table(plain, names=[str(name) for name in block.columns])
 
 
-def _write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> None:
-    # Floats do not shrink, so compressing them only takes time.
-    options = {"use_dictionary": False, "compression": "none"}
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
-        for table in tables:
-            writer.write_table(table.cast(schema))
-
-
-def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> None:
+def _write_csv(tables: Iterator[pa.Table], names: list[str], path: Path) -> None:
     header = io.StringIO()
-    names = unique_names(_neutralise(pa.array(schema.names)).to_pylist())
+    names = unique_names(_neutralise(pa.array(names)).to_pylist())
     csv.writer(header, lineterminator="\n").writerow(names)
     rows = max(CELLS_A_PIECE // len(names), FEWEST_ROWS_A_PIECE)
     # Turning numbers into text is the slow step, and Arrow does it on one core at a time.
@@ -74,29 +74,19 @@ def _write_csv(tables: Iterator[pa.Table], schema: pa.Schema, path: Path) -> Non
 
 
 def _csv_lines(table: pa.Table) -> pa.Buffer:
-    columns = [_for_csv(cells) for cells in table.columns]
-    quoting = "needed" if any(map(_needs_quotes, columns)) else "none"  # for all text, or for none
+    columns = table.columns
+    quoting = "none"  # it is for all text, or for none
+    for place, cells in enumerate(columns):
+        if cells.type == pa.float64():
+            columns[place] = pc.add(cells, 0.0)  # or zero times a negative number is written as -0
+        elif cells.type in (pa.string(), pa.large_string()):
+            columns[place] = _neutralise(cells)
+            if pc.any(pc.match_substring_regex(cells, NEEDS_QUOTES)).as_py():
+                quoting = "needed"
     options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
     lines = pa.BufferOutputStream()
     arrow_csv.write_csv(pa.table(columns, names=table.column_names), lines, options)
     return lines.getvalue()
-
-
-def _for_csv(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if _is_text(cells):
-        return _neutralise(cells)
-    if pa.types.is_float64(cells.type):
-        # Zero times a negative number would be written as -0. Adding zero drops that sign.
-        return pc.add(cells, 0.0)
-    return cells
-
-
-def _is_text(cells: pa.ChunkedArray) -> bool:
-    return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
-
-
-def _needs_quotes(cells: pa.ChunkedArray) -> bool:
-    return _is_text(cells) and bool(pc.any(pc.match_substring_regex(cells, NEEDS_QUOTES)).as_py())
 
 
 def _neutralise(text: pa.ChunkedArray) -> pa.ChunkedArray:
