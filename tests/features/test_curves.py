@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.preprocessing import PolynomialFeatures
 from support import curved_table
 
-from featurebook.features.columns import BLOCK_ROWS, as_columns
+from featurebook.features.columns import BLOCK_ROWS
 from featurebook.features.contrasts import contrast, fit_by_class
 from featurebook.features.curves import fit_curve
 from featurebook.formulas.compute import compute
@@ -16,6 +16,14 @@ from featurebook.formulas.text import text_of
 from featurebook.formulas.tree import Column
 
 TABLE = curved_table(2 * BLOCK_ROWS + 1, classes=3)  # the last block has a single row
+
+
+def as_columns(table):
+    return list(pd.DataFrame(table).to_numpy(dtype=float).T)
+
+
+def fitted(x, response, degree):
+    return fit_curve(as_columns(x), np.asarray(response, dtype=float), degree)
 
 
 def r2_of(curve):
@@ -26,17 +34,19 @@ def r2_of(curve):
 @pytest.mark.parametrize("rows", [20, len(TABLE)])
 def test_against_statsmodels(degree, rows):
     x, response = TABLE.m0[:rows] + 2, TABLE.m1[:rows]
-    curve = fit_curve(x, response, degree)
+    curve = fitted(x, response, degree)
     expected = sm.OLS(response, np.vander(x, degree + 1, increasing=True)).fit()
-    assert_allclose(curve.residual(x, response), expected.resid, atol=1e-9)
+    assert_allclose(curve.residual(as_columns(x), response.to_numpy()), expected.resid, atol=1e-9)
     assert r2_of(curve) == pytest.approx(expected.rsquared)
-    assert (curve.degree, curve.rows) == (degree, rows)
+    assert len(curve.weights) == degree + 1
 
 
 def test_several_predictors():
     inputs = TABLE[["m0", "m1", "m2"]] + 5
     expected = sm.OLS(TABLE.m3, PolynomialFeatures(2).fit_transform(inputs)).fit()
-    assert_allclose(fit_curve(inputs, TABLE.m3, 2)(inputs), expected.fittedvalues, atol=1e-8)
+    assert_allclose(
+        fitted(inputs, TABLE.m3, 2)(as_columns(inputs)), expected.fittedvalues, atol=1e-8
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,10 +63,10 @@ def test_banknote_curves(banknotes, response, degree, label, coefficients, r2):
     X, y = banknotes
     x, observed = as_columns(X[["skewness", response]])
     if label is None:
-        curve = fit_curve(x, observed, degree)
+        curve = fitted(x, observed, degree)
     else:
         curve = fit_by_class([x], observed, y.to_numpy(), 2, degree)[label]
-    assert_allclose(np.polyfit(x, curve(x), degree), coefficients, atol=1e-10, rtol=0)
+    assert_allclose(np.polyfit(x, curve([x]), degree), coefficients, atol=1e-10, rtol=0)
     assert r2_of(curve) == pytest.approx(r2, abs=1e-6)
 
 
@@ -64,22 +74,22 @@ def test_banknote_curves(banknotes, response, degree, label, coefficients, r2):
 def test_fitted_values_survive_a_shifted_predictor(banknotes, degree):
     x, response = banknotes[0].skewness, banknotes[0]["kurtosis"]
     expected = np.polynomial.Legendre.fit(x, response, degree)(x)
-    shifted = fit_curve(x + 1e6, response, degree)(x + 1e6)
+    shifted = fitted(x + 1e6, response, degree)(as_columns(x + 1e6))
     assert np.abs(shifted - expected).max() < 1e-9 * response.std()
 
 
 def test_a_curve_is_no_richer_than_its_rows_allow():
-    two_values = fit_curve(np.tile([3.0, 7.0], 20), np.arange(40), 5)
-    assert two_values.degree == 1
-    assert_allclose(two_values([3, 7]), [19, 20])
-    assert_allclose(fit_curve([1.0, 2.0], [4, 6], 2)([100]), [5])
-    assert_allclose(fit_curve([1.0], [4], 2)([100]), [4])
+    two_values = fitted(np.tile([3.0, 7.0], 20), np.arange(40), 5)
+    assert len(two_values.weights) == 2
+    assert_allclose(two_values(as_columns([3, 7])), [19, 20])
+    assert_allclose(fitted([1.0, 2.0], [4, 6], 2)(as_columns([100])), [5])
+    assert_allclose(fitted([1.0], [4], 2)(as_columns([100])), [4])
 
 
 def test_an_exact_fit_leaves_zeros_but_still_flags_a_new_row():
-    curve = fit_curve(TABLE.m0, 3 * TABLE.m0 + 1, 2)
-    assert not curve.residual(TABLE.m0, 3 * TABLE.m0 + 1).any()
-    assert_allclose(curve.residual([1.0], [4.5]), [0.5])
+    curve = fitted(TABLE.m0, 3 * TABLE.m0 + 1, 2)
+    assert not curve.residual(as_columns(TABLE.m0), 3 * TABLE.m0.to_numpy() + 1).any()
+    assert_allclose(curve.residual(as_columns([1.0]), np.array([4.5])), [0.5])
 
 
 @pytest.mark.parametrize("degree", [1, 2, 10])
@@ -89,17 +99,17 @@ def test_an_exact_fit_leaves_zeros_but_still_flags_a_new_row():
 def test_the_printed_formula_reproduces_the_curve(degree, start, unit, level):
     table = pd.DataFrame({"year": start + unit * TABLE.m0[:300]})
     response = level + TABLE.m1[:300]
-    curve = fit_curve(table, response, degree)
+    curve = fitted(table, response, degree)
     printed = table.eval(text_of(curve.expression([Column("year")])))
-    assert np.abs(printed - curve(table)).max() < 1e-4 * response.std()
+    assert np.abs(printed - curve(as_columns(table))).max() < 1e-4 * response.std()
 
 
 @pytest.mark.parametrize("degree", [0, 1, 2, 10])
 def test_the_expression_is_as_accurate_as_the_curve(degree):
     inputs = TABLE[["m0", "m1"]][:300] + np.array([1e6, 0])
-    curve = fit_curve(inputs, TABLE.m3[:300], degree)
+    curve = fitted(inputs, TABLE.m3[:300], degree)
     found = compute([curve.expression([Column("m0"), Column("m1")])], inputs)
-    assert_allclose(found[:, 0], curve(inputs), atol=1e-7, rtol=0)
+    assert_allclose(found[:, 0], curve(as_columns(inputs)), atol=1e-7, rtol=0)
 
 
 def test_contrast_with_three_classes():
@@ -115,4 +125,4 @@ def test_contrast_with_three_classes():
 def test_a_class_with_no_rows_gets_the_curve_of_all_rows():
     x, response = as_columns(TABLE[["m0", "m3"]][:50])
     curves = fit_by_class([x], response, np.arange(50) % 2, classes=3, degree=2)
-    assert_allclose(curves[2](x), np.polyval(np.polyfit(x, response, 2), x))
+    assert_allclose(curves[2]([x]), np.polyval(np.polyfit(x, response, 2), x))

@@ -34,8 +34,8 @@ def test_the_parts_are_those_of_pandas():
     said = {item.name: item for item in preparation.formulas_}
     assert said["when_weekday=Mon"].words == "when is on a Monday"
     assert said["when_month=Dec"].opposite == "when is not in December"
-    periods = {name: item.period for name, item in said.items() if item.kind == "cycle"}
-    assert periods == {"when_day_of_year": 366, "when_hour": 24}
+    cycles = [name for name, item in said.items() if item.kind == "cycle"]
+    assert cycles == ["when_day_of_year", "when_hour"]
 
 
 def test_a_zone_keeps_its_own_clock_and_a_gap_is_filled():
@@ -120,8 +120,9 @@ def test_a_time_that_is_a_number_is_left_out_and_the_order_within_it_says_nothin
     assert list(PrepareColumns().fit(X, times=X.year).left_out_) == ["year"]
 
 
-def test_a_year_that_has_only_just_turned_counts_time():
-    when = moments("2012-01-02", 366)
+@pytest.mark.parametrize("earlier_rows", [0, 100_000])
+def test_a_year_that_has_only_just_turned_counts_time(earlier_rows):
+    when = pd.concat([moments("2012-01-02", 366), moments("2012-01-02", 300, earlier_rows)])
     X = pd.DataFrame({"year": when.dt.year})
     assert 0 < (X.year == 2013).mean() < 0.005
     assert list(PrepareColumns().fit(X, times=when).left_out_) == ["year"]

@@ -1,5 +1,7 @@
 import pytest
 from numpy.testing import assert_allclose
+from sklearn import clone
+from sklearn.preprocessing import StandardScaler
 from support import curved_table
 
 from featurebook import parameters
@@ -22,7 +24,9 @@ def test_scalers_follow_their_formulas_across_blocks(name, monkeypatch):
     expected_offset, spread = BY_HAND[name]
     assert_allclose(offset, expected_offset, atol=1e-9)
     assert_allclose(divisor, spread.replace(0, 1), atol=1e-9)
-    assert_allclose((X - offset) / divisor, scaling.make_scaler(name).fit_transform(X), atol=1e-9)
+    assert_allclose(
+        (X - offset) / divisor, clone(scaling.SCALERS[name]).fit_transform(X), atol=1e-9
+    )
 
 
 def test_a_constant_is_not_magnified_by_the_rounding_of_its_mean():
@@ -32,7 +36,7 @@ def test_a_constant_is_not_magnified_by_the_rounding_of_its_mean():
 def test_z_scores_are_scikit_learns_and_a_constant_becomes_zero():
     values = X.drop(columns="gaps").assign(tenth=0.1).to_numpy()
     z = scaling.standardise(values)
-    assert_allclose(z, scaling.make_scaler("standard").fit_transform(values), atol=1e-12)
+    assert_allclose(z, StandardScaler().fit_transform(values), atol=1e-12)
     assert not z[:, -1].any()
 
 

@@ -27,7 +27,7 @@ def _features(assessment: Assessment, features: str) -> Iterator[pd.DataFrame]:
     """One row for each row of the input, with the target last."""
     labels = assessment.dataset.labels
     transformer, target = fit_features(assessment, features)
-    for block in file_features(transformer, assessment.dataset, target).blocks():
+    for block in file_features(transformer, assessment.dataset, target):
         block.columns = pd.Index(plain_names(block.columns, taken=[str(labels.name)]))
         block[str(labels.name)] = labels.iloc[block.index]
         yield block

@@ -148,7 +148,7 @@ class _Trial:
         self.solutions[C] = target.fit(design, C, weights, start)
 
         design, target, weights = self.held_out
-        return float(target.losses(design, self.solutions[C]) @ weights)
+        return float(target.losses_at(self.solutions[C].T @ design.T) @ weights)
 
 
 def enough_splits(splits: Sequence[Split]) -> list[Split]:

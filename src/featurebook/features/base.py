@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
-from typing import TYPE_CHECKING, ClassVar, Self, overload
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -15,17 +15,12 @@ from sklearn.utils import Tags
 
 # These and `_check_feature_names_in` are private to scikit-learn, so no other module imports them.
 from sklearn.utils._param_validation import Interval, InvalidParameterError, StrOptions
-from sklearn.utils.validation import (
-    _check_feature_names_in,
-    check_is_fitted,
-    column_or_1d,
-    validate_data,
-)
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from featurebook.arrays import Floats, Labels, Matrix
 from featurebook.errors import InputError
 from featurebook.features.encodings.codes import HeldOut
-from featurebook.features.target import Classes, Numbers, Target, as_target
+from featurebook.features.target import Classes, Target, as_target
 from featurebook.formulas.parse import kinds_of
 from featurebook.formulas.tree import Formula
 from featurebook.limits import MAX_CLASSES
@@ -34,6 +29,9 @@ if TYPE_CHECKING:
     from featurebook.features.preparation import PrepareColumns
 
 ARRAY_COLUMN = re.compile(r"(?<![A-Za-z0-9])x([0-9]+)")  # x0, x1, ... within a feature's name
+
+AnyTarget: TypeAlias = Labels | Target | None
+Keys: TypeAlias = Labels | None  # each row's group, or its time, if the rows have any
 
 
 def whole_number(least: int, most: int | None = None) -> object:
@@ -90,7 +88,10 @@ class Transformer(TransformerMixin, BaseEstimator):
     def _read(self, X: Matrix, reset: bool) -> pd.DataFrame:
         """Check the input, and give it as a table whose names are text. `reset` starts a fit."""
         if reset:
-            self._check_parameters()
+            try:
+                self._validate_params()
+            except InvalidParameterError as error:
+                raise InputError(str(error)) from None
         if isinstance(X, pd.DataFrame):
             self._check_frame(X, reset)
             return X.set_axis(self.inputs_, axis="columns")
@@ -106,12 +107,6 @@ class Transformer(TransformerMixin, BaseEstimator):
             self.inputs_: list[str] = list(_check_feature_names_in(self))
             self._fitted_on_frame = False
         return pd.DataFrame(values, columns=self.inputs_, copy=False)
-
-    def _check_parameters(self) -> None:
-        try:
-            self._validate_params()
-        except InvalidParameterError as error:
-            raise InputError(str(error)) from None
 
     def _check_frame(self, X: pd.DataFrame, reset: bool) -> None:
         # scikit-learn's check of the values would copy the table, at more cost than a fit.
@@ -129,9 +124,11 @@ class Transformer(TransformerMixin, BaseEstimator):
         self.inputs_ = names
         self._fitted_on_frame = True
 
-    def _read_target(self, y: Labels | Target | None, rows: int, task: str = "auto") -> Target:
+    def _read_target(self, y: AnyTarget, rows: int, task: str = "auto") -> Target:
         """Take `y` as classes or as numbers. For classes, learn `classes_`."""
-        target = y if isinstance(y, Classes | Numbers) else as_target(_as_column(y), task)
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        target = as_target(y, task)
         check_lengths(rows, y=target.strata)
         if isinstance(target, Classes):
             count = len(target.labels)
@@ -150,38 +147,22 @@ class Transformer(TransformerMixin, BaseEstimator):
 class FormulaTransformer(Transformer):
     """A transformer of numbers, levels, text and dates, whose every output is a formula.
 
-    A subclass defines `fit`, which sets `preparation_` and `formulas_`.
-
-    Attributes
-    ----------
-    formulas_ : list of Formula
-        One for each output column, over the input's own columns.
-    kinds_ : dict
-        Whether each input column holds a "number", "text" or a "date".
+    A subclass defines `fit`, which sets `preparation_`, and `formulas_` over the input's columns.
+    `kinds_` says whether each of those holds a "number", "text" or a "date".
     """
 
     preparation_: "PrepareColumns"
     formulas_: Sequence[Formula]
 
     def fit_transform(
-        self,
-        X: Matrix,
-        y: Labels | Target | None = None,
-        groups: Labels | None = None,
-        times: Labels | None = None,
+        self, X: Matrix, y: AnyTarget = None, groups: Keys = None, times: Keys = None
     ) -> Matrix:
         """Fit, and give the same rows' features. Each gets its target encodings from other rows."""
         self.fit(X, y, groups, times)
         held_out = self.held_out(X, y, groups, times)
         return self._like(X, held_out.compute(self.formulas_, self._read(X, reset=False)))
 
-    def held_out(
-        self,
-        X: Matrix,
-        y: Labels | Target | None,
-        groups: Labels | None = None,
-        times: Labels | None = None,
-    ) -> HeldOut:
+    def held_out(self, X: Matrix, y: AnyTarget, groups: Keys = None, times: Keys = None) -> HeldOut:
         """The target encodings and counts of training rows, from other groups and earlier times."""
         return self.preparation_.held_out(X, y, groups, times)
 
@@ -211,36 +192,31 @@ class FormulaTransformer(Transformer):
                 table[name] = _as_kind(table[name], kind)
         return table
 
+    def _read_training(
+        self, X: Matrix, y: AnyTarget, groups: Keys, times: Keys
+    ) -> tuple[pd.DataFrame, Target, Keys, Keys]:
+        """Start a fit, on the rows that have a target."""
+        table = self._read(X, reset=True)
+        target = self._read_target(y, len(table))
+        check_lengths(len(table), groups=groups, times=times)
+        if target.strata.min() >= 0:
+            return table, target, groups, times
+        rows = np.flatnonzero(target.strata >= 0)
+        groups, times = (
+            None if one is None else pd.Series(one).iloc[rows] for one in (groups, times)
+        )
+        return table.iloc[rows], target.take(rows), groups, times
+
     def _restore_inputs(self, kinds: Mapping[str, str]) -> None:
         """Expect these columns, as if `fit` had seen them."""
         self._check_frame(pd.DataFrame(index=[0], columns=list(kinds), dtype=float), reset=True)
         self.kinds_ = dict(kinds)
 
 
-def check_lengths(rows: int, **given: Labels | None) -> None:
+def check_lengths(rows: int, **given: Keys) -> None:
     for name, labels in given.items():
         if labels is not None and len(labels) != rows:
             raise InputError(f"X has {rows} rows but {name} has {len(labels)}.")
-
-
-def labelled_rows(
-    table: pd.DataFrame, target: Target, groups: Labels | None, times: Labels | None
-) -> tuple[pd.DataFrame, Target, Labels | None, Labels | None]:
-    """The same four, for only the rows that have a target."""
-    check_lengths(len(table), groups=groups, times=times)
-    if target.strata.min() >= 0:
-        return table, target, groups, times
-    rows = np.flatnonzero(target.strata >= 0)
-    groups, times = (None if one is None else pd.Series(one).iloc[rows] for one in (groups, times))
-    return table.iloc[rows], target.take(rows), groups, times
-
-
-def _as_column(y: Labels | None) -> Labels:
-    if y is None:
-        raise InputError("fit requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple) and np.ndim(y) == 1:
-        return pd.Series(y)  # NumPy would turn a gap among texts into the text "nan"
-    return y if isinstance(y, pd.Series) else column_or_1d(y)
 
 
 def _holds_dates(column: pd.Series) -> bool:

@@ -30,29 +30,18 @@ def distances(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
     return np.abs(differences, out=differences)
 
 
-def _margins(distances: Floats) -> Floats:
+def contrast(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
     """For each class, the distance to the nearest other curve minus the distance to its own.
 
     Two classes give one line, for the second of them: the first's would only mirror it.
     """
-    if len(distances) == 2:
-        return distances[:1] - distances[1:]
-    nearest = distances[0]
-    second = np.full_like(nearest, np.inf)
-    for line in distances[1:]:
-        second = np.minimum(second, np.maximum(nearest, line))
-        nearest = np.minimum(nearest, line)
-    nearest_other = np.where(distances == nearest, second, nearest)
-    return nearest_other - distances
-
-
-def contrast(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
-    """Each row's contrast, which is positive for the class whose curve is nearest."""
-    return _margins(distances(curves, x, response))
+    own = distances(curves, x, response)
+    if len(own) == 2:
+        return own[:1] - own[1:]
+    nearest, second = np.partition(own, 1, axis=0)[:2]
+    return np.where(own == nearest, second, nearest) - own
 
 
 def contrast_names(stem: str, classes: Sequence[Hashable]) -> list[str]:
     """A name for each line of a contrast."""
-    if len(classes) == 2:
-        return [stem]
-    return [f"{stem}_{label}" for label in classes]
+    return [stem] if len(classes) == 2 else [f"{stem}_{label}" for label in classes]

@@ -1,7 +1,5 @@
 """Fit a quadratic of every column on every other at once, to see which pairs are worth a curve."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from featurebook.arrays import Floats, Integers
@@ -9,43 +7,23 @@ from featurebook.arrays import Floats, Integers
 NEGLIGIBLE = 1e-8  # of a standardised column, less than this is rounding error
 
 
-class PairScores(NamedTuple):
-    """Square tables, with a line for each predictor and a column for each response.
+def pair_scores(z: Floats, codes: Integers) -> tuple[Floats, Floats, Floats]:
+    """Three tables, with a line for each standardised predictor and a column for each response.
 
-    Attributes
-    ----------
-    pooled, by_class : ndarray
-        The adjusted R² of one quadratic, and of one for each class.
-    gap : ndarray
-        The share of what the one quadratic leaves that those of the classes explain.
+    They hold the adjusted R² of one quadratic, that of one for each class, and the class gap: the
+    share of what the one quadratic leaves that those of the classes explain.
     """
-
-    pooled: Floats
-    by_class: Floats
-    gap: Floats
-
-
-def best_first(scores: Floats) -> list[int]:
-    """The positions of the scores, from the highest down. Ties keep their order."""
-    return np.argsort(-scores, kind="stable").tolist()
-
-
-def pair_scores(z: Floats, codes: Integers) -> PairScores:
-    """Score every pair of the standardised columns `z`. A column scores 0 against itself."""
     left_by_one = _unexplained_share(z, [z])
     left_by_classes = _unexplained_share(z, [z[codes == code] for code in np.unique(codes)])
     gap = 1 - left_by_classes / left_by_one.clip(min=NEGLIGIBLE)
     gap[left_by_one <= NEGLIGIBLE] = 0
-    return PairScores(1 - left_by_one, 1 - left_by_classes, gap)
+    return 1 - left_by_one, 1 - left_by_classes, gap
 
 
 def _unexplained_share(z: Floats, parts: list[Floats]) -> Floats:
     """The share of each response's variance that is left by a quadratic for each part of `z`."""
-    columns = z.shape[1]
-    squares = np.zeros((columns, columns))
-    freedom = np.zeros(columns)
-    for part in parts:
-        part_squares, part_freedom = _leftover(part)
+    squares, freedom = _leftover(parts[0])
+    for part_squares, part_freedom in map(_leftover, parts[1:]):
         squares += part_squares
         freedom += part_freedom
     variance = z.var(axis=0, ddof=1)

@@ -5,10 +5,11 @@ its accuracy. The powers of (x - centre) / spread describe the same curves, and 
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -19,9 +20,6 @@ from featurebook.formulas.tree import Constant, Expression, call
 CENTRING_ROWS = 4_096  # any centre near the middle will do, so a few rows are enough to find one
 CENTRE_DIGITS = 2  # centres and spreads are rounded to about this many, to be short in a formula
 
-Term: TypeAlias = tuple[int, ...]
-"""The predictors that a term multiplies: () is the constant, and (0, 0, 1) is a·a·b."""
-
 
 def count_terms(predictors: int, degree: int) -> int:
     return math.comb(predictors + degree, degree)
@@ -29,36 +27,25 @@ def count_terms(predictors: int, degree: int) -> int:
 
 @dataclass(frozen=True)
 class Basis:
-    """A centre and a spread for each predictor, and the terms, from the lowest degree up.
+    """Terms from the lowest degree up, each as its predictors: () is 1, and (0, 0, 1) is a·a·b."""
 
-    Attributes
-    ----------
-    centres, spreads : list of float
-        Each predictor enters as (x - centre) / spread.
-    terms : list of Term
-    """
-
+    terms: list[tuple[int, ...]]
     centres: list[float]
     spreads: list[float]
-    terms: list[Term]
 
     @classmethod
     def around(cls, x: Columns, degree: int) -> Self:
         """Every term up to `degree`, centred on these rows."""
-        centres = []
-        spreads = []
+        basis = cls([], [], [])
+        for size in range(degree + 1):
+            basis.terms.extend(combinations_with_replacement(range(len(x)), size))
         for column in x:
             some = column[:: len(column) // CENTRING_ROWS + 1]
             spread = float(np.ptp(some)) or 1.0
             decimals = CENTRE_DIGITS - math.floor(math.log10(spread))
-            centres.append(round(float(some.mean()), decimals))
-            spreads.append(round(spread, decimals))
-        terms = [
-            term
-            for size in range(degree + 1)
-            for term in combinations_with_replacement(range(len(x)), size)
-        ]
-        return cls(centres, spreads, terms)
+            basis.centres.append(round(float(some.mean()), decimals))
+            basis.spreads.append(round(spread, decimals))
+        return basis
 
     def powers(self, x: Columns, out: Floats | None = None) -> Floats:
         """The value of each term in each row, with one line for each term."""
@@ -80,9 +67,8 @@ class Basis:
         parts: list[Expression] = [Constant(float(weights[0]))]
         for term, weight in zip(self.terms[1:], weights[1:], strict=True):
             factors = []
-            for place in sorted(set(term)):
+            for place, power in Counter(term).items():
                 scaled = (predictors[place] - self.centres[place]) / self.spreads[place]
-                power = term.count(place)
                 factors.append(scaled if power == 1 else call("**", scaled, power))
             parts.append(call("*", weight, *factors))
         return call("+", *parts) if len(parts) > 1 else parts[0]

@@ -2,30 +2,29 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Tags
 
-from featurebook.arrays import Labels, Matrix
-from featurebook.features.base import FormulaTransformer, check_lengths, labelled_rows
-from featurebook.features.columns import some_rows
+from featurebook.arrays import Matrix
+from featurebook.features.base import AnyTarget, FormulaTransformer, Keys, check_lengths
 from featurebook.features.encodings.codes import Code, HeldOut, repeats
 from featurebook.features.encodings.dates import Part, parts_of_date, spans
 from featurebook.features.encodings.levels import levels_in, prepare_levels, suits_flags
 from featurebook.features.encodings.numbers import is_flag, prepare_number
 from featurebook.features.encodings.prepared import Prepared, missing_flag
 from featurebook.features.encodings.timeline import Timeline
-from featurebook.features.encodings.words import has_words, prepare_words
-from featurebook.features.splits import make_splits, number_groups
+from featurebook.features.encodings.words import prepare_words
+from featurebook.features.splits import make_splits
 from featurebook.features.target import Classes, Target, as_target
 from featurebook.formulas.compute import Levels
 from featurebook.names import plain_names
 
 FOLDS = 5
 PERIODS = 10  # forward in time the first has no past to learn from, so it should be short
-WORD_ROWS = 50_000  # a word that these cannot show to matter is too rare to matter much
 NEVER_REPEATS = "has values that seldom repeat, and are not made of words"
 COUNTS_TIME = "only counts time, and has not come round often enough to learn from"
 
@@ -55,22 +54,16 @@ class PrepareColumns(FormulaTransformer):
 
     formulas_: list[Prepared]
 
-    def fit(
-        self,
-        X: Matrix,
-        y: Labels | Target | None = None,
-        groups: Labels | None = None,
-        times: Labels | None = None,
-    ) -> Self:
+    def fit(self, X: Matrix, y: AnyTarget = None, groups: Keys = None, times: Keys = None) -> Self:
         """Learn how to encode each column, from the rows that have a target.
 
         With `times`, whatever would carry a trend into the future is left out.
         """
-        table = self._read(X, reset=True)
-        check_lengths(len(table), groups=groups, times=times)
-        target = None if y is None else self._read_target(y, len(table))
-        if target is not None:
-            table, target, groups, times = labelled_rows(table, target, groups, times)
+        if y is None:
+            table, target = self._read(X, reset=True), None
+            check_lengths(len(table), groups=groups, times=times)
+        else:
+            table, target, groups, times = self._read_training(X, y, groups, times)
         self._task = "class" if isinstance(target, Classes) else "number"
         self.left_out_: dict[str, str] = {}
         self._codes: list[Code] = []
@@ -90,13 +83,7 @@ class PrepareColumns(FormulaTransformer):
         self.formulas_ = self._with_plain_names(prepared)
         return self
 
-    def held_out(
-        self,
-        X: Matrix,
-        y: Labels | Target | None,
-        groups: Labels | None = None,
-        times: Labels | None = None,
-    ) -> HeldOut:
+    def held_out(self, X: Matrix, y: AnyTarget, groups: Keys = None, times: Keys = None) -> HeldOut:
         if y is None or not self._codes:
             return HeldOut()
         table = self._read(X, reset=False)
@@ -104,7 +91,7 @@ class PrepareColumns(FormulaTransformer):
         folds = FOLDS if times is None else PERIODS - 1
         splits = make_splits(table, target, folds=folds, groups=groups, times=times)
         by_code = (code.held_out(table[code.source], target, splits) for code in self._codes)
-        return HeldOut({step: values for held in by_code for step, values in held.steps.items()})
+        return HeldOut(dict(chain.from_iterable(by_code)))
 
     def _number(self, column: pd.Series, timeline: Timeline) -> list[Prepared]:
         source = str(column.name)
@@ -124,7 +111,7 @@ class PrepareColumns(FormulaTransformer):
         return prepared
 
     def _text(
-        self, column: pd.Series, timeline: Timeline, target: Target | None, groups: Labels | None
+        self, column: pd.Series, timeline: Timeline, target: Target | None, groups: Keys
     ) -> list[Prepared]:
         source = str(column.name)
         levels = levels_in(column)
@@ -135,7 +122,7 @@ class PrepareColumns(FormulaTransformer):
         if is_category or target is None:
             return prepare_levels(source, levels) + _gaps(column)
 
-        prepared = self._code(source, levels, target) + _words(column, target, groups)
+        prepared = self._code(source, levels, target) + prepare_words(column, target, groups)
         if not prepared and not column.hasnans:
             self.left_out_[source] = NEVER_REPEATS
         return prepared + _gaps(column)
@@ -144,7 +131,7 @@ class PrepareColumns(FormulaTransformer):
         if not repeats(levels):
             return []
         steps = [step.name for code in self._codes for step in code.steps]
-        self._codes.append(Code.fit(source, levels, target, [*self.inputs_, *steps]))
+        self._codes.append(Code(source, levels, target, [*self.inputs_, *steps]))
         return self._codes[-1].prepared
 
     def _with_plain_names(self, prepared: list[Prepared]) -> list[Prepared]:
@@ -161,15 +148,6 @@ class PrepareColumns(FormulaTransformer):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = False
         return tags
-
-
-def _words(column: pd.Series, target: Target, groups: Labels | None) -> list[Prepared]:
-    rows = some_rows(len(column), WORD_ROWS)
-    levels = levels_in(column.iloc[rows])
-    if not has_words(levels):
-        return []
-    group_of_row = None if groups is None else number_groups(column.to_frame(), groups)[rows]
-    return prepare_words(str(column.name), levels, target.take(rows), group_of_row)
 
 
 def _gaps(column: pd.Series) -> list[Prepared]:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from featurebook.features.columns import Columns
-from featurebook.features.pairs import best_first
 from featurebook.features.scaling import standardise
 from featurebook.features.target import Target
 
@@ -19,11 +18,8 @@ def rank_columns(columns: Columns, target: Target) -> list[int]:
     A column may do so by its mean, or by its product with another column or with itself. So two
     columns that matter only together are not missed.
     """
-    varying = [
-        position
-        for position, column in enumerate(columns)
-        if SMALLEST_SPREAD < np.ptp(column) < LARGEST_SPREAD
-    ]
+    ranges = np.array([np.ptp(column) for column in columns])
+    varying = np.flatnonzero((ranges > SMALLEST_SPREAD) & (ranges < LARGEST_SPREAD)).tolist()
     if not varying:
         return []
     z = standardise(np.array([columns[position] for position in varying]).T)
@@ -40,4 +36,4 @@ def rank_columns(columns: Columns, target: Target) -> list[int]:
         together += count * (own @ own.T / count - mean_product) ** 2
     # Both are chi-squared statistics. The best of many pairs is lucky by about 2 log(pairs).
     best_pair = (together / product_variance.clip(min=1)).max(axis=1) - 2 * np.log(len(z))
-    return [varying[place] for place in best_first(np.maximum(alone, best_pair))]
+    return [varying[place] for place in np.argsort(-np.maximum(alone, best_pair), kind="stable")]

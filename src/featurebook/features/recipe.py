@@ -1,8 +1,8 @@
 """The tutorial's recipe as a scikit-learn transformer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import ClassVar, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,22 @@ import pandas as pd
 from featurebook.arrays import Floats, Integers, Labels, Matrix
 from featurebook.errors import InputError
 from featurebook.features.base import Transformer, one_of, whole_number
-from featurebook.features.columns import NUMBER_KINDS, Columns, as_columns, blockwise
+from featurebook.features.columns import NUMBER_KINDS, Columns, blocks
 from featurebook.features.contrasts import contrast, contrast_names, fit_by_class
 from featurebook.features.curves import fit_curve
-from featurebook.features.roles import Roles, best_roles, named_roles, rank_roles
+from featurebook.features.roles import Roles, best_roles, match_roles, rank_roles
 from featurebook.features.scaling import SCALERS, fit_scaler
+from featurebook.formulas.compute import read
 from featurebook.names import unique_names
-from featurebook.parameters import AUTO, MAX_DEGREE
+from featurebook.parameters import AUTO, MAX_DEGREE, ROLES
 
 Item = TypeVar("Item")
+
+SETTINGS: dict[str, list[object]] = {
+    "degree": [whole_number(1, MAX_DEGREE)],
+    "scaler": [one_of(*SCALERS)],
+    "drop_predictor": ["boolean"],
+}
 
 
 class RegressionFeatures(Transformer):
@@ -49,10 +56,8 @@ class RegressionFeatures(Transformer):
         The columns that took the roles.
     ranking_ : DataFrame or None
         The scores behind the choice of roles, or None if all three were named.
-    curve_ : Curve
-        The curve behind the residual.
-    class_curves_ : dict
-        Each class's curve, for the contrast.
+    curve_, class_curves_ : Curve, and a dict of them by class
+        The curves behind the residual and the contrast.
     new_features_ : list of str
         The names of the residual and the contrasts.
     offset_, scale_ : ndarray
@@ -71,14 +76,8 @@ class RegressionFeatures(Transformer):
     """
 
     _min_columns = 2  # a predictor and a response
-    _parameter_constraints: ClassVar[dict[str, list[object]]] = {
-        "predictor": [str, Integral],  # a DataFrame's columns may be named by numbers
-        "residual_of": [str, Integral],
-        "contrast_of": [str, Integral],
-        "degree": [whole_number(1, MAX_DEGREE)],
-        "scaler": [one_of(*SCALERS)],
-        "drop_predictor": ["boolean"],
-    }
+    # A DataFrame's columns may be named by numbers.
+    _parameter_constraints = SETTINGS | {role: [str, Integral] for role in ROLES}
 
     def __init__(
         self,
@@ -112,10 +111,14 @@ class RegressionFeatures(Transformer):
         codes = self._read_target(y, len(table), "class").strata
         labelled = _known_rows([], codes)
 
-        self._assign(self._choose_roles(table.iloc[labelled], codes[labelled]))
-        x, residual_of, contrast_of = self._role_columns(columns)
+        roles = self._choose_roles(table.iloc[labelled], codes[labelled])
+        self.predictor_, self.residual_of_, self.contrast_of_ = roles
+        self._places = [self.inputs_.index(role) for role in roles]
+        self.new_features_ = self._new_names(self.inputs_)
+
+        x, residual_of, contrast_of = (columns[place] for place in self._places)
         rows = _known_rows([x, residual_of], codes)
-        self.curve_ = fit_curve(x[rows], residual_of[rows], self.degree)
+        self.curve_ = fit_curve([x[rows]], residual_of[rows], self.degree)
         rows = _known_rows([x, contrast_of], codes)
         classes = self.classes_.tolist()
         curves = fit_by_class([x[rows]], contrast_of[rows], codes[rows], len(classes), self.degree)
@@ -126,26 +129,15 @@ class RegressionFeatures(Transformer):
         return unscaled
 
     def _choose_roles(self, table: pd.DataFrame, codes: Integers) -> Roles:
-        asked = (self.predictor, self.residual_of, self.contrast_of)
-        named = named_roles(asked, self.inputs_)
+        named = match_roles((self.predictor, self.residual_of, self.contrast_of), self.inputs_)
         self.ranking_: pd.DataFrame | None = None
-        if named is not None:
+        if AUTO not in named:
             return named
-
-        self.ranking_ = rank_roles(table, codes, asked)
-        if self.ranking_.empty:  # too few columns vary enough, so make do with any
-            self.ranking_ = rank_roles(table, codes, asked, among=self.inputs_)
-        if self.ranking_.empty:
-            raise InputError("No column is left to be the predictor. Name it, or free a role.")
-        return best_roles(self.ranking_)
-
-    def _assign(self, roles: Roles) -> None:
-        self.predictor_, self.residual_of_, self.contrast_of_ = roles
-        self._positions = [self.inputs_.index(role) for role in roles]
-        self.new_features_ = self._new_names(self.inputs_)
-
-    def _role_columns(self, columns: Sequence[Item]) -> list[Item]:
-        return [columns[position] for position in self._positions]
+        for among in (None, self.inputs_):  # if too few columns vary enough, make do with any
+            self.ranking_ = rank_roles(table, codes, named, among)
+            if not self.ranking_.empty:
+                return best_roles(self.ranking_)
+        raise InputError("No column is left to be the predictor. Name it, or free a role.")
 
     def _features(self, table: pd.DataFrame) -> Floats:
         return self._scale(self._unscaled(_numbers(table)))
@@ -158,63 +150,51 @@ class RegressionFeatures(Transformer):
         return features
 
     def _unscaled(self, columns: Columns) -> Floats:
-        class_curves = list(self.class_curves_.values())
-
-        def features_of(block: Columns) -> Columns:
-            x, residual_of, contrast_of = self._role_columns(block)
-            residual = self.curve_.residual(x, residual_of)
-            return self._arrange(block, residual, list(contrast(class_curves, [x], contrast_of)))
-
-        return blockwise(features_of, columns, outputs=len(self._names(self.inputs_)))
+        features = np.empty((len(columns[0]), len(self._names(self.inputs_))), order="F")
+        for rows in blocks(len(features)):
+            block = [column[rows] for column in columns]
+            x, residual_of, contrast_of = (block[place] for place in self._places)
+            residual = self.curve_.residual([x], residual_of)
+            contrasts = contrast(list(self.class_curves_.values()), [x], contrast_of)
+            arranged = arrange(block, self._places, [residual, *contrasts], self.drop_predictor)
+            np.stack(arranged, axis=1, out=features[rows])
+        return features
 
     def _names(self, inputs: list[str]) -> list[str]:
-        residual, *contrasts = self._new_names(inputs)
-        return self._arrange(inputs, residual, contrasts)
+        return arrange(inputs, self._places, self._new_names(inputs), self.drop_predictor)
 
     def _new_names(self, inputs: list[str]) -> list[str]:
-        _, residual_of, contrast_of = self._role_columns(inputs)
+        _, residual_of, contrast_of = (inputs[place] for place in self._places)
         contrasts = contrast_names(f"{contrast_of}_contrast", self.classes_.tolist())
         return unique_names([f"{residual_of}_residual", *contrasts], taken=inputs)
 
-    def _arrange(self, inputs: list[Item], residual: Item, contrasts: list[Item]) -> list[Item]:
-        """Put the new columns, or their names, where their sources were."""
-        predictor, residual_of, contrast_of = self._positions
-        replaced = {residual_of, contrast_of}
-        if self.drop_predictor:
-            replaced.add(predictor)
-        arranged = []
-        for position, column in enumerate(inputs):
-            if position == residual_of:
-                arranged.append(residual)
-            if position == contrast_of:
-                arranged.extend(contrasts)
-            if position not in replaced:
-                arranged.append(column)
-        return arranged
+
+def arrange(
+    columns: Iterable[Item], places: Sequence[int], new: Sequence[Item], drop_predictor: bool
+) -> list[Item]:
+    """Put the `new` residual and contrasts where the columns with those roles were."""
+    predictor, residual_of, contrast_of = places
+    instead: dict[int, list[Item]] = {predictor: []} if drop_predictor else {}
+    instead[residual_of] = [new[0]]
+    instead.setdefault(contrast_of, []).extend(new[1:])
+    return [item for place, column in enumerate(columns) for item in instead.get(place, [column])]
 
 
 def _numbers(table: pd.DataFrame) -> Columns:
-    """The table's columns, with any infinity as a gap."""
+    """The table's columns, with any infinity as a gap. Clean columns of floats are not copied."""
     for name, dtype in table.dtypes.items():
         if dtype.kind not in NUMBER_KINDS:
             raise InputError(f"Column '{name}' is not numeric. Drop or convert it.")
-    return [
-        column if _is_complete(column) else np.where(np.isinf(column), np.nan, column)
-        for column in as_columns(table)
-    ]
-
-
-def _is_complete(column: Floats) -> bool:
-    return bool(np.isfinite(column).all())
+    return [read(column) for _, column in table.items()]
 
 
 def _known_rows(columns: Columns, codes: Integers) -> slice | Integers:
     """An index for the rows that have a class, and a value in each of `columns`."""
-    if codes.min() >= 0 and all(map(_is_complete, columns)):
-        return slice(None)  # unlike a list of positions, this copies nothing
     known = codes >= 0
     for column in columns:
-        known &= np.isfinite(column)
+        known &= ~np.isnan(column)
+    if known.all():
+        return slice(None)  # unlike a list of positions, this copies nothing
     if len(np.unique(codes[known])) < len(np.unique(codes[codes >= 0])):
         raise InputError("A class has no row with a value in each column that its curve uses.")
     return np.flatnonzero(known)

@@ -1,7 +1,6 @@
 """Choose the columns for the recipe's three roles. docs/python.md gives the formula."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TypeAlias
 
@@ -9,16 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from featurebook.arrays import Floats, Labels
+from featurebook.arrays import Floats, Integers, Labels
 from featurebook.errors import InputError
 from featurebook.features.columns import NUMBER_KINDS, some_rows
-from featurebook.features.encodings.numbers import prepare_number
-from featurebook.features.pairs import NEGLIGIBLE, best_first, pair_scores
+from featurebook.features.encodings.numbers import NumberRule
+from featurebook.features.pairs import NEGLIGIBLE, pair_scores
 from featurebook.features.sampling import encode, sample_rows
 from featurebook.features.scaling import standardise
-from featurebook.features.splits import number_groups
 from featurebook.features.target import Classes
-from featurebook.formulas.compute import compute
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, ROLES
 
@@ -31,8 +28,7 @@ LUCK = 0.01  # how often a pair that the classes chose by chance may pass for a 
 QUADRATIC_TERMS = 3
 ALL_AUTO = (AUTO, AUTO, AUTO)
 
-Roles: TypeAlias = tuple[str, str, str]
-"""The predictor, the column to replace by its residual, and that to replace by its contrast."""
+Roles: TypeAlias = tuple[str, str, str]  # predictor, residual_of and contrast_of
 
 
 def curve_columns(X: pd.DataFrame) -> list[str]:
@@ -52,20 +48,13 @@ def _varies_enough(column: pd.Series) -> bool:
     return bool(counts.max() + gaps <= MAX_SHARE_ALIKE * len(values))
 
 
-def match_roles(asked: Sequence[str], names: Sequence[str]) -> list[str | None]:
-    """The column for each role, or None where the data is to choose."""
-    named = [None if fold(role) == AUTO else match_name(role, names) for role in asked]
-    predictor, *responses = named
-    if predictor is not None and predictor in responses:
+def match_roles(asked: Sequence[str], names: Sequence[str]) -> Roles:
+    """The column for each role, or "auto" where the data is to choose."""
+    predictor, residual_of, contrast_of = (
+        AUTO if fold(role) == AUTO else match_name(role, names) for role in asked
+    )
+    if predictor != AUTO and predictor in (residual_of, contrast_of):
         raise InputError(f"'{predictor}' cannot predict itself. Choose another predictor.")
-    return named
-
-
-def named_roles(asked: Sequence[str], names: Sequence[str]) -> Roles | None:
-    """The three columns, or None if the data is to choose any of them."""
-    predictor, residual_of, contrast_of = match_roles(asked, names)
-    if predictor is None or residual_of is None or contrast_of is None:
-        return None
     return predictor, residual_of, contrast_of
 
 
@@ -75,57 +64,42 @@ def rank_roles(
     asked: Sequence[str] = ALL_AUTO,
     among: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """The best pair of responses for each possible predictor, best first.
+    """The best pair of responses for each possible predictor, with their scores, best first.
 
-    Parameters
-    ----------
-    X : DataFrame
-        It may have categories, gaps and wild values.
-    y : array-like or None
-        The classes. With None, both responses are chosen for how well one curve fits them.
-    asked : three str
-        For each role a column, which is kept, or "auto".
-    among : list of str, optional
-        The columns to choose from. By default, `curve_columns(X)`.
-
-    Returns
-    -------
-    DataFrame
-        The three roles and their scores. It is empty if too few columns can have a role.
+    A role that is "auto" is chosen `among` some columns: by default, those that vary enough. With
+    no `y`, both responses are chosen for how well one curve fits them. There may be no line at all.
     """
     named = match_roles(asked, list(X.columns))
     choices = curve_columns(X) if among is None else among
     # Alphabetical order breaks ties the same way, however the table orders its columns.
-    names = sorted({*choices, *(name for name in named if name is not None)})
-    lines = _score_roles(X[names], y, named) if len(names) > 1 else []
+    names = sorted({*choices, *(name for name in named if name != AUTO)})
+    lines = list(_score_roles(X[names], y, named)) if len(names) > 1 else []
     ranking = pd.DataFrame(lines, columns=[*ROLES, "curve R²", "class R²", "class gap", "score"])
     return ranking.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
 
 def best_roles(ranking: pd.DataFrame) -> Roles:
-    predictor, residual_of, contrast_of = ranking[list(ROLES)].iloc[0]
+    predictor, residual_of, contrast_of = ranking.iloc[0, : len(ROLES)]
     return predictor, residual_of, contrast_of
 
 
 def choose_roles(
-    X: pd.DataFrame, target: Classes, asked: Sequence[str], groups: Labels | None
+    X: pd.DataFrame, target: Classes, named: Sequence[str], separate_rows: int
 ) -> Roles | None:
     """The best roles, or None if too few columns can have one.
 
     Among many pairs of columns, one's classes follow different curves by luck. Its contrast would
     flatter these rows, so the classes have a say only where they beat that luck.
     """
-    named = named_roles(asked, list(X.columns))
-    if named is not None:
-        return named
-    ranking = rank_roles(X, target.codes, asked)
+    among = curve_columns(X)
+    ranking = rank_roles(X, target.codes, named, among)
     if ranking.empty:
         return None
-    rows = min(RANKING_ROWS, len(X) if groups is None else number_groups(X, groups).max() + 1)
-    choices = [len(curve_columns(X)) if fold(asked[role]) == AUTO else 1 for role in (0, 2)]
-    pairs = math.prod(choices)
+    predictor, _, contrast_of = named
+    pairs = len(among) ** [predictor, contrast_of].count(AUTO)
+    rows = min(RANKING_ROWS, separate_rows)
     if pairs > 1 and pairs * _chance_of(ranking["class gap"][0], rows, len(target.labels)) > LUCK:
-        ranking = rank_roles(X, None, asked)
+        ranking = rank_roles(X, None, named, among)
     return best_roles(ranking)
 
 
@@ -139,14 +113,13 @@ def _chance_of(gap: float, rows: int, classes: int) -> float:
     return float(fdtrc(added, freedom, max(ratio, 0)))
 
 
-def _score_roles(
-    X: pd.DataFrame, y: Labels | None, named: list[str | None]
-) -> list[list[str | float]]:
+def _score_roles(X: pd.DataFrame, y: Labels | None, named: Roles) -> Iterator[list[str | float]]:
     codes = np.zeros(len(X), dtype=np.int8) if y is None else encode(y)[0]
     rows = sample_rows(codes, RANKING_ROWS, seed=0)
     rows = rows[codes[rows] >= 0]
-    z = standardise(_filled(X.iloc[rows]))
-    pooled, by_class, gap = pair_scores(z, codes[rows])
+    columns = X.iloc[rows].to_numpy(dtype=float, na_value=np.nan).T
+    tame = np.array([NumberRule.fit(column).apply(column) for column in columns])
+    pooled, by_class, gap = pair_scores(standardise(tame.T), codes[rows])
 
     # An exact copy leaves no residual to learn from, so it ranks last.
     as_residual = np.where(pooled > 1 - NEGLIGIBLE, -1, pooled).round(SCORE_DECIMALS)
@@ -155,36 +128,20 @@ def _score_roles(
         as_contrast = as_residual
 
     names = list(X.columns)
-    predictor, residual_of, contrast_of = (
-        None if name is None else names.index(name) for name in named
+    places = np.arange(len(names))
+    predictors, firsts, seconds = (
+        places if name == AUTO else places[[names.index(name)]] for name in named
     )
-    lines: list[list[str | float]] = []
-    predictors = range(len(names)) if predictor is None else [predictor]
     for x in predictors:
-        firsts = _responses(as_residual[x], x, residual_of)
-        seconds = _responses(as_contrast[x], x, contrast_of)
-        scores = {
-            (a, b): as_residual[x, a] + as_contrast[x, b] for a, b in product(firsts, seconds)
-        }
-        if not scores:
-            continue
-        # One column takes both roles only where there is no other.
-        first, second = max(scores, key=lambda pair: (pair[0] != pair[1], scores[pair]))
-        fits = [pooled[x, first], by_class[x, second], gap[x, second], scores[first, second]]
-        lines.append([names[x], names[first], names[second], *fits])
-    return lines
+        pairs = product(_best_two(as_residual, x, firsts), _best_two(as_contrast, x, seconds))
+        if scores := {(a, b): as_residual[x, a] + as_contrast[x, b] for a, b in pairs}:
+            # One column takes both roles only where there is no other.
+            first, second = max(scores, key=lambda pair: (pair[0] != pair[1], scores[pair]))
+            fits = [pooled[x, first], by_class[x, second], gap[x, second], scores[first, second]]
+            yield [names[x], names[first], names[second], *fits]
 
 
-def _filled(table: pd.DataFrame) -> Floats:
-    """A table of numbers, with no gaps and no wild values."""
-    numbers = (
-        prepare_number(str(name), column.to_numpy(dtype=float, na_value=np.nan))[0]
-        for name, column in table.items()
-    )
-    return compute([number.expression for number in numbers], table)
-
-
-def _responses(scores: Floats, predictor: int, named: int | None) -> list[int]:
-    """The named column, or the best two, in case the other role wants the best."""
-    choices = best_first(scores) if named is None else [named]
-    return [column for column in choices if column != predictor][:2]
+def _best_two(scores: Floats, predictor: int, choices: Integers) -> Integers:
+    """Two responses, in case the other role wants the best."""
+    others = choices[choices != predictor]
+    return others[np.argsort(-scores[predictor, others], kind="stable")[:2]]

@@ -7,49 +7,27 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from featurebook.arrays import Floats, Integers, Labels, Matrix
-from featurebook.features.columns import blocks
 
 RARE_CLASS_ROWS = 50  # enough to draw a class, and to fit its curve
 POOL_FACTOR = 3  # a random pool this many times a sample's size nearly always fills it
-SMALL_LABELS = 64  # whole-number labels below this can serve as their own codes
+SMALL_LABELS = 64  # labels from 0 up to this are their own codes, which spares hashing them
 CHANCE_MATCHES = 0.5  # a row that can expect more matches than this is no surprise twice
-HASHED_ROWS = 65_536  # a block of this many rows stays in the processor's cache
 
 
 def encode(y: Labels) -> tuple[Integers, list[Hashable]]:
     """Number the classes that occur, in sorted order. A missing label gets -1."""
-    codes, labels = _unsorted_codes(y)
-    present = _present_codes(codes, len(labels))
+    column = pd.Series(y, copy=False)
+    if column.dtype == int and 0 <= column.min() <= column.max() < SMALL_LABELS:
+        own, labels = column.to_numpy(dtype=np.int8), list(range(column.max() + 1))
+        if all((own == label).any() for label in labels):
+            return own, list(labels)
+    codes, distinct = pd.factorize(column)
+    labels = distinct.tolist()
     # Numbers sort before text, which they cannot be compared with.
-    present.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
-    if present != list(range(len(labels))):
-        # The extra, last place is the one that -1 looks up.
-        renumbered = np.full(len(labels) + 1, -1, dtype=codes.dtype)
-        renumbered[present] = range(len(present))
-        codes = renumbered[codes]
-    return codes, [labels[code] for code in present]
-
-
-def _present_codes(codes: Integers, count: int) -> list[int]:
-    if count > SMALL_LABELS:
-        return np.unique(codes[codes >= 0]).tolist()
-    # For a few classes, a pass for each is quicker than sorting, and copies nothing.
-    return [code for code in range(count) if (codes == code).any()]
-
-
-def _unsorted_codes(y: Labels) -> tuple[Integers, list[Hashable]]:
-    if isinstance(y, pd.Series) and isinstance(y.dtype, pd.CategoricalDtype):
-        categorical = pd.Categorical(y)
-        return categorical.codes, categorical.categories.tolist()
-    # Of a list of texts, NumPy would turn a gap into the text "nan".
-    values = np.asarray(pd.Series(y) if isinstance(y, list | tuple) else y)
-    if values.dtype.kind == "b":
-        return values.astype(np.int8), [False, True]
-    are_whole = values.dtype.kind in "iu" and len(values) > 0
-    if are_whole and values.min() >= 0 and values.max() < SMALL_LABELS:
-        return values.astype(np.int8), list(range(values.max() + 1))
-    codes, labels = pd.factorize(values)
-    return codes, labels.tolist()
+    order = sorted(range(len(labels)), key=lambda at: (isinstance(labels[at], str), labels[at]))
+    renumbered = np.append(np.argsort(order), -1)  # the last place is the one that -1 looks up
+    narrow = np.min_scalar_type(-len(renumbered))
+    return renumbered.astype(narrow).take(codes), [labels[at] for at in order]
 
 
 def sample_rows(
@@ -91,19 +69,10 @@ def row_keys(X: Matrix) -> NDArray[np.uint64]:
     """A 64-bit hash of each row: identical rows of one table get the same one."""
     keys = np.zeros(len(X), dtype=np.uint64)
     for _, column in pd.DataFrame(X, copy=False).items():
-        values = _as_numbers(column)
-        for rows in blocks(len(keys), HASHED_ROWS):
-            bits = (values[rows] + np.float64(0)).view(np.uint64)  # adding 0 turns -0.0 into 0.0
-            keys[rows] = pd.util.hash_array(keys[rows] ^ bits)
+        values = column.to_numpy() if column.dtype == float else pd.factorize(column)[0]
+        bits = (values + np.float64(0)).view(np.uint64)  # adding 0 turns -0.0 into 0.0
+        keys = pd.util.hash_array(keys ^ bits)
     return keys
-
-
-def _as_numbers(column: pd.Series) -> Integers | Floats:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy()
-    if pd.api.types.is_numeric_dtype(column):
-        return column.to_numpy(dtype=np.float64)
-    return pd.factorize(column)[0]
 
 
 def copy_groups(X: Matrix) -> Integers:

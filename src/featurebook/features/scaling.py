@@ -1,26 +1,21 @@
 """Subtract an offset from each column and divide by a spread: as z-scores, or by a named scaler."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
-from sklearn import config_context
+from sklearn import clone, config_context
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from featurebook.arrays import Floats
 from featurebook.features.columns import blocks
 
 BLOCK_CELLS = 500_000  # a scaler makes several copies of what it is given
-
-Scaler: TypeAlias = StandardScaler | MinMaxScaler | RobustScaler
-
-SCALERS: dict[str, Callable[[], Scaler]] = {
-    "variance": partial(StandardScaler, with_mean=False),
-    "minmax": MinMaxScaler,
-    "standard": StandardScaler,
-    "robust": RobustScaler,
-    "none": partial(StandardScaler, with_mean=False, with_std=False),
+SCALERS = {
+    "variance": StandardScaler(with_mean=False),
+    "minmax": MinMaxScaler(),
+    "standard": StandardScaler(),
+    "robust": RobustScaler(),
+    "none": StandardScaler(with_mean=False, with_std=False),
 }
 
 
@@ -53,17 +48,12 @@ def standardise(values: Floats) -> Floats:
     return Scale.of(values).standardise(values)
 
 
-def make_scaler(name: str) -> Scaler:
-    """The scikit-learn scaler that the parameter `scaler` names."""
-    return SCALERS[name]()
-
-
 def fit_scaler(name: str, features: Floats) -> tuple[Floats, Floats]:
     """Each column's offset and divisor, so that a table can be scaled in place, or saved."""
-    scaler = make_scaler(name)
+    scaler = clone(SCALERS[name])
     rows, columns = features.shape
-    if columns == 0:
-        return np.zeros(0), np.ones(0)
+    if columns == 0 or name == "none":
+        return np.zeros(columns), np.ones(columns)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if hasattr(scaler, "partial_fit"):
             for block in blocks(rows, BLOCK_CELLS // columns):
@@ -72,8 +62,5 @@ def fit_scaler(name: str, features: Floats) -> tuple[Floats, Floats]:
             scaler.fit(features)
 
     offset = scaler.inverse_transform(np.zeros((1, columns)))[0]  # the value that becomes 0
-    if scaler.scale_ is None:
-        return offset, np.ones(columns)
-    if isinstance(scaler, MinMaxScaler):  # its `scale_` multiplies, where the others' divide
-        return offset, 1 / scaler.scale_
-    return offset, scaler.scale_
+    # That of `MinMaxScaler` multiplies, where the others' `scale_` divides.
+    return offset, 1 / scaler.scale_ if name == "minmax" else scaler.scale_

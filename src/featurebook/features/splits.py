@@ -52,13 +52,18 @@ def _dealt_splits(
     group_of_row: Integers, target: Target, folds: int, repeats: int, seed: int
 ) -> Iterator[Split]:
     """The job of scikit-learn's `StratifiedGroupKFold`, in a fraction of the time."""
-    strata = _rarest_class(group_of_row, target.strata + 1)  # a row with no target was -1
+    strata = _rarest_class(group_of_row, target.strata.astype(int) + 1)  # no target was -1
     folds = min(folds, len(strata))
     if folds < 2:
         return
     random = np.random.default_rng(seed)
     for _ in range(repeats):
-        fold_of_row = _deal(strata, folds, random)[group_of_row]
+        # Shuffle the groups, stack them class by class, and deal them round the folds.
+        shuffled = random.permutation(len(strata))
+        stacked = shuffled[np.argsort(strata[shuffled], kind="stable")]
+        fold_of_group = np.empty(len(strata), dtype=int)
+        fold_of_group[stacked] = np.arange(len(strata)) % folds
+        fold_of_row = fold_of_group[group_of_row]
         for fold in range(folds):
             yield np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)
 
@@ -70,15 +75,6 @@ def _rarest_class(group_of_row: Integers, codes: Integers) -> Integers:
     strata = np.full(group_of_row.max() + 1, len(rank_of_class))
     np.minimum.at(strata, group_of_row, rank_of_class[codes])
     return strata
-
-
-def _deal(strata: Integers, folds: int, random: np.random.Generator) -> Integers:
-    """Shuffle the groups, stack them class by class, and deal them round the folds."""
-    shuffled = random.permutation(len(strata))
-    stacked = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    fold_of_group = np.empty(len(strata), dtype=int)
-    fold_of_group[stacked] = np.arange(len(strata)) % folds
-    return fold_of_group
 
 
 def _periods(times: Labels, count: int) -> Integers:
@@ -96,22 +92,13 @@ def _forward_splits(period_of_row: Integers, group_of_row: Integers | None) -> I
     for period in np.unique(period_of_row)[1:]:
         earlier = np.flatnonzero(period_of_row < period)
         held_out = np.flatnonzero(period_of_row == period)
-        if group_of_row is None:
+        if group_of_row is None or not np.isin(group_of_row[held_out], group_of_row[earlier]).any():
             yield earlier, held_out
-        else:
-            yield from _keep_groups_apart(earlier, held_out, group_of_row)
-
-
-def _keep_groups_apart(
-    earlier: Integers, held_out: Integers, group_of_row: Integers
-) -> Iterator[Split]:
-    """Hold out a period in two halves, each predicted without its own groups' earlier rows."""
-    if not np.isin(group_of_row[held_out], group_of_row[earlier]).any():
-        yield earlier, held_out
-        return
-    # Without the halving, a table that follows the same subjects throughout would have no past.
-    for half in (0, 1):
-        test = held_out[group_of_row[held_out] % 2 == half]
-        train = earlier[~np.isin(group_of_row[earlier], group_of_row[test])]
-        if len(train) and len(test):
-            yield train, test
+            continue
+        # Each half of the groups is predicted without its own earlier rows. Without the halving,
+        # a table that follows the same subjects throughout would have no past.
+        for half in (0, 1):
+            test = held_out[group_of_row[held_out] % 2 == half]
+            train = earlier[~np.isin(group_of_row[earlier], group_of_row[test])]
+            if len(train) and len(test):
+                yield train, test

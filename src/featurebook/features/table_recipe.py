@@ -1,67 +1,42 @@
 """The recipe for a table as it comes, with any kind of column, and perhaps none for curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from featurebook.arrays import Labels, Matrix
-from featurebook.features.base import FormulaTransformer, labelled_rows, one_of, whole_number
+from featurebook.arrays import Matrix
+from featurebook.features.base import AnyTarget, FormulaTransformer, Keys
 from featurebook.features.columns import some_rows
 from featurebook.features.contrasts import contrast_names, fit_by_class
-from featurebook.features.curves import Curve, fit_curve
+from featurebook.features.curves import fit_curve
 from featurebook.features.preparation import PrepareColumns
+from featurebook.features.recipe import SETTINGS, arrange
 from featurebook.features.roles import ALL_AUTO, choose_roles, match_roles
-from featurebook.features.scaling import SCALERS, fit_scaler
+from featurebook.features.scaling import fit_scaler
+from featurebook.features.splits import number_groups
 from featurebook.features.target import Classes, Target
 from featurebook.formulas.compute import compute
 from featurebook.formulas.tree import Expression, Formula, Named, call
 from featurebook.names import plain_names, unique_names
-from featurebook.parameters import AUTO, MAX_DEGREE
+from featurebook.parameters import AUTO
 
 SCALED_CELLS = 60_000_000  # about half a gigabyte: a larger table's scales come from a sample
+NO_ROLES = (None, None, None)
 
 
 class TableRecipe(FormulaTransformer):
     """Prepare the columns, apply the recipe if two of them vary enough for a curve, and scale.
 
-    A numeric target has no contrast, and a residual only if its two roles are named.
-
-    Parameters
-    ----------
-    roles : three str, default=("auto", "auto", "auto")
-        The `predictor`, `residual_of` and `contrast_of` of `RegressionFeatures`.
-    degree, scaler, drop_predictor
-        As for `RegressionFeatures`.
-
-    Attributes
-    ----------
-    preparation_ : PrepareColumns
-    formulas_ : list of Formula
-        One for each output column, with its scaling.
-    predictor_, residual_of_, contrast_of_ : str or None
-        The columns that took the roles.
-    curve_ : Curve or None
-        The curve behind the residual.
-    class_curves_ : list of Curve
-        Those behind the contrast.
-    offset_, scale_ : ndarray
-        What is subtracted from each output column, and what it is then divided by.
-
-    Examples
-    --------
-    >>> X = pd.DataFrame({"smoker": ["no", "yes", "no", "no"]})
-    >>> TableRecipe(scaler="minmax").fit(X, [0, 1, 0, 1]).get_feature_names_out().tolist()
-    ['smoker=yes']
+    A numeric target has no contrast, and a residual only if its two roles are named. The
+    parameters and attributes are those of `RegressionFeatures`, with the three `roles` together.
+    A role that no column took is None.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[object]]] = {
-        "degree": [whole_number(1, MAX_DEGREE)],
-        "scaler": [one_of(*SCALERS)],
-        "drop_predictor": ["boolean"],
-    }
+    _parameter_constraints = SETTINGS
 
     def __init__(
         self,
@@ -75,31 +50,21 @@ class TableRecipe(FormulaTransformer):
         self.scaler = scaler
         self.drop_predictor = drop_predictor
 
-    def fit(
-        self,
-        X: Matrix,
-        y: Labels | Target,
-        groups: Labels | None = None,
-        times: Labels | None = None,
-    ) -> Self:
+    def fit(self, X: Matrix, y: AnyTarget, groups: Keys = None, times: Keys = None) -> Self:
         """Learn every step from the rows that have a target."""
-        table = self._read(X, reset=True)
-        target = self._read_target(y, len(table))
-        table, target, groups, times = labelled_rows(table, target, groups, times)
+        table, target, groups, times = self._read_training(X, y, groups, times)
         self.preparation_ = PrepareColumns().fit(table, target, groups, times)
         self.predictor_, self.residual_of_, self.contrast_of_ = self._roles(table, target, groups)
+        self._residual = self._fit_residual(table)
 
-        self.curve_: Curve | None = None
-        if self.predictor_ is not None:
-            x, response = compute(self._prepared(self.predictor_, self.residual_of_), table).T
-            self.curve_ = fit_curve(x, response, self.degree)
-        self.class_curves_ = self._fit_class_curves(table, target)
-
-        unscaled = self._unscaled()
-        rows = some_rows(len(table), SCALED_CELLS // max(1, len(unscaled)))
-        held_out = self.held_out(table, target, groups, times).take(rows)
-        features = held_out.compute(unscaled, table.iloc[rows])
-        self.offset_, self.scale_ = fit_scaler(self.scaler, features)
+        unscaled = self._unscaled(table, target)
+        if self.scaler == "none":
+            self.offset_, self.scale_ = np.zeros(len(unscaled)), np.ones(len(unscaled))
+        else:
+            rows = some_rows(len(table), SCALED_CELLS // max(1, len(unscaled)))
+            held_out = self.held_out(table, target, groups, times).take(rows)
+            features = held_out.compute(unscaled, table.iloc[rows])
+            self.offset_, self.scale_ = fit_scaler(self.scaler, features)
         self.formulas_ = self._scaled(unscaled)
         return self
 
@@ -107,80 +72,56 @@ class TableRecipe(FormulaTransformer):
         if self.contrast_of_ is None:
             return self
         refitted = copy(self)
-        refitted.class_curves_ = self._fit_class_curves(self._read(X, reset=False), y)
-        refitted.formulas_ = self._scaled(refitted._unscaled())
+        refitted.formulas_ = self._scaled(self._unscaled(self._read(X, reset=False), y))
         return refitted
 
-    def _roles(
-        self, table: pd.DataFrame, target: Target, groups: Labels | None
-    ) -> Sequence[str | None]:
+    def _roles(self, table: pd.DataFrame, target: Target, groups: Keys) -> Sequence[str | None]:
         left_out = self.preparation_.left_out_
         numbers = [name for name, kind in self.kinds_.items() if kind == "number"]
         # A column that only counts time gives up its role.
-        named = [None if name in left_out else name for name in match_roles(self.roles, numbers)]
-        if isinstance(target, Classes):
-            usable = table[[name for name in numbers if name not in left_out]]
-            chosen = choose_roles(usable, target, [name or AUTO for name in named], groups)
-            return chosen or (None, None, None)
-        predictor, residual_of, _ = named
-        return (predictor, residual_of, None) if predictor and residual_of else (None, None, None)
+        named = [AUTO if name in left_out else name for name in match_roles(self.roles, numbers)]
+        if not isinstance(target, Classes):
+            return NO_ROLES if AUTO in named[:2] else (*named[:2], None)
+        if AUTO not in named:
+            return named
+        usable = table[[name for name in numbers if name not in left_out]]
+        separate_rows = len(table) if groups is None else number_groups(table, groups).max() + 1
+        return choose_roles(usable, target, named, separate_rows) or NO_ROLES
 
-    def _prepared(self, *sources: str | None) -> list[Expression]:
-        """These columns of numbers, with no gaps or wild values."""
-        formulas = self.preparation_.formulas_
-        # A column's own values come before its flag for gaps.
-        return [next(f.expression for f in formulas if f.source == source) for source in sources]
+    def _place(self, role: str | None) -> int:
+        """Where a column is among the prepared ones. Its values come before its flag for gaps."""
+        return [formula.source for formula in self.preparation_.formulas_].index(str(role))
 
-    def _fit_class_curves(self, table: pd.DataFrame, target: Target) -> list[Curve]:
-        if self.contrast_of_ is None:
-            return []
-        x, response = compute(self._prepared(self.predictor_, self.contrast_of_), table).T
-        return fit_by_class([x], response, target.strata, len(self.classes_), self.degree)
-
-    def _unscaled(self) -> list[Formula]:
-        """The prepared columns, with the new ones where their sources were."""
+    def _curve_inputs(self, role: str | None) -> tuple[Named, Expression]:
+        """The predictor and a response, with no gaps or wild values."""
         prepared = self.preparation_.formulas_
-        new = self._new_formulas()
-        formulas: list[Formula] = []
-        for formula in prepared:
-            formulas += new.pop(formula.source, [formula])
-        return formulas
+        x = prepared[self._place(self.predictor_)].expression
+        return self._step(f"{self.predictor_}_prepared", x), prepared[self._place(role)].expression
 
-    def _new_formulas(self) -> dict[str, list[Formula]]:
-        """What takes the place of each column that has a role."""
-        if self.curve_ is None or self.predictor_ is None or self.residual_of_ is None:
-            return {}
-        predictor, response = self._prepared(self.predictor_, self.residual_of_)
-        x = self._step(f"{self.predictor_}_prepared", predictor)
-        residual = Formula(
-            f"{self.residual_of_}_residual",
-            self.curve_.residual_expression([x], response),
-            f"how far {self.residual_of_} is above what is usual for that {self.predictor_}",
-        )
-        contrasts = self._contrasts(x)
+    def _fit_residual(self, table: pd.DataFrame) -> Formula | None:
+        """What `Curve.residual` computes."""
+        if self.residual_of_ is None:
+            return None
+        x, response = self._curve_inputs(self.residual_of_)
+        x_values, response_values = compute([x, response], table).T
+        curve = fit_curve([x_values], response_values, self.degree)
+        residual = response - curve.expression([x])
+        if curve.rounding:
+            residual = call("where", call("<=", call("abs", residual), curve.rounding), 0, residual)
+        words = f"how far {self.residual_of_} is above what is usual for that {self.predictor_}"
+        return Formula(f"{self.residual_of_}_residual", residual, words)
 
-        taken = [formula.name for formula in self.preparation_.formulas_]
-        names = plain_names([formula.name for formula in [residual, *contrasts]], taken)
-        new = {self.residual_of_: [replace(residual, name=names[0])]}
-        for name, contrast in zip(names[1:], contrasts, strict=True):
-            new.setdefault(str(self.contrast_of_), []).append(replace(contrast, name=name))
-        if self.drop_predictor:
-            new[self.predictor_] = []
-        return new
-
-    def _contrasts(self, x: Expression) -> list[Formula]:
+    def _fit_contrasts(self, table: pd.DataFrame, target: Target) -> Iterator[Formula]:
         """What `contrasts.contrast` computes."""
-        if self.contrast_of_ is None:
-            return []
-        column = self.contrast_of_
-        (response,) = self._prepared(column)
-        labels = self.classes_.tolist()
+        column, labels = self.contrast_of_, self.classes_.tolist()
+        x, response = self._curve_inputs(column)
+        x_values, response_values = compute([x, response], table).T
+        curves = fit_by_class([x_values], response_values, target.strata, len(labels), self.degree)
         distances = [
             self._step(f"{column}_distance_{label}", call("abs", response - curve.expression([x])))
-            for label, curve in zip(labels, self.class_curves_, strict=True)
+            for label, curve in zip(labels, curves, strict=True)
         ]
         names = contrast_names(f"{column}_contrast", labels)
-        contrasts = []
         # Two classes give one contrast, for the second.
         for place, name in enumerate(names, start=len(labels) - len(names)):
             others = distances[:place] + distances[place + 1 :]
@@ -189,13 +130,23 @@ class TableRecipe(FormulaTransformer):
                 f"how much nearer {column} is to what is usual in class {labels[place]} "
                 f"than in any other, for that {self.predictor_}"
             )
-            contrasts.append(Formula(name, nearest - distances[place], words))
-        return contrasts
+            yield Formula(name, nearest - distances[place], words)
+
+    def _unscaled(self, table: pd.DataFrame, target: Target) -> Sequence[Formula]:
+        """The prepared columns, with the residual, and contrasts that are fitted on these rows."""
+        prepared = self.preparation_.formulas_
+        if self._residual is None:
+            return prepared
+        new = [self._residual, *(self._fit_contrasts(table, target) if self.contrast_of_ else [])]
+        names = plain_names([one.name for one in new], taken=[one.name for one in prepared])
+        new = [replace(one, name=name) for one, name in zip(new, names, strict=True)]
+        roles = (self.predictor_, self.residual_of_, self.contrast_of_ or self.residual_of_)
+        return arrange(prepared, [self._place(role) for role in roles], new, self.drop_predictor)
 
     def _step(self, name: str, expression: Expression) -> Named:
         return Named(unique_names([name], self.inputs_)[0], expression)
 
-    def _scaled(self, formulas: list[Formula]) -> list[Formula]:
+    def _scaled(self, formulas: Sequence[Formula]) -> list[Formula]:
         scaled = []
         for formula, offset, scale in zip(formulas, self.offset_, self.scale_, strict=True):
             shifted = formula.expression - offset if offset else formula.expression

@@ -8,10 +8,11 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
+from sklearn.utils import column_or_1d
 
 from featurebook.arrays import Floats, Integers, Labels
 from featurebook.errors import InputError
-from featurebook.features.logistic import INTERCEPT_PENALTY, fit_logistic
+from featurebook.features.logistic import fit_logistic, penalties_of
 from featurebook.features.sampling import encode
 from featurebook.limits import MAX_CLASSES
 
@@ -21,18 +22,10 @@ LEAST_NOISE = 0.01  # of a number's own spread
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """A class for each row. The model is logistic regression, and the loss is the log loss.
+    """A class for each row. The model is logistic regression, and the loss is the log loss."""
 
-    Attributes
-    ----------
-    codes : ndarray
-        Each row's place in `labels`, or -1 for a row with no class.
-    labels : sequence
-        Every class of the whole table, in sorted order. These rows may lack some.
-    """
-
-    codes: Integers
-    labels: Sequence[Hashable]
+    codes: Integers  # each row's place in `labels`, or -1 for a row with no class
+    labels: Sequence[Hashable]  # those of the whole table, sorted; these rows may lack some
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -63,9 +56,6 @@ class Classes:
         """The coefficients: a line for each column of `design`, and a column for each score."""
         return fit_logistic(design, self.codes, len(self.labels), C, weights, start)
 
-    def losses(self, design: Floats, coefficients: Floats) -> Floats:
-        return self.losses_at(coefficients.T @ design.T)
-
     def losses_at(self, scores: Floats) -> Floats:
         """Each row's loss, given a line of log odds for each score."""
         if len(scores) == 1:
@@ -88,15 +78,9 @@ class Classes:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """A number for each row. The model is ridge regression, and the loss is the squared error.
+    """A number for each row. The model is ridge regression, and the loss is the squared error."""
 
-    Attributes
-    ----------
-    values : ndarray
-        NaN for a row with none.
-    """
-
-    values: Floats
+    values: Floats  # NaN for a row with none
 
     def __len__(self) -> int:
         return len(self.values)
@@ -125,16 +109,11 @@ class Numbers:
     ) -> Floats:
         """As scikit-learn's `Ridge` with an `alpha` of 1 / C."""
         weighted = design.T if weights is None else design.T * weights
-        penalties = np.full(design.shape[1], 1 / C)
-        penalties[0] = INTERCEPT_PENALTY
         origin = self.values.mean()  # keeps the digits of a target that is far from zero
-        products = weighted @ design + np.diag(penalties)
+        products = weighted @ design + np.diag(penalties_of(design, C))
         coefficients = np.linalg.solve(products, weighted @ (self.values - origin))
         coefficients[0] += origin
         return coefficients[:, np.newaxis]
-
-    def losses(self, design: Floats, coefficients: Floats) -> Floats:
-        return (self.values - design @ coefficients[:, 0]) ** 2
 
     def losses_at(self, scores: Floats) -> Floats:
         """Half of each row's squared error: in units of the noise, that compares with log loss."""
@@ -159,7 +138,9 @@ def as_target(y: Labels | Target, task: str = "auto") -> Target:
     """Classes or numbers, as `task` says. "auto" takes too many distinct numbers as numbers."""
     if isinstance(y, Classes | Numbers):
         return y
-    column = pd.Series(y).infer_objects()
+    # Of a flat list of texts, NumPy would turn a gap into the text "nan".
+    is_flat = isinstance(y, pd.Series) or (isinstance(y, list | tuple) and np.ndim(y) == 1)
+    column = pd.Series(y if is_flat else column_or_1d(y), copy=False).infer_objects()
     numeric = column.dtype.kind in "fiu"
     if task == "auto" and numeric and column.nunique() > min(MAX_CLASSES, len(column) / 2):
         task = "number"

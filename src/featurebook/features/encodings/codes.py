@@ -4,9 +4,9 @@ A level's usual outcome includes that of every row that has the level. A model t
 it would trust it too far, so the training rows are cross-fitted: each gets its value from others.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from featurebook.features.encodings.levels import levels_in, rows_of_levels
 from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.target import Classes, Target
 from featurebook.formulas.compute import Levels, compute
-from featurebook.formulas.tree import Column, Formula, Lookup, Named, call
+from featurebook.formulas.tree import Column, Expression, Formula, Lookup, Named, call
 from featurebook.names import unique_names
 
 LEAST_REPEATED = 0.2  # the share of rows that must have their level in common with another row
@@ -40,86 +40,62 @@ class HeldOut:
         return compute([formula.expression for formula in formulas], table, self.steps)
 
 
-@dataclass(frozen=True)
-class Mean:
-    """The usual value of one outcome for each level.
-
-    Attributes
-    ----------
-    step : Named
-        Its look-up.
-    stratum : int
-        The class whose share it is. A number has no use for it.
-    overall : float
-        The mean of all rows, which an unknown level gets.
-    smoothing : float
-        Each level gets this many more rows, with the overall mean.
-    """
+class Mean(NamedTuple):
+    """The usual value of one outcome for each level."""
 
     step: Named
-    stratum: int
-    overall: float
-    smoothing: float
+    stratum: int  # the class whose share it is; a number has no use for it
+    overall: float  # the mean of all rows, which an unknown level gets
+    smoothing: float  # each level gets this many more rows, with the overall mean
 
 
-@dataclass(frozen=True)
 class Code:
-    """What was learned of a column whose many levels repeat."""
+    """What was learned of a column whose many levels repeat. No step gets a `taken` name."""
 
-    source: str
-    rows: int
-    means: list[Mean]
-    count: Named
-    prepared: list[Prepared]
-
-    @classmethod
-    def fit(cls, source: str, levels: Levels, target: Target, taken: Sequence[str]) -> Self:
-        """The steps get names that are not `taken`."""
-        texts = levels.texts.tolist()
+    def __init__(self, source: str, levels: Levels, target: Target, taken: Sequence[str]) -> None:
+        codes, texts = levels.codes, levels.texts.tolist()
+        self.source = source
+        self.rows = len(codes)
+        self.means: list[Mean] = []
+        self.steps: list[Named] = []
+        self.prepared: list[Prepared] = []
 
         def step(suffix: str, numbers: Floats, default: float) -> Named:
             (name,) = unique_names([f"{source}_{suffix}"], taken)
-            table = dict(zip(texts, numbers.tolist(), strict=True))
-            return Named(name, Lookup(Column(source), table, default))
+            table = dict(zip(texts, numbers[:-1].tolist(), strict=True))
+            self.steps.append(Named(name, Lookup(Column(source), table, default)))
+            return self.steps[-1]
 
-        codes = levels.codes
-        means = []
-        prepared = []
+        def offer(suffix: str, value: Expression, words: str) -> None:
+            self.prepared.append(
+                Prepared(f"{source}_{suffix}", value, words, source, "code", value)
+            )
+
         outcomes = _outcomes(target, len(texts))
         for stratum, (suffix, words) in outcomes.items():
             outcome = _outcome(target, stratum)
-            smoothing = _smoothing(codes, outcome, LUCK / len(outcomes))
-            if smoothing is None:
-                continue
-            overall = float(outcome.mean())
-            usual = overall + _differences(codes, outcome, len(texts), smoothing)[:-1]
-            mean = step(f"mean{suffix}", usual, overall)
-            means.append(Mean(mean, stratum, overall, smoothing))
-            name = f"{source}_usual{suffix}"
-            prepared.append(Prepared(name, mean, f"{words} that {source}", source, "code", mean))
+            if smoothing := _smoothing(codes, outcome, LUCK / len(outcomes)):
+                overall = float(outcome.mean())
+                usual = overall + _differences(codes, outcome, len(texts), smoothing)
+                mean = step(f"mean{suffix}", usual, overall)
+                self.means.append(Mean(mean, stratum, overall, smoothing))
+                offer(f"usual{suffix}", mean, f"{words} that {source}")
+        self.count = step("count", _sums(codes, len(texts)), 0.0)
+        offer("log_count", call("log", self.count + 1), f"how common that {source} is")
 
-        count = step("count", _sums(codes, len(texts))[:-1], 0.0)
-        common = call("log", count + 1)
-        words = f"how common that {source} is"
-        prepared.append(Prepared(f"{source}_log_count", common, words, source, "code", common))
-        return cls(source, len(codes), means, count, prepared)
-
-    @property
-    def steps(self) -> list[Named]:
-        return [*(mean.step for mean in self.means), self.count]
-
-    def held_out(self, column: pd.Series, target: Target, splits: list[Split]) -> HeldOut:
+    def held_out(
+        self, column: pd.Series, target: Target, splits: list[Split]
+    ) -> Iterator[tuple[Named, Floats]]:
         """A row that no split holds out, as in the first period of time, has an unknown level."""
         levels = levels_in(column)
-        codes = levels.codes
-        size = len(levels.texts)
+        codes, size = levels.codes, len(levels.texts)
         known = target.strata >= 0
         splits = [(train[known[train]], test) for train, test in splits if known[train].any()]
 
         counts = np.zeros(len(codes))
         for train, test in splits:
             counts[test] = _sums(codes[train], size)[codes[test]] * self.rows / len(train)
-        steps = {self.count: counts}
+        yield self.count, counts
         for mean in self.means:
             outcome = _outcome(target, mean.stratum)
             # Every fold starts from the same mean. Its own would be low just where its held-out
@@ -128,8 +104,7 @@ class Code:
             for train, test in splits:
                 differences = _differences(codes[train], outcome[train], size, mean.smoothing)
                 usual[test] += differences[codes[test]]
-            steps[mean.step] = usual
-        return HeldOut(steps)
+            yield mean.step, usual
 
 
 def repeats(levels: Levels) -> bool:
@@ -150,9 +125,7 @@ def _outcomes(target: Target, levels: int) -> dict[int, tuple[str, str]]:
 
 
 def _outcome(target: Target, stratum: int) -> Floats:
-    if isinstance(target, Classes):
-        return (target.codes == stratum).astype(float)
-    return target.values
+    return (target.codes == stratum).astype(float) if isinstance(target, Classes) else target.values
 
 
 def _sums(codes: Integers, levels: int, values: Floats | None = None) -> Floats:

@@ -13,7 +13,7 @@ from featurebook.formulas.compute import compute
 from featurebook.formulas.tree import Column, call
 
 PARTS = ("year", "month", "day_of_year", "weekday", "hour")
-PERIODS = {"day_of_year": 366, "hour": 24}
+CYCLES = ("day_of_year", "hour")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -79,8 +79,8 @@ def _number(source: str, part: str, values: Floats) -> list[Prepared]:
     words = f"{part.replace('_', ' ')} of {source}"
     rule = NumberRule.fit(values)
     filled = call("fill", call(part, Column(source)), rule.median)
-    if part in PERIODS:
-        return [Prepared(name, filled, words, source, "cycle", filled, period=PERIODS[part])]
+    if part in CYCLES:
+        return [Prepared(name, filled, words, source, "cycle", filled)]
     # A later year counts as the last one of training, or its trend would run on for ever.
     year = call("clip", filled, rule.low, rule.high)
     return [Prepared(name, year, words, source, "number", year)]

@@ -18,20 +18,12 @@ MIN_ROWS_FOR_WILD = 10  # with fewer, a wide gap may be chance
 
 @dataclass(frozen=True)
 class NumberRule:
-    """Fill a gap with the median, and bring a wild value back to the edge of the others.
-
-    Attributes
-    ----------
-    median, low, high : float
-        The middle and the ends of the ordinary training values.
-    reach : float
-        How far past either end a value may lie before it is wild.
-    """
+    """Fill a gap with the median, and bring a wild value back to the edge of the others."""
 
     median: float
-    low: float
+    low: float  # the ends of the ordinary training values
     high: float
-    reach: float
+    reach: float  # how far past either end a value may lie before it is wild
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
@@ -39,9 +31,16 @@ class NumberRule:
         if len(known) == 0:
             return cls(0.0, 0.0, 0.0, 0.0)
         known.sort()
-        median = _tidy((known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
+        middle = (known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+        median = float(f"{middle:.15g}")  # the last digit's rounding would show in every formula
         low, high = _ordinary_range(known)
         return cls(median, low, high, WILD_RANGES * (high - low))
+
+    def apply(self, values: Floats) -> Floats:
+        """What `prepared` computes."""
+        is_wild = (values < self.low - self.reach) | (values > self.high + self.reach)
+        tame = np.where(is_wild, values.clip(self.low, self.high), values)
+        return np.where(np.isfinite(values), tame, self.median)
 
     def prepared(self, name: str, source: str, value: Expression, words: str) -> Prepared:
         below = call("<", value, self.low - self.reach)
@@ -58,19 +57,12 @@ def prepare_number(source: str, values: Floats) -> list[Prepared]:
     number = rule.prepared(source, source, Column(source), source)
     if (rule.low, rule.high) == (0, 1) and rule.median in (0, 1) and is_flag(values):
         number = replace(number, kind="flag", words=f"{source} is 1", opposite=f"{source} is 0")
-    if np.isfinite(values).all():
-        return [number]
-    return [number, missing_flag(source)]
+    return [number] if np.isfinite(values).all() else [number, missing_flag(source)]
 
 
 def is_flag(values: Floats) -> bool:
     """Whether every known value is 0 or 1."""
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-
-
-def _tidy(number: float) -> float:
-    """Without the last digit's rounding error, which would show in every formula."""
-    return float(f"{number:.15g}")
 
 
 def _ordinary_range(ordered: Floats) -> tuple[float, float]:

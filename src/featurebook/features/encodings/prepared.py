@@ -10,26 +10,14 @@ from featurebook.formulas.tree import Column, Expression, Formula, call
 class Prepared(Formula):
     """A formula that never gives a gap.
 
-    Attributes
-    ----------
-    source : str
-        The raw column that it comes from. For the days between two dates, the later one.
-    kind : {"number", "flag", "cycle", "code"}
-        A flag is 1 or 0. A cycle is an hour, or a day of the year. A code is a number that was
-        learned for each of many levels.
-    plain : Expression
-        A short form of `expression`, which equals it on all but wild values.
-    opposite : str
-        For a flag, the words for its being 0.
-    period : float or None
-        For a cycle, how far it runs before it starts again.
+    A flag is 1 or 0. A cycle is an hour, or a day of the year. A code is a number that was learned
+    for each of many levels.
     """
 
-    source: str
+    source: str  # the raw column; for the days between two dates, the later one
     kind: Literal["number", "flag", "cycle", "code"]
-    plain: Expression
-    opposite: str = ""
-    period: float | None = None
+    plain: Expression  # a short form of `expression`, which equals it on all but wild values
+    opposite: str = ""  # the words for a flag's being 0
 
 
 def flag(name: str, source: str, condition: Expression, words: str, opposite: str) -> Prepared:

@@ -25,24 +25,19 @@ TWO_YEARS = pd.Timedelta(days=720)
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Some of the training rows, in order of time.
+    """Some of the training rows, in order of time."""
 
-    Attributes
-    ----------
-    moments : Series
-        Their times, indexed by their positions. It is empty if the table has no times.
-    """
-
-    moments: pd.Series
+    moments: pd.Series  # their times, indexed by their positions; empty if the table has no times
 
     @classmethod
     def of(cls, times: Labels | None) -> Self:
-        if times is None:
-            return cls(pd.Series(dtype=float))
+        moments = pd.Series(times).reset_index(drop=True).dropna()
+        if moments.empty:
+            return cls(moments)
         # Shuffled, so that the order of rows with the same time says nothing.
-        some = np.random.default_rng(0).choice(len(times), min(len(times), MOST_ROWS), False)
-        moments = pd.Series(times).iloc[some].set_axis(some).dropna()
-        return cls(moments.sort_values(kind="stable"))
+        some = np.random.default_rng(0).choice(len(moments), min(len(moments), MOST_ROWS), False)
+        latest = moments.array.argmax()  # only the last few rows may be in a new year
+        return cls(moments.iloc[pd.unique(np.append(some, latest))].sort_values(kind="stable"))
 
     def is_counted_by(self, values: Floats) -> bool:
         """Whether time alone decides these values, and they have too seldom come round."""

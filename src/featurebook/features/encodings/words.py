@@ -5,30 +5,35 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import chdtrc
 
-from featurebook.arrays import Floats, Integers
+from featurebook.arrays import Floats, Integers, Labels
+from featurebook.features.columns import some_rows
+from featurebook.features.encodings.levels import levels_in
 from featurebook.features.encodings.numbers import NumberRule
 from featurebook.features.encodings.prepared import Prepared, flag
+from featurebook.features.splits import number_groups
 from featurebook.features.target import Target
 from featurebook.formulas.compute import FUNCTIONS, Levels
 from featurebook.formulas.tree import Column, call
 
+MOST_ROWS = 50_000  # a word that these cannot show to matter is too rare to matter much
 FEWEST_WORDS = 1.5  # a text on average; with fewer, the values are names or codes
 MIN_TEXTS = 5  # a word in fewer different texts only stands for those texts
 MAX_WORDS = 100
 FALSE_DISCOVERIES = 0.05  # the share of the flags that may be luck; also how often noise gets any
 
 
-def has_words(levels: Levels) -> bool:
-    return len(levels.words) >= FEWEST_WORDS * len(levels.texts) > 0
-
-
-def prepare_words(
-    source: str, levels: Levels, target: Target, group_of_row: Integers | None
-) -> list[Prepared]:
+def prepare_words(column: pd.Series, target: Target, groups: Labels | None) -> list[Prepared]:
+    """Nothing, for a column that is not made of words."""
+    source, rows = str(column.name), some_rows(len(column), MOST_ROWS)
+    levels = levels_in(column.iloc[rows])
+    if not len(levels.words) >= FEWEST_WORDS * len(levels.texts) > 0:
+        return []
+    # Rows of one group, or with one text, are one piece of evidence.
+    clusters = levels.codes if groups is None else number_groups(column.to_frame(), groups)[rows]
     lengths = NumberRule.fit(FUNCTIONS["length"](levels))
     length = call("length", Column(source))
     prepared = [lengths.prepared(f"{source}_length", source, length, f"length of {source}")]
-    for word in telling_words(levels, target, group_of_row):
+    for word in _telling_words(levels, target.take(rows), clusters):
         condition = call("contains", Column(source), word)
         words = f"{source} contains '{word}'"
         opposite = f"{source} does not contain '{word}'"
@@ -36,7 +41,7 @@ def prepare_words(
     return prepared
 
 
-def telling_words(levels: Levels, target: Target, group_of_row: Integers | None) -> list[str]:
+def _telling_words(levels: Levels, target: Target, clusters: Integers) -> list[str]:
     """The words whose rows differ from the rest by more than luck explains, clearest first."""
     vocabulary = levels.words.cat.categories
     places = (levels.words.index, levels.words.cat.codes)
@@ -48,10 +53,8 @@ def telling_words(levels: Levels, target: Target, group_of_row: Integers | None)
         return []
 
     in_row = in_text[:, common].tocsr()[levels.codes[rows]]
-    # Rows of one group, or with one text, are one piece of evidence.
-    clusters = (levels.codes if group_of_row is None else group_of_row)[rows]
     outcomes = target.take(rows).observed
-    scores = np.max([_chi_squared(in_row, line, clusters) for line in outcomes], axis=0)
+    scores = np.max([_chi_squared(in_row, line, clusters[rows]) for line in outcomes], axis=0)
 
     # Words that always come together have the same score, and one of them is enough.
     ranked = pd.Series(scores, vocabulary[common]).sort_index().drop_duplicates()
