@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, curved_table, featurebook, need
+from support import NOTEBOOKS, REPORT_NOTEBOOK, ROOT, curved_table, featurebook, need
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -18,9 +18,17 @@ def banknotes():
 
 @pytest.fixture(scope="session")
 def default_run(tmp_path_factory):
-    """The whole tutorial, as `make report` writes it."""
+    """The tutorial, as `make report` writes it.
+
+    nbval executes every chapter anyway, so only the full run does so again. Any other takes three.
+    """
     folder = tmp_path_factory.mktemp("default")
-    featurebook("run", cwd=folder)
+    if os.environ.get("FEATUREBOOK_FULL_TESTS"):
+        featurebook("run", cwd=folder)
+    else:
+        for path in (NOTEBOOKS[0], NOTEBOOKS[4], NOTEBOOKS[7], REPORT_NOTEBOOK):
+            shutil.copy(path, folder)
+        featurebook("run", "--notebooks", ".", "--out", "reports/banknotes", cwd=folder)
     return folder / "reports/banknotes"
 
 

@@ -70,4 +70,4 @@ def built_in(tmp_path, monkeypatch):
 
 @pytest.fixture
 def one_kernel(monkeypatch):
-    monkeypatch.setattr("featurebook.command.pool.MAX_KERNELS", 1)
+    monkeypatch.setattr("featurebook.command.kernel.MAX_KERNELS", 1)

@@ -8,7 +8,6 @@ import pytest
 from support import COMMAND, execute
 
 from featurebook.command.arguments import parse
-from featurebook.command.cli import summary
 from featurebook.command.requests import read_requests
 from featurebook.parameters import PARAMETERS, flag
 
@@ -67,8 +66,8 @@ def test_bad_input_gets_one_message_before_any_notebook(
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr("featurebook.command.execution.submit", None)
-    monkeypatch.setattr("featurebook.command.progress.LOG_SECONDS", 1e6)
+    monkeypatch.setattr("featurebook.command.execution.execute_all", None)
+    monkeypatch.setattr("featurebook.command.terminal.LOG_SECONDS", 1e6)
     children = psutil.Process().children()
     (error,) = command(*line.split(), status=2).err.splitlines()
     assert message in error
@@ -120,22 +119,19 @@ def test_only_a_run_on_the_banknotes_has_lessons_unasked(line, lessons):
 
 
 def test_different_runs_have_different_default_folders(tmp_path, monkeypatch):
+    def out(line):
+        return read_requests(parse(line.split()))[1].out
+
     monkeypatch.chdir(tmp_path)
     (tmp_path / "other").mkdir()
     for name in ("banknotes.csv", "other/banknotes.csv"):
         (tmp_path / name).touch()
-    assert request_for("run").out.as_posix() == "reports/banknotes"
-    assert request_for("run --degree 2").out.as_posix() == "reports/banknotes"
-    assert request_for("run penguins").out.as_posix() == "reports/penguins"
+    assert out("run").as_posix() == "reports/banknotes"
+    assert out("run --degree 2").as_posix() == "reports/banknotes"
+    assert out("run penguins").as_posix() == "reports/penguins"
     variants = ["", "--degree 1", "--no-code", "--notebooks a", "--notebooks b", "--ignore a.b"]
     variants += ["--ignore a/b", "--ignore a:b", "banknotes.csv", "other/banknotes.csv"]
     variants += ["penguins", "penguins --lessons"]
-    folders = {request_for(f"run {variant}").out for variant in variants}
+    folders = {out(f"run {variant}") for variant in variants}
     assert len(folders) == len(variants)
     assert {folder.parent.name for folder in folders} == {"reports"}
-
-
-def test_the_summary_has_notes_cautions_and_advice():
-    results = {"advice": "Keep them.", "cautions": [{"message": "Odd."}], "data": {"notes": ["A."]}}
-    assert summary(results) == ["A.", "Caution: Odd.", "Keep them."]
-    assert summary({}) == []

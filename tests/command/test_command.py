@@ -29,10 +29,11 @@ def files_of(run):
 
 
 @pytest.mark.slow
-def test_the_banknotes_give_the_report_and_then_the_whole_course(default_run):
+def test_the_banknotes_give_the_report_and_then_the_course(default_run):
     assert files_of(default_run) == {*SAME_ON_REPLAY, "figures", "notebooks"}
+    given = sorted(default_run.parents[1].glob("*.ipynb")) or [*NOTEBOOKS, REPORT_NOTEBOOK]
     titles = []
-    for notebook in [*NOTEBOOKS, REPORT_NOTEBOOK]:
+    for notebook in given:
         executed = nbformat.read(default_run / "notebooks" / notebook.name, 4)
         nbformat.validate(executed)
         assert next(c for c in executed.cells if c.cell_type == "code").execution_count == 1
@@ -41,7 +42,7 @@ def test_the_banknotes_give_the_report_and_then_the_whole_course(default_run):
     text, page, results = text_of(default_run), page_of(default_run), results_of(default_run)
     assert page.index('class="answer"') < page.index('id="contents"')
     assert [title for title in titles[:-1] if title not in text] == []
-    assert page.count('class="story"') == sum(len(tagged(path, "story")) for path in NOTEBOOKS)
+    assert page.count('class="story"') == sum(len(tagged(path, "story")) for path in given)
     assert page.count("<img") == len(os.listdir(default_run / "figures"))  # no two share a name
     assert results["source"]["sha256"] in text and results["versions"]["pandas"] in text
     assert str(default_run.parent) not in page

@@ -226,12 +226,7 @@ def test_a_killed_runs_folders_are_cleared_but_not_a_live_ones(tmp_path, tempora
     ("limit", "cell", "status", "place"),
     [
         (5_000, "1", 2, "temporary/featurebook-scratch-"),
-        (
-            500_000,
-            "print('a line of output\\n' * 50_000)",
-            2,
-            "earlier/notebooks/01_exploration.ipynb",
-        ),
+        (500_000, "print('a line of output\\n' * 50_000)", 2, "earlier/.featurebook-staging-"),
         (500_000, "open('big', 'w').write('x' * 10**6)", 1, "earlier or "),
     ],
     ids=["the table", "a document", "a notebook's file"],

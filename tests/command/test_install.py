@@ -18,7 +18,7 @@ def test_wheel_and_git_url(tmp_path):
     install = [programs / "python", "-m", "pip", "install", "-c", ROOT / "requirements.txt"]
     execute([*install, *tmp_path.glob("*.whl")])
     extensions = execute([programs / "jupyter", "server", "extension", "list"])
-    assert "featurebook.command.export" in extensions.stdout + extensions.stderr
+    assert "featurebook.command.lab_extension" in extensions.stdout + extensions.stderr
     execute(
         [programs / "featurebook", "run", "penguins", "--repeats", 1, "--out", "birds"],
         cwd=tmp_path,

@@ -11,7 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 import yaml
-from jupyter_core.utils import ensure_event_loop
+from jupyter_client.asynchronous import AsyncKernelClient
 from support import (
     curved_table,
     has_ended,
@@ -23,21 +23,20 @@ from support import (
     write_notebook,
 )
 
-from featurebook.command import chapters, kernel
-from featurebook.command.pool import KernelPool
+from featurebook.command import chapters
 
 pytestmark = pytest.mark.slow
 
 NOTE_PID = "import os, pathlib; pathlib.Path({!r}).write_text(str(os.getpid()))"
 # It saves as the real report does: through a manifest and a lock of its own.
-SAVE = """import json, pathlib
+SAVE = """import pathlib
 from featurebook.output.destination import publishing
-from featurebook.output.replay import parameters_text, provenance
+from featurebook.output.replay import provenance, write_records
 from featurebook.parameters import Settings
 results = provenance(Settings(), "banknotes", "0") | {"advice": "Set `target`."}
+results |= {"data": {"notes": ["Read."]}, "cautions": [{"message": "Odd."}]}
 with publishing(pathlib.Path(out)) as staged:
-    (staged / "results.json").write_text(json.dumps(results))
-    (staged / "parameters.yaml").write_text(parameters_text(Settings(), "0"))
+    write_records(staged, Settings(), results)
     (staged / "features.csv").write_text("the report's")"""
 
 
@@ -127,16 +126,32 @@ open("left.txt", "w").close()"""
     assert "Figure 1.1" in page_of(tmp_path / "out") and "Figure 2.1" in page_of(tmp_path / "out")
 
 
-def test_a_kernel_stops_once_no_task_is_left_and_leaves_no_event_loop_open(tmp_path):
-    def task(free):
-        return psutil.Process(free.connect().manager.provisioner.pid), ensure_event_loop()
+def test_an_idle_kernel_stops_while_another_works(command, tmp_path, built_in, monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    monkeypatch.setattr("featurebook.command.execution.RESET", "")
+    pid = tmp_path / "pid"
+    outlast = f"""import pathlib, psutil, time
+pid = pathlib.Path({str(pid)!r})
+for _ in range(1200):
+    if gone := pid.exists() and not psutil.pid_exists(int(pid.read_text() or 1)):
+        break
+    time.sleep(0.05)
+print(gone)"""
+    built_in(
+        {"01_exploration.ipynb": [outlast], "02_regression.ipynb": [NOTE_PID.format(str(pid))]}
+    )
+    command("run", "--out", "out")
+    assert printed_by(tmp_path / "out") == ["True\n", ""]
 
-    with KernelPool(tmp_path, batches=1, warm_up=False) as pool:
-        pool.submit([task])
-        process, loop = pool.next_result()
-        pool.stop_when_done()
-        _, alive = psutil.wait_procs([process], timeout=60)
-    assert alive == [] and loop.is_closed()
+
+def test_one_failure_ends_a_run_without_waiting_for_the_rest(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    own = write_notebook(tmp_path / "own", "import threading; threading.Event().wait(600)")
+    write_notebook(own, "1 / 0", name="02_own.ipynb")
+    write_notebook(own, f"open({str(tmp_path / 'reached')!r}, 'w')", name="03_own.ipynb")
+    printed = command("run", "--notebooks", own, status=1)
+    assert "02_own.ipynb failed: cell 1 raised ZeroDivisionError" in printed.err
+    assert "01_own.ipynb failed" not in printed.err and not (tmp_path / "reached").exists()
 
 
 def test_text_that_is_printed_in_pieces_is_one_output(command, tmp_path):
@@ -152,25 +167,24 @@ def test_a_libzmq_without_curve_serves_too(command, tmp_path, monkeypatch):
 
 
 def test_a_failed_start_is_tried_again(command, tmp_path, monkeypatch):
-    answers = kernel.Connection.answers
-    failures = [False] * 2
+    wait_for_ready = AsyncKernelClient.wait_for_ready
+    failures = [RuntimeError("The port is taken.")] * 2
 
-    def unreliable(connection):
-        return failures.pop() if failures else answers(connection)
+    async def unreliable(client, timeout):
+        if failures:
+            raise failures.pop()
+        await wait_for_ready(client, timeout)
 
-    monkeypatch.setattr(kernel.Connection, "answers", unreliable)
-    reused = kernel.Kernel(tmp_path, {})
-    try:
-        assert reused.connect().manager.is_alive() and not failures
-    finally:
-        reused.stop()
+    monkeypatch.setattr(AsyncKernelClient, "wait_for_ready", unreliable)
+    command("run", "--notebooks", write_notebook(tmp_path / "own", "print(1)"), "--out", "out")
+    assert printed_by(tmp_path / "out") == ["1\n"] and not failures
 
 
 def test_the_reports_files_win_and_its_manifest_gives_way_to_the_runs(command, tmp_path):
     own = write_notebook(tmp_path / "own", "out = 'elsewhere'", SAVE, name="report.ipynb")
     write_notebook(own, "for name in ('features.csv', 'mine.txt'): open(name, 'w').close()")
     printed = command("run", "--notebooks", own, "--out", "out")
-    assert printed.out.splitlines()[0] == "Set --target."
+    assert printed.out.splitlines()[:3] == ["Read.", "Caution: Odd.", "Set --target."]
     assert (tmp_path / "out/features.csv").read_text() == "the report's"
     listed = (tmp_path / "out/.featurebook-files").read_text().splitlines()
     assert {"features.csv", "mine.txt", "report.html"} <= set(listed)
@@ -206,7 +220,7 @@ def test_banknotes_that_the_lessons_cannot_use_still_give_the_chapters(command, 
 
 
 def test_a_long_step_shows_progress_in_a_log(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("featurebook.command.progress.LOG_SECONDS", 0.01)
+    monkeypatch.setattr("featurebook.command.terminal.LOG_SECONDS", 0.01)
     slow = """line = display({"text/plain": ""}, raw=True, display_id=True)
 for news in ("half done", ""):
     line.update({"text/plain": news}, raw=True)
@@ -225,7 +239,8 @@ def test_a_failing_attempt_at_an_exercise_does_not_fail_the_run(command, tmp_pat
     nbformat.write(notebook, path)
     saved = path.read_bytes()
     command("run", "--notebooks", "own", "--out", "out")
-    assert printed_by(tmp_path / "out") == ["NameError: name 'oops' is not defined\nafter\n"]
+    assert printed_by(tmp_path / "out") == ["after\n"]
+    assert "NameError: name 'oops' is not defined" in text_of(tmp_path / "out")
     assert path.read_bytes() == saved
 
 

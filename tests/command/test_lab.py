@@ -10,7 +10,7 @@ from nbconvert import HTMLExporter
 from support import NOTEBOOKS, REPORT_NOTEBOOK, snapshot
 from traitlets.config import Config
 
-from featurebook.command.export import _load_jupyter_server_extension
+from featurebook.command.lab_extension import _load_jupyter_server_extension
 
 MARKUP = """# Title
 

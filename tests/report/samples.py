@@ -10,8 +10,8 @@ import numpy as np
 from nbformat import v4
 from PIL import Image
 
-from featurebook.command.jobs import Options, Outcome, Request
 from featurebook.command.report.page import render_report
+from featurebook.command.requests import Options, Request
 from featurebook.command.sweep.settings import combinations, folder_name
 from featurebook.parameters import Settings
 
@@ -58,11 +58,12 @@ def results(settings=None):
 
 def page(*chapters, report=(), settings=None, setting="", **options):
     """Each notebook is a list of cells. The chapters are 01_x.ipynb, 02_x.ipynb and so on."""
-    cells = {f"{number:02}_x.ipynb": cells for number, cells in enumerate(chapters, 1)}
+    cells = {f"{number:02}_x": cells for number, cells in enumerate(chapters, 1)}
     if report:
-        cells["report.ipynb"] = report
+        cells["report"] = report
     notebooks = {name: v4.new_notebook(cells=own) for name, own in cells.items()}
-    return render_report(notebooks, results(settings), Options(Path(), **options), setting)
+    request = Request(settings or Settings(), setting, results=results(settings))
+    return render_report(notebooks, request, Options(Path(), **options))
 
 
 def words(markup):
@@ -82,12 +83,11 @@ def losses(mean, seed, noise=0.004):
 
 
 def sweep(vary, scores, loss="log loss", unit=1, test_ratio=0.25):
-    """The outcomes of a sweep in which `scores(settings)` gives each set's losses."""
-    outcomes = []
+    """The finished requests of a sweep in which `scores(settings)` gives each set's losses."""
+    requests = []
     for number, (name, settings) in enumerate(combinations({}, vary).items(), 1):
         splits = {"splits": f"seed {settings.seed}", "test_ratio": test_ratio}
         splits |= {"loss": loss, "unit": unit, "features": scores(settings)}
         found = results(settings) | {"split_losses": splits, "recommended": "raw", "cautions": []}
-        request = Request(name, settings, Path("out", folder_name(f"{number} {name}")))
-        outcomes.append(Outcome(request, found))
-    return outcomes
+        requests.append(Request(settings, name, folder_name(f"{number} {name}"), results=found))
+    return requests

@@ -5,13 +5,16 @@ import re
 import shutil
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from report import samples
 from report.samples import cell, figure, losses, png, said, sweep, table, text
-from support import ROOT, execute, need
+from support import NOTEBOOKS, REPORT_NOTEBOOK, ROOT, execute, need
 
+from featurebook.command.report.page import render_report
+from featurebook.command.requests import Options, Request
 from featurebook.command.sweep.page import render_index
 from featurebook.parameters import Settings
 
@@ -77,6 +80,16 @@ def sample(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """The whole tutorial, from the outputs that the notebooks store and nbval checks."""
+    notebooks = {path.stem: nbformat.read(path, 4) for path in [*NOTEBOOKS, REPORT_NOTEBOOK]}
+    request = Request(Settings(), results=samples.results())
+    path = tmp_path_factory.mktemp("course") / "report.html"
+    path.write_text(render_report(notebooks, request, Options(Path(), lessons=True)), "utf-8")
+    return path
+
+
 def unfold(page):
     page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
 
@@ -102,12 +115,11 @@ def print_out(page, folder):
 
 
 @pytest.mark.parametrize("width", [PHONE, DESK])
-def test_the_course(visit, default_run, width):
-    report = default_run / "report.html"
-    page = visit(report, width)
+def test_the_course(visit, course, width):
+    page = visit(course, width)
     assert page.locator("details[open], .folded:visible").count() == 0
     unfold(page)
-    assert page.events == [report.as_uri()]
+    assert page.events == [course.as_uri()]
     assert page.locator("script").count() == 0
     assert fits_the_window(page)
 

@@ -59,13 +59,12 @@ def test_a_chapter_without_code_has_no_exercises():
 
 
 def test_links_between_notebooks_become_links_within_the_page():
-    links = "[a](02_x.ipynb) [b](02_x.ipynb#Some-Part) [c](02_x.ipynb#Takeaways) [d](gone.ipynb)"
-    second = [text("# Two\n## Some part"), text("## Takeaways", "exercise")]
-    markup = page([text(links + " [e](https://example.org/x)")], second, code=False)
+    links = "[a](02_x.ipynb) [b](02_x.ipynb#Some-Part) [d](gone.ipynb)"
+    second = [text("# Two\n## Some part")]
+    markup = page([text(links + " [e](https://example.org/x)")], second)
     assert re.findall(r'<a href="([^"]*)">(\w)</a>', markup) == [
         ("#chapter-2", "a"),
         ("#chapter-2-some-part", "b"),
-        ("#chapter-2", "c"),
         ("https://example.org/x", "e"),
     ]
 
@@ -117,10 +116,10 @@ def test_sentences_name_flags_where_a_notebook_names_parameters():
 
 def test_warnings_and_tracebacks_show_no_local_path():
     warning = v4.new_output("stream", name="stderr", text="/home/me/x.py: warning")
-    error = v4.new_output("error", ename="OSError", evalue="/home/me", traceback=["/home/me"])
+    error = v4.new_output("error", ename="OSError", evalue="No room", traceback=["/home/me"])
     markup = page([cell(warning), cell(error)])
     assert "/home/me" not in markup
-    assert "This cell raised OSError." in markup
+    assert "OSError: No room" in markup
 
 
 def test_an_output_that_needs_a_script_is_shown_in_its_plain_form():

@@ -1,6 +1,7 @@
 """A sweep's settings, its answer, and its chart."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ from report.samples import losses, sweep, words
 from scipy import stats
 
 from featurebook import InputError
-from featurebook.command.jobs import Outcome
 from featurebook.command.sweep.page import render_index
 from featurebook.command.sweep.ranking import rank
 from featurebook.command.sweep.settings import combinations, describe
@@ -120,26 +120,26 @@ def test_the_raw_columns_may_win():
 
 
 def test_nothing_is_named_best_that_a_settings_own_report_beats():
-    outcomes = sweep(["degree=1,2"], scores({1: 0.3, 2: 0.2}, recipe_with_predictor=0.1))
-    assert "is 0.1, with the recipe with the predictor" in answer_in(render_index(outcomes))
+    requests = sweep(["degree=1,2"], scores({1: 0.3, 2: 0.2}, recipe_with_predictor=0.1))
+    assert "is 0.1, with the recipe with the predictor" in answer_in(render_index(requests))
 
 
 def test_beating_the_raw_columns_is_not_enough_if_guessing_does_as_well():
-    outcomes = sweep(["degree=1,2", "seed=1,2"], scores({1: 0.7, 2: 0.4}))
-    for outcome in outcomes[::2]:
-        outcome.results["recommended"] = "none"
-    index = render_index(outcomes)
+    requests = sweep(["degree=1,2", "seed=1,2"], scores({1: 0.7, 2: 0.4}))
+    for request in requests[::2]:
+        request.results["recommended"] = "none"
+    index = render_index(requests)
     assert "in 1 of 2 groups" in answer_in(index)
     assert "seed=1. No setting's report recommends any features" in words(index)
 
 
 def test_each_caution_is_kept_once_with_its_settings():
-    outcomes = sweep(NINE, scores({1: 0.7, 2: 0.5, 3: 0.4}))
-    for outcome in outcomes:
-        outcome.results["cautions"].append({"message": "<x> leaks: see `ignore`."})
-    for outcome in outcomes[3:6]:
-        outcome.results["cautions"].append({"message": "Odd."})
-    text = words(render_index(outcomes))
+    requests = sweep(NINE, scores({1: 0.7, 2: 0.5, 3: 0.4}))
+    for request in requests:
+        request.results["cautions"].append({"message": "<x> leaks: see `ignore`."})
+    for request in requests[3:6]:
+        request.results["cautions"].append({"message": "Odd."})
+    text = words(render_index(requests))
     assert "<x> leaks: see --ignore. With degree=2: Odd." in text and text.count("leaks") == 1
 
 
@@ -163,8 +163,8 @@ def test_settings_on_other_splits_or_tables_are_never_paired(vary):
 
 
 def test_one_split_gives_no_interval_and_no_winner():
-    outcomes = sweep(["degree=1,2"], lambda s: {"raw": [0.5], "searched": [s.degree / 10]})
-    index = render_index(outcomes)
+    requests = sweep(["degree=1,2"], lambda s: {"raw": [0.5], "searched": [s.degree / 10]})
+    index = render_index(requests)
     assert [row[2] for row in ranking_in(index)] == ["-0.4", "-0.3", ""]
     assert "No setting clearly beats" in answer_in(index)
     assert not re.search('"(nan|inf)%"', index)
@@ -172,7 +172,7 @@ def test_one_split_gives_no_interval_and_no_winner():
 
 def test_a_failed_setting_is_named_and_shows_no_path():
     first, second = sweep(["target=<b>a</b>,$b_c_d$"], scores({2: 0.4}))
-    failed = Outcome(first.request, error="report.ipynb failed: /home/me/t.csv")
+    failed = replace(first, results={}, error=RuntimeError("report.ipynb failed: /home/me/t.csv"))
     index = render_index([failed, second])
     assert "leaves out 1 of the 2 settings" in words(index)
     assert "target=<b>a</b>: failed" in words(index)
@@ -217,10 +217,10 @@ def test_the_luckiest_of_many_equal_settings_is_seldom_called_a_winner():
     for _ in range(100):
         # Independent splits, for which no correction for overlap is needed.
         drawn = 0.5 + random.normal(scale=0.05, size=(11, 25))
-        outcomes = sweep(
+        requests = sweep(
             [TEN], lambda s, d=drawn: {"raw": d[0], "searched": d[s.degree]}, test_ratio=0
         )
-        (ranking,) = rank(outcomes)
+        (ranking,) = rank(requests)
         false_wins += any(map(ranking.beats_raw, ranking.entries))
     assert false_wins <= 5
 

@@ -1,6 +1,5 @@
 """`analyse`: from a table to a verdict, a model and a report, in one call."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from featurebook.evaluation.assessment import Assessment, assess
 from featurebook.formulas.tree import Named
 from featurebook.names import match_name
 from featurebook.output.destination import publishing
-from featurebook.output.replay import parameters_text
+from featurebook.output.replay import RESULTS, SAVED_PARAMETERS, write_records
 from featurebook.parameters import IN_MEMORY, Settings
 from featurebook.tables.dataset import Dataset, open_dataset
 
@@ -113,14 +112,9 @@ class Analysis:
         They replace an earlier result in the folder all at once, and harm no other file.
         """
         source = self._assessment.dataset.source
-        texts = {
-            "results.json": json.dumps(self.results, indent=1, ensure_ascii=False),
-            "parameters.yaml": parameters_text(self._assessment.settings, source.checksum),
-        }
         inputs = [source.path] if source.path else []
-        with publishing(Path(folder).expanduser(), inputs, names=texts) as staged:
-            for name, text in texts.items():
-                (staged / name).write_text(text, encoding="utf-8")
+        with publishing(Path(folder).expanduser(), inputs, [RESULTS, SAVED_PARAMETERS]) as staged:
+            write_records(staged, self._assessment.settings, self.results)
             self.model.save(staged / "model.json")
             files.write_tables(self._assessment, staged)
             (staged / "figures").mkdir()

@@ -45,17 +45,15 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     _describe_apply(add_command("apply", help="apply a run's model to another table"))
     _describe_export(add_command("export", help="write a run's model as SQL or as Python"))
     _describe_lab(add_command("lab", help="open your own copy of the notebooks in JupyterLab"))
-    _describe_init(add_command("init", help="copy out the notebooks to read and edit"))
+    init = add_command("init", help="copy out the notebooks to read and edit")
+    init.add_argument("folder", type=Path, metavar="DIR", help="where to put them")
 
-    for_jupyter: Sequence[str] = []
-    if "--" in words and words[0] == "lab":
-        divider = words.index("--")
-        for_jupyter = words[divider + 1 :]
-        words = words[:divider]
-    arguments, unknown = parser.parse_known_args(words)
+    # What follows the two dashes is JupyterLab's.
+    divider = words.index("--") if "--" in words and words[0] == "lab" else len(words)
+    arguments, unknown = parser.parse_known_args(words[:divider])
     if unknown:
         commands.choices[arguments.command].refuse(unknown[0])
-    arguments.for_jupyter = for_jupyter
+    arguments.for_jupyter = words[divider + 1 :]
     return arguments
 
 
@@ -153,7 +151,3 @@ def _describe_lab(parser: Parser) -> None:
         metavar="DIR",
         help=f"notebooks that it lacks are copied into it (default: {LEARNERS_FOLDER})",
     )
-
-
-def _describe_init(parser: Parser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="where to put them")

@@ -1,16 +1,19 @@
-"""Read the notebooks that a run executes, and choose which of their cells count."""
+"""Choose and read the notebooks that a run executes, and those of their cells that count."""
 
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
+from featurebook.command.requests import Options, Request
 from featurebook.command.terminal import warn
 from featurebook.errors import InputError
 from featurebook.locations import HOME
+from featurebook.parameters import Settings
+from featurebook.wording import listed
 
 FOLDER = HOME / "notebooks"
 # Named one by one, because in a clone the folder may also hold a learner's notebooks.
@@ -58,21 +61,11 @@ class Notebook(TypedDict):
 
 @dataclass(frozen=True)
 class Chapter:
-    """A notebook that is ready to execute: a lesson, the report, or one of the user's own.
-
-    Attributes
-    ----------
-    path : Path
-        The file that it was read from.
-    notebook : Notebook
-        The file's JSON, with the cells that count.
-    edited : bool
-        Whether its code differs from the built-in one's, and so may do anything to a kernel.
-    """
+    """A notebook that is ready to execute: a lesson, the report, or one of the user's own."""
 
     path: Path
-    notebook: Notebook
-    edited: bool
+    notebook: Notebook  # with the cells that count
+    edited: bool  # its code is not the built-in one's, and so may do anything to a kernel
 
     @property
     def is_report(self) -> bool:
@@ -90,7 +83,39 @@ class Chapter:
         return replace(self, notebook=self.notebook | {"cells": cells})
 
 
-def built_in_paths(names: Collection[str] = BUILT_IN_NOTEBOOKS) -> list[Path]:
+def chapters_for(requests: Sequence[Request], options: Options) -> dict[Request, list[Chapter]]:
+    """The notebooks that each request runs."""
+    wanted = {request: _wanted(request.settings, options) for request in requests}
+    if options.notebooks is None:
+        paths = built_in_paths(max(wanted.values(), key=len))
+        chapters = [Chapter(path, _own_cells(read_notebook(path)), edited=False) for path in paths]
+    else:
+        chapters = chapters_in(options.notebooks)
+        if not any(chapter.is_report for chapter in chapters):
+            return dict.fromkeys(requests, chapters)
+
+    unwanted = {request: set(BUILT_IN_NOTEBOOKS) - set(wanted[request]) for request in requests}
+    unused = set.intersection(*unwanted.values())
+    if changed := [c.path.name for c in chapters if c.edited and c.path.name in unused]:
+        warn(
+            f"This run leaves out {listed(changed, most=3)}, which you changed. --lessons adds "
+            "chapters 1 to 6, and a folder without report.ipynb is run whole."
+        )
+    return {
+        request: [chapter for chapter in chapters if chapter.path.name not in names]
+        for request, names in unwanted.items()
+    }
+
+
+def _wanted(settings: Settings, options: Options) -> Sequence[str]:
+    if not options.lessons:
+        return [REPORT_NOTEBOOK]
+    if settings.data == Settings.data:
+        return BUILT_IN_NOTEBOOKS
+    return [*FIRST_CHAPTERS, REPORT_NOTEBOOK]
+
+
+def built_in_paths(names: Sequence[str] = BUILT_IN_NOTEBOOKS) -> list[Path]:
     """The files of these built-in notebooks. In a clone, a learner may have renamed one."""
     paths = []
     for name in names:
@@ -101,12 +126,6 @@ def built_in_paths(names: Collection[str] = BUILT_IN_NOTEBOOKS) -> list[Path]:
     if not paths:
         raise InputError(f"{FOLDER} lacks the notebooks. Install featurebook again.")
     return paths
-
-
-def built_in_chapters(names: Collection[str]) -> list[Chapter]:
-    """These built-in notebooks, without any cell that a learner has saved in them."""
-    paths = built_in_paths(names)
-    return [Chapter(path, _own_cells_only(read_notebook(path)), edited=False) for path in paths]
 
 
 def chapters_in(folder: Path) -> list[Chapter]:
@@ -131,18 +150,18 @@ def is_own(cell: Cell) -> bool:
 
 
 def read_notebook(path: Path) -> Notebook:
-    remedy = "Repair it, or move it out of its folder."
+    """nbformat would do, but it is slow to import, and the kernels have yet to be started."""
     try:
         notebook: Notebook = json.loads(path.read_bytes())
-        is_whole = all(Cell.__required_keys__ <= set(cell) for cell in notebook["cells"])
+        if not all(Cell.__required_keys__ <= set(cell) for cell in notebook["cells"]):
+            raise ValueError("a cell is incomplete")
     except (ValueError, KeyError, TypeError) as error:
+        remedy = "Repair it, or move it out of its folder."
         raise InputError(f"{path} is not a valid notebook ({error}). {remedy}") from error
-    if not is_whole:
-        raise InputError(f"{path} is not a valid notebook (a cell is incomplete). {remedy}")
     return notebook
 
 
-def _own_cells_only(notebook: Notebook) -> Notebook:
+def _own_cells(notebook: Notebook) -> Notebook:
     return notebook | {"cells": [cell for cell in notebook["cells"] if is_own(cell)]}
 
 
@@ -150,23 +169,20 @@ def _let_exercises_fail(notebook: Notebook) -> None:
     """What a learner adds after the first exercise is an attempt, which may well not work yet."""
     among_exercises = False
     for cell in notebook["cells"]:
-        tags = _tags(cell)
-        if "exercise" in tags:
-            among_exercises = True
-        is_attempt = among_exercises and cell["cell_type"] == "code" and not is_own(cell)
-        if is_attempt and MAY_FAIL not in tags:
-            cell["metadata"]["tags"] = [*tags, MAY_FAIL]
+        among_exercises |= "exercise" in _tags(cell)
+        if among_exercises and cell["cell_type"] == "code" and not is_own(cell):
+            cell["metadata"]["tags"] = sorted({*_tags(cell), MAY_FAIL})
 
 
 def fingerprint(notebook: Notebook) -> str:
     """Of the code in the cells that came with featurebook."""
-    return hashlib.sha256(repr(_code(_own_cells_only(notebook))).encode()).hexdigest()
+    return hashlib.sha256(repr(_code(_own_cells(notebook))).encode()).hexdigest()
 
 
 def _is_edited(name: str, notebook: Notebook) -> bool:
     if name not in BUILT_IN_NOTEBOOKS or not (FOLDER / name).is_file():
         return True
-    return _code(notebook) != _code(_own_cells_only(read_notebook(FOLDER / name)))
+    return _code(notebook) != _code(_own_cells(read_notebook(FOLDER / name)))
 
 
 def _code(notebook: Notebook) -> list[str]:

@@ -6,9 +6,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from featurebook.command.arguments import READING, parse
-from featurebook.command.jobs import REPORT, SWEEP_INDEX, Options, Outcome, Results
-from featurebook.command.lab import init, open_lab
-from featurebook.command.requests import read_requests
+from featurebook.command.lab import init, open_lab, warn_of_old_copies
+from featurebook.command.requests import REPORT, SWEEP_INDEX, Options, Request, read_requests
 from featurebook.command.terminal import stopping_cleanly, tell, warn
 from featurebook.errors import InputError
 
@@ -34,70 +33,56 @@ def main(words: Sequence[str] | None = None) -> int:
             return INTERRUPTED
 
 
-def _dispatch(arguments: Namespace) -> int:
-    match arguments.command:
+def _dispatch(given: Namespace) -> int:
+    match given.command:
         case "run" | "sweep":
-            return _run(arguments)
+            return _run(*read_requests(given))
         case "apply":
-            _apply(arguments)
+            from featurebook.command.apply import apply
+
+            reading = {name: getattr(given, name) for name in READING}
+            tell(*apply(given.run_folder, given.table, given.out, given.reasons, **reading))
         case "export":
-            _export(arguments)
+            from featurebook.command.exporting import export
+
+            tell(*export(given.run_folder, given.to, given.out, given.dialect, given.table))
         case "lab":
-            open_lab(arguments.folder, arguments.for_jupyter)
+            open_lab(given.folder, given.for_jupyter)
         case "init":
-            init(arguments.folder)
+            init(given.folder)
     return DONE
 
 
-def _run(arguments: Namespace) -> int:
-    requests, options = read_requests(arguments)
+def _run(requests: Sequence[Request], options: Options) -> int:
     from featurebook.command.runner import run
 
-    outcomes = run(requests, options)
-    failures = [outcome for outcome in outcomes if outcome.error]
-    if len(failures) == len(outcomes) and all(failure.refused for failure in failures):
-        raise InputError(failures[0].error)
-    for failure in failures:
-        warn(f"{failure.request.name}: {failure.error}" if options.is_sweep else failure.error)
-    if len(failures) < len(outcomes):
-        _tell_result(outcomes, options)
-    return NOTEBOOK_FAILED if failures else DONE
+    if options.notebooks:
+        warn_of_old_copies(options.notebooks)
+    run(requests, options)
+    if all(isinstance(request.error, InputError) for request in requests):
+        raise InputError(requests[0].error)
+    for request in requests:
+        if request.error:
+            warn(f"{request.name}: {request.error}" if options.is_sweep else str(request.error))
+    finished = [request for request in requests if request.error is None]
+    if finished:
+        _tell_result(finished, options)
+    return DONE if len(finished) == len(requests) else NOTEBOOK_FAILED
 
 
-def _apply(arguments: Namespace) -> None:
-    from featurebook.command.apply import apply
-
-    reading = {name: getattr(arguments, name) for name in READING}
-    lines = apply(
-        arguments.run_folder, arguments.table, arguments.out, arguments.reasons, **reading
-    )
-    for line in lines:
-        tell(line)
-
-
-def _export(arguments: Namespace) -> None:
-    from featurebook.command.exporting import export
-
-    lines = export(
-        arguments.run_folder, arguments.to, arguments.out, arguments.dialect, arguments.table
-    )
-    for line in lines:
-        tell(line)
-
-
-def _tell_result(outcomes: Sequence[Outcome], options: Options) -> None:
+def _tell_result(finished: Sequence[Request], options: Options) -> None:
+    sources = [request.results["source"] for request in finished if options.checksum]
+    for name in {source["name"] for source in sources if source["sha256"] != options.checksum}:
+        warn(
+            f"The checksum of {name} differs from the one in the parameters file. "
+            "It is not the table of that run, so the results may differ too."
+        )
     if options.is_sweep:
         print(f"Comparison: {options.out / SWEEP_INDEX}")
         return
-    for line in summary(outcomes[0].results):
-        tell(line)
+    results = finished[0].results
+    if "advice" in results:  # a user's own notebooks may give none
+        tell(*results["data"]["notes"])
+        tell(*(f"Caution: {caution['message']}" for caution in results["cautions"]))
+        tell(results["advice"])
     print(f"Report: {options.out / REPORT}")
-
-
-def summary(results: Results) -> list[str]:
-    """The notes, cautions and advice of a run. Without the report's notebook there are none."""
-    lines = list(results.get("data", {}).get("notes", []))
-    lines += [f"Caution: {caution['message']}" for caution in results.get("cautions", [])]
-    if "advice" in results:
-        lines.append(results["advice"])
-    return lines

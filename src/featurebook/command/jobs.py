@@ -1,119 +1,78 @@
-"""What the command is asked for, the notebook executions that this needs, and what came of it."""
+"""Plan the executions that some requests need: each notebook's parameters, and their order."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
 
-from featurebook.command.chapters import (
-    Chapter,
-)
-from featurebook.parameters import Settings
+from featurebook.command.chapters import FIRST_CHAPTERS, LATER_CHAPTERS, Chapter, chapters_for
+from featurebook.command.requests import Options, Request
+from featurebook.parameters import ROLES, Settings
 
-REPORT = "report.html"
-RESULTS = "results.json"
-SAVED_PARAMETERS = "parameters.yaml"
-SWEEP_INDEX = "index.html"  # the page that compares a sweep's reports
-
-Results: TypeAlias = Mapping[str, Any]
-"""The contents of `results.json`."""
+RECIPE_PARAMETERS = (*ROLES, "degree", "scaler", "drop_predictor")
 
 
-@dataclass(frozen=True)
-class Options:
-    """What all the reports of one command have in common.
-
-    Attributes
-    ----------
-    out : Path
-        The output folder. In a sweep, each report has a folder within it.
-    is_sweep : bool
-        Whether the reports are to be compared.
-    lessons : bool
-        Whether chapters follow each report.
-    code : bool
-        Whether they show the code and the exercises.
-    notebooks : Path or None
-        A folder of notebooks to run in place of the built-in ones.
-    checksum : str or None
-        That of the table with which the parameters were saved, if they come from an earlier run.
-    """
-
-    out: Path
-    is_sweep: bool = False
-    lessons: bool = False
-    code: bool = True
-    notebooks: Path | None = None
-    checksum: str | None = None
-
-
-@dataclass(frozen=True)
-class Request:
-    """One report to make.
-
-    Attributes
-    ----------
-    name : str
-        The setting within a sweep, such as "degree=2, scaler=none". Empty for a single run.
-    settings : Settings
-        Its parameters.
-    out : Path
-        The folder that its files end up in.
-    """
-
-    name: str
-    settings: Settings
-    out: Path
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What came of a request.
-
-    Attributes
-    ----------
-    request : Request
-        What was asked for.
-    results : mapping
-        The contents of `results.json`. Empty after a failure.
-    error : str
-        Which notebook failed, and why. Empty after a success.
-    refused : bool
-        Whether the cause was bad input.
-    """
-
-    request: Request
-    results: Results = field(default_factory=dict)
-    error: str = ""
-    refused: bool = False
-
-
-@dataclass(frozen=True)
-class LessonTable:
-    """What chapters 1 to 6 are run on.
-
-    Attributes
-    ----------
-    settings : Settings
-        Their parameters, in which `data` is a table that needs no options.
-    notes : sequence of str
-        How that differs from the request's table.
-    """
-
-    settings: Settings
-    notes: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Job:
-    """One notebook, with values for the parameters that it declares.
-
-    Attributes
-    ----------
-    chapter : Chapter
-    parameters : mapping
-        What papermill injects.
-    """
+    """One execution of a notebook, which the requests that agree on its parameters share."""
 
     chapter: Chapter
-    parameters: Mapping[str, object]
+    parameters: dict[str, object]
+    folder: str  # the name of its working folder
+    requests: list[Request] = field(default_factory=list)
+    cells_done: int = 0
+    step: str = ""  # what it is doing, while it runs
+
+    @property
+    def executed(self) -> Path:
+        """Where in that folder it leaves the notebook with its outputs."""
+        return Path("notebooks", self.chapter.path.name)
+
+    @property
+    def is_wanted(self) -> bool:
+        return any(request.error is None for request in self.requests)
+
+
+def plan(requests: Sequence[Request], options: Options, scratch: Path) -> list[Job]:
+    """Every job once. A table that one of them could not use is refused here."""
+    chapters = chapters_for(requests, options)
+    first, *others = (chapter for own_chapters in chapters.values() for chapter in own_chapters)
+    for_lessons = {}
+    if others or not first.is_report:  # a lone report checks its table itself, so it is read once
+        from featurebook.command.preflight import check_tables
+
+        for_lessons = check_tables(chapters, scratch)
+
+    defaults = Settings().as_values()
+    jobs: dict[tuple[Path, str], Job] = {}
+    for request, own_chapters in chapters.items():
+        for chapter in own_chapters:
+            is_lesson = chapter.path.name in FIRST_CHAPTERS
+            values = _values(chapter, for_lessons[request] if is_lesson else request.settings)
+            if not values.items() <= defaults.items():
+                chapter = chapter.without_story()
+            if "out" in chapter.parameters:
+                values["out"] = "."
+            new = Job(chapter, values, folder=str(len(jobs)))
+            jobs.setdefault((chapter.path, repr(values)), new).requests.append(request)
+    return list(jobs.values())
+
+
+def _values(chapter: Chapter, settings: Settings) -> dict[str, object]:
+    offered = settings.as_values()
+    if chapter.path.name in LATER_CHAPTERS and settings.data == Settings.data:
+        offered = {"seed": settings.seed}  # the rest is about the banknotes, and not its table
+    return {name: value for name, value in offered.items() if name in chapter.parameters}
+
+
+def batches(jobs: Sequence[Job]) -> list[list[Job]]:
+    """The jobs in lists that each go to one kernel. The reports lead, as the slowest.
+
+    Reports that differ only in the recipe share a list, since `analyse` remembers the other scores.
+    """
+    reports = defaultdict[str, list[Job]](list)
+    for job in jobs:
+        if job.chapter.is_report:
+            shared = [item for item in job.parameters.items() if item[0] not in RECIPE_PARAMETERS]
+            reports[repr(shared)].append(job)
+    return [*reports.values(), *([job] for job in jobs if not job.chapter.is_report)]

@@ -1,13 +1,16 @@
-"""A Jupyter kernel that executes one notebook after another, and so imports its libraries once."""
+"""Jupyter kernels that each execute one notebook after another, and so import libraries once."""
 
+import logging
 import os
 import subprocess
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from queue import Empty
+from threading import Lock
+from typing import cast
 from uuid import uuid4
 
+import joblib
 import zmq
 from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
@@ -15,123 +18,103 @@ from jupyter_client.manager import KernelManager
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 
+MAX_KERNELS = 4  # each holds its own libraries in memory, and there are few notebooks to share out
+CORE_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 START_ATTEMPTS = 3  # kernels that start together can race for a port
-START_SECONDS = 60
-POLL_SECONDS = 0.1
+START_SECONDS = 300  # it includes the warm-up, which is slow just after an installation
 WARM_UP = "from featurebook import analyse"  # it imports most of what any built-in notebook does
-RESET = "from featurebook.command.kernel_state import reset; reset({!r}, {!r}, {!r})"
-
-
-class KernelError(RuntimeError):
-    """A kernel could not be made ready for a notebook."""
-
-
-class Connection:
-    """One kernel process, and the sockets to it."""
-
-    def __init__(self, scratch: Path, variables: Mapping[str, str]) -> None:
-        self.manager = KernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's own "python3"
-            client_class="jupyter_client.asynchronous.AsyncKernelClient",
-            connection_file=str(scratch / f"kernel-{uuid4().hex}.json"),
-            # Some builds of libzmq lack Curve. Messages are still signed, and stay on loopback.
-            transport_encryption="auto" if zmq.has("curve") else "disabled",
-        )
-        self.manager.start_kernel(
-            extra_arguments=["--HistoryManager.enabled=False"],
-            cwd=str(scratch),
-            env=_environment(scratch) | dict(variables),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        client = self.manager.client()
-        assert isinstance(client, AsyncKernelClient)
-        self.client: AsyncKernelClient = client
-        # With a channel for stdin, a cell that calls input() would wait for ever.
-        self.client.start_channels(hb=False, stdin=False)
-
-    def answers(self) -> bool:
-        """Wait for the kernel to start, and say whether it has."""
-        try:
-            run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
-        except RuntimeError:
-            return False
-        return True
-
-    def warm_up(self) -> None:
-        """Begin the slow imports, and do not wait for them."""
-        self.client.execute(WARM_UP, silent=True, stop_on_error=False)
-
-    def reset(self, working_folder: Path, notebook_folder: Path, is_last: bool) -> None:
-        """Clear away the last notebook, and wait until that is done."""
-        code = RESET.format(str(working_folder), str(notebook_folder), is_last)
-        request = self.client.execute(code, silent=True)
-        while self.manager.is_alive():
-            with suppress(Empty):
-                reply = run_sync(self.client.get_shell_msg)(timeout=POLL_SECONDS)
-                if reply["parent_header"].get("msg_id") != request:
-                    continue
-                if reply["content"]["status"] != "ok":
-                    raise KernelError(f"The kernel is unusable: {reply['content'].get('evalue')}")
-                return
-        raise KernelError("The kernel died before the first cell.")
-
-    def kill(self) -> None:
-        """End the process and its workers. A graceful shutdown is slow, and has nothing to save."""
-        provisioner = self.manager.provisioner
-        process = provisioner.process if isinstance(provisioner, LocalProvisioner) else None
-        if provisioner and process:
-            run_sync(provisioner.kill)()  # this ends the whole process group
-            process.wait()
-
-    def close(self) -> None:
-        """Sockets that are left to the garbage collector can hang the command as it exits."""
-        self.kill()
-        self.client.stop_channels()
-        self.manager.cleanup_resources()
 
 
 class Kernel:
-    """A kernel that is started again whenever it has been stopped or has died.
+    """A process and the sockets to it. One thread uses it, but another may call `abandon`."""
 
-    One thread uses it. Another may call `abandon`. `variables` are added to its environment.
-    """
-
-    def __init__(self, scratch: Path, variables: Mapping[str, str]) -> None:
+    def __init__(self, scratch: Path, environment: Mapping[str, str]) -> None:
         self._scratch = scratch
-        self._variables = variables
-        self._connection: Connection | None = None
-        self._abandoned = False
+        self._environment = environment
+        self._lock = Lock()
+        self._is_launched = False
+        self._has_answered = False
+        self._is_abandoned = False
 
-    def connect(self) -> Connection:
-        """The live kernel, or else a new one."""
-        if self._connection and self._connection.manager.is_alive():
-            return self._connection
+    def launch(self) -> None:
+        """Start the process unless there is one, and do not wait for it."""
+        with self._lock:
+            if self._is_abandoned:
+                raise RuntimeError("The run has been stopped.")
+            if self._is_launched:
+                return
+            self.manager = KernelManager(
+                kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # not a user's own "python3"
+                connection_file=str(self._scratch / f"kernel-{uuid4().hex}.json"),
+                client_factory=AsyncKernelClient,
+                # Some builds of libzmq lack Curve. Messages are still signed, and stay on loopback.
+                transport_encryption="auto" if zmq.has("curve") else "disabled",
+            )
+            self.manager.start_kernel(
+                extra_arguments=["--HistoryManager.enabled=False"],
+                cwd=str(self._scratch),
+                env=dict(self._environment),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            self.client = cast(AsyncKernelClient, self.manager.client())
+            self._is_launched = True
+            # With a channel for stdin, a cell that calls input() would wait for ever.
+            self.client.start_channels(hb=False, stdin=False)
+
+    def connect(self) -> None:
+        """Wait until the process answers, and launch another if it does not."""
+        if self._has_answered:
+            return
         for _ in range(START_ATTEMPTS):
+            self.launch()
+            with suppress(RuntimeError):
+                run_sync(self.client.wait_for_ready)(timeout=START_SECONDS)
+                self._has_answered = True
+                return
             self.stop()
-            if self._abandoned:
-                break
-            self._connection = Connection(self._scratch, self._variables)
-            if self._connection.answers():
-                return self._connection
-        self.stop()
-        raise KernelError("The kernel did not start.")
+        raise RuntimeError("The kernel did not start.")
 
     def stop(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        """Sockets that are left to the garbage collector can hang the command as it exits."""
+        with self._lock:
+            if self._is_launched:
+                self._kill()
+                self.client.stop_channels()
+                self.manager.cleanup_resources()
+            self._is_launched = self._has_answered = False
 
     def abandon(self) -> None:
-        """End the process whatever it is doing, and start no other."""
-        self._abandoned = True
-        connection = self._connection
-        if connection:
-            connection.kill()
+        """End the process whatever it is doing, and launch no other."""
+        with self._lock:
+            self._is_abandoned = True
+            if self._is_launched:
+                self._kill()
+
+    def _kill(self) -> None:
+        """A graceful shutdown is slow, and has nothing to save."""
+        provisioner = self.manager.provisioner
+        if isinstance(provisioner, LocalProvisioner) and provisioner.process:
+            run_sync(provisioner.kill)()  # this ends its workers too
+            provisioner.process.wait()
 
 
-def _environment(scratch: Path) -> dict[str, str]:
-    environment = dict(os.environ)
-    environment["IPYTHONDIR"] = str(scratch)  # keeps out the user's start-up scripts
+@contextmanager
+def launched_kernels(most: int, scratch: Path, warm_up: bool) -> Iterator[list[Kernel]]:
+    """Kernels that start, and make their slow imports, while the caller makes its own."""
+    logging.getLogger("traitlets").disabled = True  # a job reports its own dead kernel
+    environment = os.environ | {"IPYTHONDIR": str(scratch)}  # keeps out the user's start-up scripts
     environment.pop("MPLBACKEND", None)  # with another backend, figures vanish without a word
-    return environment
+    cores = int(joblib.cpu_count())
+    count = min(cores, MAX_KERNELS, most)
+    if count > 1:  # they share out the cores, or their threads would get in each other's way
+        environment |= dict.fromkeys(CORE_LIMITS, str(cores // count))
+
+    kernels = [Kernel(scratch, environment) for _ in range(count)]
+    with ExitStack() as running:
+        for kernel in kernels:
+            running.callback(kernel.stop)
+            kernel.launch()
+            if warm_up:
+                kernel.client.execute(WARM_UP, silent=True, stop_on_error=False)
+        yield kernels

@@ -15,9 +15,9 @@ from featurebook.command.chapters import (
     is_own,
     read_notebook,
 )
+from featurebook.command.new_file import new_file
 from featurebook.command.terminal import warn
 from featurebook.errors import InputError
-from featurebook.output.workspace import writing
 from featurebook.wording import counted, listed
 
 ORIGIN = "featurebook_origin"  # in a copy's metadata, the fingerprint of what it was copied from
@@ -77,17 +77,10 @@ def _is_old(path: Path) -> bool:
 
 
 def _copy(chapters: Sequence[Path], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for chapter in chapters:
         notebook = read_notebook(chapter)
         notebook.setdefault("metadata", {})[ORIGIN] = fingerprint(notebook)
-        copy = folder / chapter.name
         # Half a notebook under the real name would pass for the learner's work, and be kept.
-        draft = folder / f".{chapter.name}.draft"
-        try:
-            with writing(copy):
-                draft.write_text(json.dumps(notebook, indent=1), encoding="utf-8")
-            draft.replace(copy)
-        finally:
-            draft.unlink(missing_ok=True)
+        with new_file(folder / chapter.name) as draft:
+            draft.write_text(json.dumps(notebook, indent=1), encoding="utf-8")
     print(f"Copied {counted(len(chapters), 'notebook')} to {folder}.")

@@ -1,72 +1,60 @@
 """Refuse a bad table before any notebook runs, and prepare the table that the lessons get."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from featurebook.command.chapters import FIRST_CHAPTERS, Chapter
-from featurebook.command.jobs import LessonTable, Request
+from featurebook.command.requests import Request
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN
-from featurebook.output.workspace import writing
 from featurebook.parameters import Settings
 from featurebook.tables.dataset import Dataset, open_dataset
 
-FOLDER_DIGITS = 16
 UNFIT = "Chapters 1 to 6 cannot use these parameters, so they keep their defaults."
 
 
 def check_tables(
     chapters: Mapping[Request, Sequence[Chapter]], scratch: Path
-) -> dict[Request, LessonTable]:
-    """Read each table once. Gives the table for chapters 1 to 6, of each request that has any."""
-    by_table = defaultdict[str, list[Request]](list)
-    for request in chapters:
-        by_table[request.settings.table_key].append(request)
-
+) -> dict[Request, Settings]:
+    """Read each table once. Gives the parameters of chapters 1 to 6, for the requests with any."""
+    table_key = attrgetter("settings.table_key")
     for_lessons = {}
-    for requests in by_table.values():
-        dataset = open_dataset(requests[0].settings)
-        for request in requests:
+    for _, (first, *others) in groupby(sorted(chapters, key=table_key), table_key):
+        dataset = open_dataset(first.settings)
+        for request in (first, *others):
             # Each of these refuses a name that the table lacks.
             dataset.roles(request.settings)
             if dataset.task == "class":
                 dataset.positive(request.settings)
             if any(chapter.path.name in FIRST_CHAPTERS for chapter in chapters[request]):
-                for_lessons[request] = _lesson_table(dataset, request.settings, scratch)
+                handed = _for_lessons(dataset, request.settings, scratch)
+                for_lessons[request], request.lesson_notes = handed
     return for_lessons
 
 
-def _lesson_table(dataset: Dataset, settings: Settings, scratch: Path) -> LessonTable:
-    """A lesson takes no options for reading a file, so it gets one that needs none."""
+def _for_lessons(dataset: Dataset, settings: Settings, scratch: Path) -> tuple[Settings, list[str]]:
+    """A lesson takes no options for reading a file. So it gets one that needs none, with notes."""
     data = settings.data
     if data in BUILT_IN and settings.table_key == Settings.defaults_for(data).table_key:
-        return LessonTable(settings)
+        return settings, []
 
     from featurebook.lesson.ready import ready_table  # slow, and seldom needed
 
     try:
-        ready = ready_table(dataset, settings)
+        rows, (predictor, residual_of, contrast_of), notes = ready_table(dataset, settings)
     except InputError:
         if data != Settings.data:
             raise
-        return LessonTable(Settings(), [UNFIT])
+        return Settings(), [UNFIT]
 
     # Settings that get the same rows get the same path, and so can share a chapter's execution.
-    digest = hashlib.sha256(ready.rows.to_csv().encode()).hexdigest()
-    path = scratch / digest[:FOLDER_DIGITS] / f"{Path(data).stem}.parquet"
-    with writing(path):
-        path.parent.mkdir(exist_ok=True)
-        ready.rows.to_parquet(path, index=False)
-    predictor, residual_of, contrast_of = ready.roles
-    handed = replace(
-        settings,
-        data=str(path),
-        target=dataset.schema.target,
-        predictor=predictor,
-        residual_of=residual_of,
-        contrast_of=contrast_of,
-    )
-    return LessonTable(handed, ready.notes)
+    folder = scratch / hashlib.blake2b(rows.to_csv().encode(), digest_size=8).hexdigest()
+    folder.mkdir(exist_ok=True)
+    path = folder / f"{Path(data).stem}.parquet"
+    rows.to_parquet(path, index=False)
+    handed = replace(settings, data=str(path), target=dataset.schema.target, predictor=predictor)
+    return replace(handed, residual_of=residual_of, contrast_of=contrast_of), notes

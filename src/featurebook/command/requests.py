@@ -2,10 +2,11 @@
 
 import hashlib
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from featurebook.command.jobs import Options, Request
 from featurebook.command.sweep.settings import combinations, folder_name
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN
@@ -13,8 +14,34 @@ from featurebook.output.replay import recorded_checksum
 from featurebook.parameters import PARAMETERS, Settings, read_parameters
 
 REPORTS = Path("reports")
+REPORT = "report.html"
+SWEEP_INDEX = "index.html"  # the page that compares a sweep's reports
 LONGEST_NAME = 60  # leaves room within Windows' limit on the length of a path
 FINGERPRINT_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Options:
+    """What all the reports of one command have in common."""
+
+    out: Path
+    is_sweep: bool = False
+    lessons: bool = False  # whether chapters follow each report
+    code: bool = True  # whether the pages show code and exercises
+    notebooks: Path | None = None  # a folder of them, in place of the built-in ones
+    checksum: str | None = None  # of the table with which the parameters were saved
+
+
+@dataclass(eq=False)
+class Request:
+    """One report to make, and later what came of it."""
+
+    settings: Settings
+    name: str = ""  # within a sweep, such as "degree=2, scaler=none"
+    folder: str = ""  # within a sweep's folder
+    lesson_notes: Sequence[str] = ()  # how the table of chapters 1 to 6 differs from the report's
+    results: dict[str, Any] = field(default_factory=dict)  # what results.json holds
+    error: Exception | None = None
 
 
 def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
@@ -22,21 +49,19 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
     given = _given_parameters(arguments)
     is_sweep = arguments.command == "sweep"
     chosen = combinations(given, arguments.vary) if is_sweep else {"": Settings.from_values(given)}
-    options = Options(
+    requests = [
+        Request(settings, name, folder_name(f"{number} {name}") if is_sweep else "")
+        for number, (name, settings) in enumerate(chosen.items(), start=1)
+    ]
+    is_tutorial = not is_sweep and requests[0].settings.data == Settings.data
+    return requests, Options(
         out=arguments.out or _default_folder(list(chosen.values()), arguments),
         is_sweep=is_sweep,
-        lessons=arguments.lessons or (not is_sweep and chosen[""].data == Settings.data),
+        lessons=arguments.lessons or is_tutorial,
         code=not arguments.no_code,
         notebooks=arguments.notebooks,
         checksum=recorded_checksum(arguments.parameters) if arguments.parameters else None,
     )
-    requests = []
-    for number, (name, settings) in enumerate(chosen.items(), start=1):
-        out = options.out
-        if is_sweep:
-            out /= folder_name(f"{number} {name}")
-        requests.append(Request(name, settings, out))
-    return requests, options
 
 
 def _given_parameters(arguments: Namespace) -> dict[str, object]:
@@ -58,7 +83,7 @@ def _default_folder(chosen: Sequence[Settings], arguments: Namespace) -> Path:
     if arguments.command == "sweep":
         differences = ["sweep"]
     else:
-        differences = _differences(chosen[0])
+        differences = [f"{name} {value}" for name, value in changed(chosen[0].as_values()).items()]
         if arguments.lessons and data != Settings.data:
             differences.append("lessons")
         if arguments.no_code:
@@ -72,7 +97,7 @@ def _default_folder(chosen: Sequence[Settings], arguments: Namespace) -> Path:
     return REPORTS / f"{name[:LONGEST_NAME]}-{fingerprint}"
 
 
-def _differences(settings: Settings) -> list[str]:
-    usual = Settings.defaults_for(settings.data).as_values()
-    values = settings.as_values()
-    return [f"{name} {value}" for name, value in values.items() if value != usual[name]]
+def changed(values: Mapping[str, object]) -> dict[str, object]:
+    """The parameters that differ from the defaults for their table."""
+    usual = Settings.defaults_for(str(values["data"])).as_values()
+    return {name: value for name, value in values.items() if value != usual[name]}

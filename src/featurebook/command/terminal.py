@@ -2,9 +2,11 @@
 
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
+from typing import Self
 
 from tqdm import tqdm
 
@@ -12,17 +14,48 @@ from featurebook.parameters import with_flags
 
 # Ctrl-C, `kill`, and the closing of the terminal. Windows has no signal for the last.
 STOP_SIGNALS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+LOG_SECONDS = 10.0
+BAR = "{percentage:3.0f}% |{bar:20}| {elapsed} {desc}"
 
 
-def tell(message: str) -> None:
+def tell(*lines: str) -> None:
     """Print a result, with any parameter that it names as a flag."""
-    print(with_flags(message))
+    for line in lines:
+        print(with_flags(line))
 
 
 def warn(message: str) -> None:
     """Print a warning or an error likewise, above the progress bar if there is one."""
     with suppress(OSError):  # the terminal may have been closed
         tqdm.write(f"featurebook: {with_flags(message)}", file=sys.stderr)
+
+
+class Progress:
+    """A bar in a terminal. A log cannot be redrawn, so it gets a line now and then instead.
+
+    An interruption that passes through it takes the steps under way as its message.
+    """
+
+    def __enter__(self) -> Self:
+        self._bar = tqdm(total=1, desc="starting", bar_format=BAR, leave=False, disable=None)
+        self._started = self._logged = time.monotonic()
+        self._steps = ""
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._bar.close()
+        if isinstance(error, KeyboardInterrupt):
+            raise KeyboardInterrupt(self._steps) from None
+
+    def show(self, steps: str, done: int, total: int) -> None:
+        self._steps = steps
+        self._bar.n = done / total
+        self._bar.set_description_str(steps)
+        if self._bar.disable and time.monotonic() - self._logged >= LOG_SECONDS:
+            self._logged = time.monotonic()
+            elapsed = tqdm.format_interval(self._logged - self._started)
+            with suppress(OSError):
+                print(f"{elapsed} {done} of {total} cells: {steps}", file=sys.stderr)
 
 
 @contextmanager

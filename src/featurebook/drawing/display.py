@@ -2,7 +2,6 @@
 
 import base64
 import html
-from collections.abc import Mapping
 
 import pandas as pd
 from IPython.core.getipython import get_ipython
@@ -18,13 +17,13 @@ MOST_COLUMNS = 12
 NO_MATHS = "mathjax_ignore tex2jax_ignore"
 
 
-def show_text(*paragraphs: str, metadata: Mapping[str, object] | None = None) -> None:
+def show_text(*paragraphs: str) -> None:
     body = "\n".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
     data = {
         "text/plain": " ".join(paragraphs),
         "text/html": f'<div class="said {NO_MATHS}">{body}</div>',
     }
-    display(data, metadata=metadata, raw=True)
+    display(data, raw=True)
 
 
 def show_picture(png: bytes, caption: Caption) -> None:

@@ -50,10 +50,8 @@ def _cut_middle(name: str, room: int) -> str:
 
 def _shared_length(names: Sequence[str]) -> int:
     """How many characters all the names begin with."""
-    for position, characters in enumerate(zip(*names, strict=False)):
-        if len(set(characters)) > 1:
-            return position
-    return min(map(len, names))
+    alike = [len(set(characters)) == 1 for characters in zip(*names, strict=False)]
+    return [*alike, False].index(False)
 
 
 def _without_shared_ends(names: Sequence[str], room: int) -> list[str]:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from numpy.exceptions import RankWarning
@@ -43,14 +44,16 @@ def begin(
         refuse_after_a_failure()
         settings = _settings(namespace, names)
         out = output_folder(namespace.get("out", AUTO), table or settings.data)
-        run = Run(settings, out, target) if table else _read(settings, out)
-        understood = run.settings.as_values() | {"target": run.target}
-        chosen = {}
-        if set(ROLES) & set(names):
-            roles = dict(zip(ROLES, run.roles, strict=True))
-            chosen = {role: name for role, name in roles.items() if understood[role] == AUTO}
-            understood |= roles
+        if table:
+            run = Run(settings, out, target)
+        else:
+            dataset = open_dataset(settings)
+            run = Run(_free_absent_roles(settings, dataset), out, dataset.schema.target, dataset)
+        roles = dict(zip(ROLES, run.roles, strict=True)) if set(ROLES) & set(names) else {}
 
+    asked = run.settings.as_values()
+    understood = asked | roles | {"target": run.target}
+    chosen = {role: column for role, column in roles.items() if asked[role] == AUTO}
     show_text(*_introduction(run, table, chosen))
     namespace.update({name: understood[name] for name in names if name in namespace})
     use_table_format()
@@ -72,11 +75,6 @@ def _settings(namespace: Mapping[str, object], names: Sequence[str]) -> Settings
 def output_folder(out: object, data: str) -> Path:
     folder = checks.text("out", out)
     return FOLDERS / Path(data).stem if folder == AUTO else Path(folder)
-
-
-def _read(settings: Settings, out: Path) -> Run:
-    dataset = open_dataset(settings)
-    return Run(_free_absent_roles(settings, dataset), out, str(dataset.y.name), dataset)
 
 
 def _introduction(run: Run, table: str, chosen: Mapping[str, str]) -> list[str]:
@@ -104,8 +102,5 @@ def _free_absent_roles(settings: Settings, dataset: Dataset) -> Settings:
 
 def _words_of(dataset: Dataset) -> list[object]:
     """Every name, label and level that could end up in a figure."""
-    words: list[object] = [dataset.y.name, *dataset.X.columns]
-    for column in (dataset.y, *(dataset.X[name] for name in dataset.X.columns)):
-        if column.dtype == "category":
-            words.extend(column.cat.categories)
-    return words
+    levels = [column.cat.categories for _, column in dataset.X.select_dtypes("category").items()]
+    return list(chain([dataset.y.name], dataset.schema.classes, dataset.X.columns, *levels))

@@ -1,6 +1,6 @@
 """Cut any table down to one that chapters 1 to 6 can use as it is, and say what was done."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,25 +23,12 @@ CLASS_ROWS = 10  # the fewest different rows that give a class a curve, and a pl
 FEWEST_GROUPS = 100  # with this many subjects, one row of each is enough for the lessons
 MOST_GAPS = 0.1  # a column with no role is not worth losing a larger share of the rows
 FAR_FROM_ZERO = 1_000  # standard deviations: beyond this, a raw quadratic loses its digits
-INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 
-@dataclass(frozen=True)
-class ReadyTable:
-    """A few number columns without gaps, then the class.
-
-    Attributes
-    ----------
-    rows : pandas.DataFrame
-    roles : tuple of str
-        The predictor and the two responses: as named, or else the best for this table.
-    notes : list of str
-        A sentence for each thing that was changed or left out.
-    """
-
-    rows: pd.DataFrame
-    roles: Roles
-    notes: list[str]
+class ReadyTable(NamedTuple):
+    rows: pd.DataFrame  # a few number columns without gaps, then the class
+    roles: Roles  # as named, or else the best for this table
+    notes: list[str]  # a sentence for each thing that was changed or left out
 
 
 def ready_table(dataset: Dataset, settings: Settings) -> ReadyTable:
@@ -152,6 +139,4 @@ def _tamed(column: pd.Series) -> tuple[pd.Series, list[str]]:
 
 def _safe_in_a_legend(label: object) -> object:
     """matplotlib leaves out of a legend any name that starts with an underscore."""
-    if isinstance(label, str) and label.startswith("_"):
-        return INVISIBLE + label
-    return label
+    return f"\N{ZERO WIDTH SPACE}{label}" if str(label).startswith("_") else label

@@ -27,24 +27,12 @@ Answer = TypeVar("Answer")
 
 @dataclass
 class Run:
-    """A chapter's parameters and table. `begin` makes it.
+    """A chapter's parameters and table. `begin` makes it."""
 
-    Attributes
-    ----------
-    settings : Settings
-        The checked parameters. Those that the chapter does not take have their defaults.
-    out : Path
-        The folder for this chapter's figures.
-    target : str
-        The name of the column to predict.
-    dataset : Dataset or None
-        The whole table that `data` names. None in a chapter that reads a table of its own.
-    """
-
-    settings: Settings
-    out: Path
-    target: str
-    dataset: Dataset | None = None
+    settings: Settings  # checked; those that the chapter does not take have their defaults
+    out: Path  # the folder for this chapter's figures
+    target: str  # the name of the column to predict
+    dataset: Dataset | None = None  # the whole table, unless the chapter reads one of its own
 
     def table(self) -> pd.DataFrame:
         """A few number columns without gaps, then the class. It says what it leaves out."""

@@ -51,9 +51,7 @@ def refuse_after_a_failure() -> None:
 
 
 def _stop_at_failed_parameters(result: ExecutionResult | None) -> None:
-    if result is None or result.success:
-        return
-    if SETS_OUT.search(getattr(result.info, "raw_cell", "")):
+    if result and not result.success and SETS_OUT.search(getattr(result.info, "raw_cell", "")):
         _stop_here()
 
 

@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 from filelock import FileLock
 
 from featurebook.errors import InputError
-from featurebook.output.workspace import staging_folder, writing
+from featurebook.output.workspace import staging_folder
 
 MANIFEST = ".featurebook-files"
 LOCK = ".featurebook-lock"
@@ -21,15 +21,9 @@ def publishing(
 ) -> Iterator[Path]:
     """An empty folder to write in, whose files then replace the earlier result in `folder`.
 
-    After an error, or if nothing was written, `folder` stays as it was.
-
-    Parameters
-    ----------
-    folder : Path
-    inputs : sequence of Path
-        The files that were read. They are never replaced or removed.
-    names : iterable of str or Path
-        Files that are sure to be written, so that a clash is refused before the work and not after.
+    After an error, or if nothing was written, `folder` stays as it was. `inputs` are the files that
+    were read, which are never replaced or removed. `names` are files that are sure to be written,
+    so that a clash is refused before the work and not after.
     """
     destination = Destination(folder, inputs)
     destination.check([Path(name) for name in (MANIFEST, *names)])
@@ -38,8 +32,7 @@ def publishing(
         staged.mkdir()
         yield staged
         if files_in(staged):
-            with writing(folder):
-                destination.receive(staged)
+            destination.receive(staged)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -56,12 +49,7 @@ def write_manifest(folder: Path) -> None:
 class Destination:
     """A folder in which only the files that a manifest names may be replaced or removed.
 
-    Parameters
-    ----------
-    folder : Path
-        The folder of a run, or of a sweep. Each run within a sweep has a manifest too.
-    inputs : sequence of Path
-        The files that the command reads. They are kept, even if a manifest names them.
+    Each run within a sweep has a manifest too. `inputs` are kept, even if a manifest names them.
     """
 
     def __init__(self, folder: Path, inputs: Sequence[Path] = ()) -> None:

@@ -5,11 +5,12 @@ however it ends, so a folder whose lock can be taken belongs to no live run.
 """
 
 import errno
+import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,11 +21,9 @@ SCRATCH = "featurebook-scratch-"
 STAGING = ".featurebook-staging-"
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder() -> AbstractContextManager[Path]:
     """A place for the kernels' own files, and for the table that the lessons are handed."""
-    with _temporary_folder(Path(tempfile.gettempdir()), SCRATCH) as folder:
-        yield folder
+    return _temporary_folder(Path(tempfile.gettempdir()), SCRATCH)
 
 
 @contextmanager
@@ -42,17 +41,6 @@ def staging_folder(out: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Name `path` if the disk runs out of room, which the system reports without a name."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        raise
-
-
-@contextmanager
 def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     _clear_abandoned(parent, prefix)
     folder = parent / f"{prefix}{uuid4().hex}"
@@ -61,6 +49,10 @@ def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
         with FileLock(_lock_file(folder)):
             folder.mkdir(mode=0o700)  # it may hold a copy of the table
             yield folder
+    except OSError as error:
+        if error.errno in NO_ROOM and error.filename is None:  # the system names no place
+            raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
+        raise
     finally:
         _remove(folder)
 

@@ -1,70 +1,44 @@
 """Assemble the page: the report, any chapters, and how it was made."""
 
-import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 from nbformat import NotebookNode
 
-from featurebook.command.chapters import REPORT_NOTEBOOK
-from featurebook.command.jobs import SWEEP_INDEX, Options, Results
-from featurebook.command.report.chapters import render_chapters, render_findings
+from featurebook.command.report.cells import render_chapter, render_findings
+from featurebook.command.report.prose import Prose
 from featurebook.command.report.rerun import rerun_command
 from featurebook.command.report.templating import fill
+from featurebook.command.requests import SWEEP_INDEX, Options, Request
 from featurebook.locations import BUILT_IN
 from featurebook.parameters import AUTO, PARAMETERS
 
-ID = re.compile(r'<[^<>]* id="([^"]*)"')
-CHAPTER_LINK = re.compile(
-    r'<a href="#(?P<anchor>(?P<chapter>chapter-\d+)[^"]*)">(?P<text>.*?)</a>', re.DOTALL
-)
+REPORT = "report"  # both the stem of its notebook's name and its id on the page
 
 
-def render_report(
-    notebooks: Mapping[str, NotebookNode],
-    results: Results,
-    options: Options,
-    setting: str = "",
-    lesson_notes: Sequence[str] = (),
-) -> str:
-    """The whole page.
-
-    Parameters
-    ----------
-    notebooks : mapping
-        The executed notebooks in order, by their files' names.
-    results : mapping
-        The contents of `results.json`, with at least `source`, `parameters` and `versions`.
-    options : Options
-    setting : str
-        The run's name within a sweep.
-    lesson_notes : sequence of str
-        How the table of chapters 1 to 6 differs from the report's.
-    """
-    report = notebooks.get(REPORT_NOTEBOOK)
-    lessons = {Path(name).stem: notebooks[name] for name in notebooks if name != REPORT_NOTEBOOK}
+def render_report(notebooks: Mapping[str, NotebookNode], request: Request, options: Options) -> str:
+    """The whole page, from the executed notebooks in order, by the stems of their files' names."""
+    lessons = [stem for stem in notebooks if stem != REPORT]
     anchors = {stem: f"chapter-{number}" for number, stem in enumerate(lessons, 1)}
-    if report:
-        anchors[Path(REPORT_NOTEBOOK).stem] = "report"
-    findings, report_code = render_findings(report, anchors) if report else ([], [])
-    parameters = results["parameters"]
-    page = fill(
+    anchors[REPORT] = REPORT  # without a report, this is still the top of the page
+    report = notebooks.get(REPORT, NotebookNode(cells=[]))
+    findings, report_code = render_findings(report, Prose(REPORT, anchors))
+    results = request.results
+    return fill(
         "report.html",
         title=results.get("title", f"Feature engineering on {results['source']['name']}"),
-        setting=setting,
+        request=request,
+        options=options,
         sweep_index=f"../{SWEEP_INDEX}",
         findings=findings,
-        report_code=report_code if options.code else [],
-        chapters=render_chapters(lessons, anchors, code=options.code),
-        lesson_notes=lesson_notes,
-        options=options,
-        parameters=_parameter_rows(parameters),
-        built_in=parameters["data"] in BUILT_IN,
-        command=rerun_command(parameters, options),
-        source=results["source"],
-        versions=results["versions"],
+        report_code=report_code,
+        chapters=[
+            render_chapter(notebooks[stem], Prose(stem, anchors), number, options.code)
+            for number, stem in enumerate(lessons, 1)
+        ],
+        parameters=_parameter_rows(results["parameters"]),
+        built_in=request.settings.data in BUILT_IN,
+        command=rerun_command(results["parameters"], options),
     )
-    return _mend_links(str(page))
 
 
 def _parameter_rows(parameters: Mapping[str, object]) -> list[tuple[str, str, str]]:
@@ -75,16 +49,3 @@ def _parameter_rows(parameters: Mapping[str, object]) -> list[tuple[str, str, st
         if name != "data" and text not in ("", AUTO):
             rows.append((name, text, PARAMETERS[name].meaning))
     return rows
-
-
-def _mend_links(page: str) -> str:
-    """A link to a section that was left out goes to its chapter, or failing that nowhere."""
-    ids = set(ID.findall(page))
-
-    def mended(link: re.Match[str]) -> str:
-        for anchor in (link["anchor"], link["chapter"]):
-            if anchor in ids:
-                return f'<a href="#{anchor}">{link["text"]}</a>'
-        return link["text"]
-
-    return CHAPTER_LINK.sub(mended, page)

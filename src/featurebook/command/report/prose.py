@@ -1,9 +1,9 @@
-"""Render a chapter's Markdown: headings, links between chapters, code, maths and images."""
+"""Render a notebook's Markdown: headings, links between chapters, code and maths."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from html import escape, unescape
+from html import escape
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -16,21 +16,16 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from featurebook.command.report.figures import data_address
 from featurebook.command.report.tables import fit_tables
 from featurebook.names import unique_names
 
 NOTEBOOK_LINK = re.compile(r"(?:(?:\./)?(?P<stem>[^/]*)\.ipynb)?(?:#(?P<section>.*))?")
-PASTED_IMAGE = re.compile(r"""src=(["'])attachment:(?P<name>.*?)\1""")
 DEEPEST_HEADING = 6
 LEXER = PythonLexer()
 FORMATTER = HtmlFormatter(nowrap=True)
 
 
-@dataclass(frozen=True)
-class Section:
-    """A heading within a chapter, and the id that links to it."""
-
+class Section(NamedTuple):
     anchor: str
     title: str
     level: int
@@ -40,40 +35,35 @@ def python_block(source: str) -> Markup:
     return Markup(f'<pre class="code">{highlight(source, LEXER, FORMATTER)}</pre>')
 
 
-def plain_text(source: str) -> str:
-    """The words of some Markdown, without its marks."""
-    return Markup(mistune.html(source.strip())).striptags()
-
-
 def section_anchor(chapter_anchor: str, heading: str) -> str:
     words = re.findall(r"\w+", heading.lower())
     return f"{chapter_anchor}-{'-'.join(words)}"
 
 
 class Prose(mistune.HTMLRenderer):
-    """Renders the Markdown of one chapter, and notes its sections as it goes.
+    """Renders the Markdown of one notebook, and notes its title and sections as it goes.
 
-    Parameters
-    ----------
-    anchor : str
-        The chapter's id on the page.
-    anchors : mapping
-        The id of every chapter, by the stem of its notebook's file name.
+    `anchors` has the id of every notebook on the page, by the stem of its file's name.
     """
 
-    def __init__(self, anchor: str, anchors: Mapping[str, str]) -> None:
+    def __init__(self, stem: str, anchors: Mapping[str, str]) -> None:
         super().__init__(escape=False, allow_harmful_protocols=["attachment:"])
-        self.anchor = anchor
+        self.stem = stem
+        self.anchor = anchors[stem]
         self.anchors = anchors
+        self.title = ""
         self.sections: list[Section] = []
         plugins: list[PluginRef] = ["table", table_in_quote, "math"]
         self._markdown = mistune.create_markdown(renderer=self, plugins=plugins)
 
     def render(self, source: str) -> Markup:
-        return Markup(fit_tables(str(self._markdown(source))))
+        return fit_tables(str(self._markdown(source)))
 
     def heading(self, text: str, level: int, **attrs: object) -> str:
         title = Markup(text).striptags()
+        if level == 1 and not self.title and self.anchor != "report":
+            self.title = title  # the page sets it above the chapter's list of sections
+            return ""
         taken = [section.anchor for section in self.sections]
         (anchor,) = unique_names([section_anchor(self.anchor, title)], taken)
         self.sections.append(Section(anchor, title, level))
@@ -85,7 +75,7 @@ class Prose(mistune.HTMLRenderer):
         local = NOTEBOOK_LINK.fullmatch(unquote(url))
         if local is None:
             return super().link(text, url, title)
-        anchor = self.anchors.get(local["stem"]) if local["stem"] else self.anchor
+        anchor = self.anchors.get(local["stem"] or self.stem)
         if anchor is None:
             return text
         if local["section"]:
@@ -102,16 +92,6 @@ class Prose(mistune.HTMLRenderer):
 
     def block_math(self, text: str) -> str:
         return f'<div class="scroll" tabindex="0">{_mathml(text, "block")}</div>'
-
-
-def embed_pasted_images(markup: Markup, attachments: Mapping[str, Mapping[str, str]]) -> Markup:
-    """Jupyter keeps a pasted image in its cell, under a name. The page needs the image itself."""
-
-    def embedded(link: re.Match[str]) -> str:
-        formats = attachments.get(unquote(unescape(link["name"])), {})
-        return f'src="{escape(data_address(formats))}"'
-
-    return Markup(PASTED_IMAGE.sub(embedded, str(markup)))
 
 
 def _mathml(latex: str, display: str) -> str:

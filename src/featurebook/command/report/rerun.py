@@ -5,17 +5,9 @@ import io
 import shlex
 from collections.abc import Mapping
 
-from featurebook.command.jobs import Options
+from featurebook.command.requests import Options, changed
 from featurebook.locations import BUILT_IN
 from featurebook.parameters import Settings, flag
-
-EDITED_NOTEBOOKS = "notebooks"  # where the footer asks its reader to put them
-
-
-def _changed(parameters: Mapping[str, object]) -> dict[str, object]:
-    """The parameters that differ from the defaults for their table."""
-    defaults = Settings.defaults_for(str(parameters["data"])).as_values()
-    return {name: value for name, value in parameters.items() if value != defaults[name]}
 
 
 def rerun_command(parameters: Mapping[str, object], options: Options) -> str:
@@ -23,12 +15,12 @@ def rerun_command(parameters: Mapping[str, object], options: Options) -> str:
     table = str(parameters["data"])
     # With ./ in front, no file's name can be taken for a flag or a home folder.
     words = ["featurebook", "run", table if table in BUILT_IN else f"./{table}"]
-    for name, value in _changed(parameters).items():
+    for name, value in changed(parameters).items():
         words += _option(name, value)
     if options.lessons and table != Settings.data:
         words.append("--lessons")
     if options.notebooks:
-        words += ["--notebooks", EDITED_NOTEBOOKS]
+        words += ["--notebooks", "notebooks"]  # where the footer asks its reader to put them
     if not options.code:
         words.append("--no-code")
     return shlex.join(words)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from html import unescape
 
+from markupsafe import Markup
+
 TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
 CELL = re.compile(r"<(?P<tag>t[dh])\b.*?</(?P=tag)>", re.DOTALL)
@@ -22,10 +24,10 @@ LONGEST_LABEL = 20  # characters; a cell with more reads as prose
 CELL_PADDING = 2  # in characters, as printed
 
 
-def fit_tables(markup: str) -> str:
+def fit_tables(markup: str) -> Markup:
     """Put each table in a frame that scrolls sideways, in the report's own style."""
-    markup = PANDAS_STYLES.sub("", markup)
-    return TABLE.sub(lambda table: _framed(table[0]), markup)
+    plain = PANDAS_STYLES.sub("", str(markup))
+    return Markup(TABLE.sub(lambda table: _framed(table[0]), plain))
 
 
 def keep_numbers_whole(markup: str) -> str:

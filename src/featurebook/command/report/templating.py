@@ -1,7 +1,6 @@
 """Fill the templates. A value is escaped unless it is `Markup`, so users' text stays text."""
 
 import jinja2
-from markupsafe import Markup
 
 from featurebook.command.report.tables import fit_tables
 
@@ -12,8 +11,8 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["fit_tables"] = lambda markup: Markup(fit_tables(str(markup)))
+TEMPLATES.filters["fit_tables"] = fit_tables
 
 
-def fill(template: str, **values: object) -> Markup:
-    return Markup(TEMPLATES.get_template(template).render(values))
+def fill(template: str, **values: object) -> str:
+    return TEMPLATES.get_template(template).render(values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featurebook.command.jobs import Outcome
+from featurebook.command.requests import Request
 from featurebook.command.sweep.settings import describe, terms_of
 from featurebook.evaluation.comparison import Comparison, compare, worthwhile
 from featurebook.evaluation.contenders import NONE, RAW
@@ -37,29 +37,20 @@ class Ranking:
     Among many settings, some would differ by luck alone. So each interval is widened, by
     Bonferroni's rule, for the number of versions of its features that were tried. Settings that
     scored alike count once, so features that no setting changes keep the verdict of their report.
-
-    Attributes
-    ----------
-    settings : list of str
-    loss_name : str
-    entries : list of Entry
-        The distinct entries, best first.
-    baseline : Entry
-        The best entry for the raw columns.
-    is_useless : bool
-        Whether no setting's report recommends anything.
     """
 
-    def __init__(self, outcomes: Sequence[Outcome]) -> None:
-        self._splits = outcomes[0].results["split_losses"]
-        self.settings = [outcome.request.name for outcome in outcomes]
+    def __init__(self, requests: Sequence[Request], all_settings: Sequence[str]) -> None:
+        self._splits = requests[0].results["split_losses"]
+        self.settings = [request.name for request in requests]
+        self.name = describe(self.settings, all_settings)
         self.loss_name: str = self._splits["loss"]
-        self.is_useless = all(outcome.results["recommended"] == NONE for outcome in outcomes)
-        entries = _distinct_entries(outcomes)
+        self.is_useless = all(request.results["recommended"] == NONE for request in requests)
+        entries = _distinct_entries(requests)
         raw = [entry for entry in entries if entry.features == RAW]
         self.baseline = min(raw, key=lambda entry: entry.loss)
         self.entries = sorted(entries, key=self._place)
         self._versions = Counter(entry.features for entry in entries)
+        self.winner = None if self.is_useless else next(filter(self.beats_raw, self.entries), None)
 
     def _place(self, entry: Entry) -> tuple[float, bool]:
         """Features that add nothing tie with the raw columns, which go first as the simpler."""
@@ -103,24 +94,25 @@ class Ranking:
         return idle
 
 
-def rank(outcomes: Sequence[Outcome]) -> list[Ranking]:
+def rank(requests: Sequence[Request]) -> list[Ranking]:
     """A ranking for each set of splits. A setting that failed, or saved no scores, joins none."""
-    by_splits = defaultdict[tuple[str, ...], list[Outcome]](list)
-    for outcome in outcomes:
-        if splits := outcome.results.get("split_losses"):
-            table = outcome.results["source"]
-            by_splits[table["sha256"], table["name"], splits["splits"]].append(outcome)
-    return [Ranking(members) for members in by_splits.values()]
+    by_splits = defaultdict[tuple[str, ...], list[Request]](list)
+    for request in requests:
+        if splits := request.results.get("split_losses"):
+            table = request.results["source"]
+            by_splits[table["sha256"], table["name"], splits["splits"]].append(request)
+    all_settings = [request.name for request in requests]
+    return [Ranking(members, all_settings) for members in by_splits.values()]
 
 
-def _distinct_entries(outcomes: Sequence[Outcome]) -> list[Entry]:
+def _distinct_entries(requests: Sequence[Request]) -> list[Entry]:
     entries: list[Entry] = []
-    for outcome in outcomes:
-        for features, losses in outcome.results["split_losses"]["features"].items():
+    for request in requests:
+        for features, losses in request.results["split_losses"]["features"].items():
             new = Entry(features, losses, [])
             same_features = (entry for entry in entries if entry.features == features)
             entry = next(filter(new.scores_like, same_features), new)
-            entry.settings.append(outcome.request.name)
+            entry.settings.append(request.name)
             if entry is new:
                 entries.append(new)
     return entries
