@@ -1,5 +1,7 @@
 """Each claim in the story of chapters 1 to 6, beside the numbers that it rests on."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from lessons import chapter
 from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import stats
+from scoreboards import step
 from sklearn.preprocessing import SplineTransformer
 from statsmodels.stats.diagnostic import het_breuschpagan
 
@@ -117,6 +120,8 @@ def test_3_the_rivals_and_the_leak():
     assert pair["contrast"] < pair["raw pair"] * 2 / 3
     assert 0.9 < pair["bins"] / pair["raw pair"] < 1
     assert 1 < pair["splines"] / pair["contrast"] < 1.15
+    c.says("the clusters are not far behind")
+    assert 1 < pair["distances to clusters"] / pair["splines"] < 1.15
     assert SplineTransformer().fit(c.raw_pair).n_features_out_ == 14
     c.says("worse than the raw pair")
     assert pair["own class's residual (a leak)"] > pair["raw pair"]
@@ -143,6 +148,8 @@ def test_4_the_benefit_and_the_price():
         "one mistake to about four notes in ten", "exactly the answers", "nearly one note in five"
     )
     unscaled, scaled = c.models.values()
+    c.says("turns one mistake into four")
+    assert c.mistakes(scaled, c.X) == 4
     assert c.narrowest == "entropy"
     assert c.mistakes(unscaled, c.X) == c.mistakes(unscaled, c.noisy) == 1
     assert c.mistakes(unscaled, c.new_units) / len(c.X) == approx(0.4, abs=0.03)
@@ -194,25 +201,28 @@ def test_6_the_margin_that_is_built_by_hand_is_the_packages():
 def test_6_the_scoreboard():
     c = chapter(6)
 
-    def change(name, model):
-        return c.compare(c.losses[name][model] - c.losses["raw columns"][model], c.test_ratio)
-
-    dropped, kept, squares = list(c.losses)[1:]
+    raw, dropped, kept, squares = c.scoreboard.index[:4]
     c.says("cuts the loss to a third", "several times its margin")
-    bayes = c.scoreboard["naive Bayes"]
-    assert bayes[dropped] / bayes["raw columns"] == approx(1 / 3, abs=0.03)
-    assert change(dropped, "naive Bayes").change < -4 * change(dropped, "naive Bayes").margin
+    bayes, gain = c.scoreboard["naive Bayes"], step(c, dropped, "naive Bayes")
+    assert bayes[dropped] / bayes[raw] == approx(1 / 3, abs=0.03)
+    assert gain.change < -4 * gain.margin
 
-    c.says("dropping it is real too", "are too close to call", "Boosting gains nothing")
-    assert change(dropped, "logistic").verdict == "worse"
-    assert change(kept, "logistic").verdict == "too close to call"
-    assert all(change(name, "boosting").verdict != "better" for name in (dropped, kept, squares))
+    c.says("dropping it is real too", "the difference too close to call", "gains nothing from any")
+    assert step(c, dropped, "logistic").verdict == "worse"
+    assert step(c, kept, "logistic").verdict == "too close to call"
+    assert all(step(c, name, "boosting").change > 0 for name in (dropped, kept, squares))
 
-    c.says("the lowest loss on the board", "no more than about its margin")
+    c.says("the lowest loss on the board", "the change is within its margin")
     assert c.scoreboard.loc[squares, "logistic"] == c.scoreboard[list(c.models)].min(axis=None)
-    assert -change(squares, "logistic").change == approx(
-        change(squares, "logistic").margin, rel=0.2
-    )
+    assert step(c, squares, "logistic").verdict == "too close to call"
+
+
+def test_6_a_star_marks_each_change_that_is_more_than_luck():
+    c = chapter(6)
+    c.says("a star marks a change that exceeds its margin")
+    for name, kind in itertools.product(c.scoreboard.index, c.models):
+        is_starred = c.scoreboard.loc[name, f"{kind} change"].startswith("*")
+        assert is_starred == (step(c, name, kind).verdict in ("better", "worse"))
 
 
 @pytest.mark.parametrize("parameters", [{}, {"data": "penguins"}], ids=["banknotes", "penguins"])

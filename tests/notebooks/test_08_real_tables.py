@@ -15,7 +15,7 @@ def c():
 
 
 def test_numbering_the_islands_scatters_the_chinstraps(c):
-    c.says("none, then even, then none again", "can only rise or only fall")
+    c.says("none, then about one, then none again", "can only rise or only fall")
     true, numbered, one_hot = c.shares.values()
     assert list(true["Chinstrap"] / true["Adelie"]) == pytest.approx([0, 1, 0], abs=0.25)
     assert (numbered["Chinstrap"] / numbered["Adelie"]).is_monotonic_decreasing
@@ -39,13 +39,13 @@ def test_a_flag_needs_gaps_in_training(c):
 
 
 def test_the_two_models_gain_at_different_steps(c):
-    c.says("under a quarter", "nothing from the mass until it has the flag", "hardly needs it")
+    c.says("under a quarter", "nothing from the mass until it has the flag", "most of its gain")
     losses = c.scoreboard[["logistic", "boosting"]]
     assert (losses.iloc[-1] < losses.iloc[0] / 4).all()
     gains = -losses.diff()
-    assert gains["logistic"]["with mass, filled"] < 0.02 < 0.2 < gains["logistic"]["and flagged"]
-    assert gains["boosting"]["and flagged"] < gains["boosting"]["with mass, filled"] / 5
-    assert (gains.loc["and the words"] > 0).all()
+    assert gains["logistic"]["mass, filled"] < 0.02 < 0.2 < gains["logistic"]["and flagged"]
+    assert gains["boosting"]["and flagged"] < gains["boosting"]["mass, filled"] / 3
+    assert (gains.loc["and categories"] > 0).all()
 
 
 def test_a_flag_on_random_gaps_gains_little(c):

@@ -19,11 +19,15 @@ def test_no_day_is_on_both_sides_of_a_split(c):
         assert set(c.days.iloc[train]).isdisjoint(c.days.iloc[test])
 
 
+def test_the_drawer_of_chapters_10_and_11_stays_shut(c):
+    assert c.flights["scheduled"].dt.month.max() == 10
+
+
 def test_no_threshold_escapes_both_mistakes(c):
-    c.says("misses nearly every late flight", "about 78% of the time", "rebooks nearly everyone")
+    c.says("misses every late flight", "about 78% of the time", "rebooks nearly everyone")
     (_, false_alarms), (misses, _) = confusion_matrix(c.y, c.risk >= 0.5)
     assert c.tried[0.5] == {"misses": misses, "false alarms": false_alarms}
-    assert misses > 0.99 * c.y.sum()
+    assert misses == c.y.sum()
     assert round((c.y == (c.risk >= 0.5)).mean(), 2) == round(1 - c.y.mean(), 2) == 0.78
     assert c.tried[0.1]["misses"] < 0.02 * c.y.sum() and (c.risk >= 0.1).mean() > 0.9
 
@@ -36,10 +40,10 @@ def test_the_curves_at_half_the_late_flights(c):
 
 
 def test_the_formula_finds_the_valley(c):
-    c.says("about a sixth off the cheaper end", "close to its bottom", "thrown the whole gain away")
+    c.says("about a fifth off the cheaper end", "close to its bottom", "thrown the whole gain away")
     without_a_model = min(c.bills.iloc[0], c.bills.iloc[-1])
     bill = c.bill(c.risk, c.threshold)
-    assert 1 - bill / without_a_model == pytest.approx(1 / 6, abs=0.015)
+    assert 1 - bill / without_a_model == pytest.approx(1 / 5, abs=0.015)
     assert bill < 1.02 * c.bills.min()
     assert c.bill(c.risk, 0.5) > without_a_model
 
@@ -47,7 +51,9 @@ def test_the_formula_finds_the_valley(c):
 def test_balancing_keeps_the_order_and_spoils_the_probabilities(c):
     c.says("stay near the line", "late about 22% of the time", "rebooks everyone")
     observed, promised = calibration_curve(c.y, c.risk, n_bins=10, strategy="quantile")
-    assert np.abs(observed - promised).max() < 0.03
+    c.says("overstates the highest risks by a few points")
+    *others, highest = promised - observed
+    assert np.abs(others).max() < 0.03 < highest < 0.05
     inflated = c.risks["balanced"]
     assert c.y[abs(inflated - 0.5) < 0.03].mean() == pytest.approx(0.22, abs=0.015)
     assert inflated.min() > c.threshold
@@ -57,10 +63,10 @@ def test_balancing_keeps_the_order_and_spoils_the_probabilities(c):
 
 
 def test_what_the_hour_is_worth(c):
-    c.says("some 3%", "about 10 off the bill", "Swapping the model gains next to nothing")
+    c.says("some 3%", "about 12 off the bill", "Swapping the model gains next to nothing")
     before, after = c.scoreboard.loc["carrier"], c.scoreboard.loc["and the hour"]
     assert round(1 - after["logistic"] / before["logistic"], 2) == 0.03
-    assert before["cost"] - after["cost"] == pytest.approx(10, abs=1)
+    assert before["cost"] - after["cost"] == pytest.approx(12, abs=1)
     assert abs(after["boosting"] - after["logistic"]) < 0.004
 
 

@@ -88,10 +88,14 @@ def test_the_task_to_hand_in(c):
         "7 splines": c.splines(hour_of_week, period=168, humps=7),
         "28 splines": c.splines(hour_of_week, period=168, humps=28),
     }
+    c.says("Set `every = 1`")
+    month = c.when.month
+    splits = [(np.flatnonzero(month < m), np.flatnonzero(month == m)) for m in c.predicted]
+    before = c.judge(c.logistic, c.with_hour.assign(weekday=c.weekday), splits)
     found = {}
     for name, columns in encodings.items():
-        losses, _ = c.judge(c.logistic, c.no_time.join(columns))
-        change = c.compare(losses - c.losses["hour, weekday", "logistic"], c.test_ratio)
+        losses = c.judge(c.logistic, c.no_time.join(columns), splits)
+        change = c.compare(losses - before, c.test_ratio)
         found[name] = change.verdict
     # The first two are too smooth to rise and fall within a day.
     assert found == {"sines": "worse", "7 splines": "worse", "28 splines": "too close to call"}
@@ -99,9 +103,12 @@ def test_the_task_to_hand_in(c):
 
 def test_other_parameters(c):
     run = chapter.__wrapped__  # a list cannot be a key of the cache
-    other = run(10, late_after=60, first_month=9, humps=4, two_carriers=["AA", "US"], seed=1)
+    other = run(
+        10, late_after=60, first_month=9, every=9, humps=4, two_carriers=["AA", "US"], seed=1
+    )
     assert [line.get_label() for line in other.axes[0].lines[:2]] == ["AA", "US"]
     assert other.y.mean() < c.y.mean() / 2
     assert len(other.splits) == 2
+    assert len(other.splits[-1][1]) == pytest.approx(len(c.splits[-1][1]) / 3, abs=1)
     assert other.splines(other.clock).shape[1] == 4
     assert len(other.figures) == len(c.figures)

@@ -62,17 +62,22 @@ def test_stale_news_misleads_the_linear_model_at_dawn(c):
 
 
 def test_one_idea_is_worth_more_than_the_model(c):
-    c.says("from 0.65 to 0.73", "by about 0.01")
+    c.says("about twice the whole timetable", "over ten times as much as changing the model")
     assert verdicts(c, "rolling") == BETTER
-    assert c.scoreboard.loc[["timetable", "rolling"], "logistic AUC"].tolist() == [0.65, 0.73]
-    assert c.scoreboard.loc["timetable", "boosting AUC"] == 0.66
+    swap = c.losses["timetable", "boosting"].mean() - c.losses["timetable", "logistic"].mean()
+    for kind in c.models:
+        gain = step(c, "rolling", kind).change
+        assert gain / step(c, "timetable", kind).change == pytest.approx(2, abs=0.2)
+        assert gain < -10 * abs(swap)
 
 
 def test_two_leaks_score_well_and_erasing_catches_all_three(c):
-    c.says("The first two clearly beat", "An AUC of 0.90", "and 0.78", "about the same")
+    c.says("The first two clearly beat", "Nearly halving the loss", "nearly the same")
     assert verdicts(c, "leak: own_delay") == verdicts(c, "leak: whole_day") == BETTER
-    aucs = c.scoreboard["logistic AUC"].filter(like="leak")
-    assert aucs.tolist() == [0.90, 0.78, 0.73]
+    losses = c.scoreboard[list(c.models)]
+    shares = losses / losses.loc["rolling"]
+    assert shares.loc["leak: own_delay"].between(0.5, 0.6).all()
+    assert shares.loc["leak: by_timetable"].between(0.98, 1).all()
     unchanged = np.isclose(c.erased["with hindsight"], c.erased["at the time"])
     assert c.erased.index[unchanged].tolist() == ["lag", "rolling"]
 
@@ -118,7 +123,7 @@ def test_the_task_to_hand_in(c):
         counted = (overdue & then["left"].isna()).sum()
         assert waiting[flight.Index] == still_waiting(then)[flight.Index] == counted
     for kind, model in c.models.items():
-        losses, _ = c.judge(model, c.timetable.assign(recent=c.rolling, waiting=waiting))
+        losses = c.judge(model, c.timetable.assign(recent=c.rolling, waiting=waiting))
         assert -0.01 < (losses - c.losses["rolling", kind]).mean() < 0
 
 

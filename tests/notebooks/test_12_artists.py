@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from lessons import chapter
 from scoreboards import BETTER, TOO_CLOSE, WORSE, step, verdicts
-from sklearn.compose import make_column_transformer
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.preprocessing import TargetEncoder
 
 pytestmark = pytest.mark.slow
 
@@ -17,18 +17,22 @@ def c():
     return chapter(12)
 
 
-def logistic_scores(c, *steps, splits):
-    encode = make_column_transformer((StandardScaler(), ["year"]), *steps, sparse_threshold=0)
-    return c.judge(make_pipeline(encode, c.models["logistic"]), c.works, splits)
+def logistic(c, *pairs):
+    return make_pipeline(c.encode(*pairs), c.models["logistic"])
 
 
 def test_the_reference_aucs(c):
-    reference = {"year": 0.590, "common artists": 0.791, "new: year": 0.587, "new: words": 0.699}
-    found = c.scoreboard.loc[list(reference), "logistic AUC"]
-    np.testing.assert_allclose(found, list(reference.values()), atol=0.01)
+    def auc(splits, *pairs):
+        model = logistic(c, *pairs)
+        return cross_val_score(model, c.works, c.y, cv=splits, scoring="roc_auc").mean()
+
+    assert auc(c.splits) == pytest.approx(0.590, abs=0.01)
+    assert auc(c.splits, (c.one_hot, ["artist"])) == pytest.approx(0.791, abs=0.01)
+    assert auc(c.by_artist) == pytest.approx(0.587, abs=0.01)
+    assert auc(c.by_artist, c.words) == pytest.approx(0.699, abs=0.01)
     share = (TargetEncoder(cv=c.splits), ["artist"])  # with scikit-learn's own smoothing
-    assert logistic_scores(c, share, splits=c.splits)[1] == pytest.approx(0.858, abs=0.005)
-    assert logistic_scores(c, share, c.words, splits=c.splits)[1] == pytest.approx(0.891, abs=0.005)
+    assert auc(c.splits, share) == pytest.approx(0.858, abs=0.005)
+    assert auc(c.splits, share, c.words) == pytest.approx(0.891, abs=0.005)
 
 
 def test_what_the_table_is_said_to_hold(c):
@@ -72,13 +76,13 @@ def test_the_words(c):
 
 
 def test_only_the_words_serve_new_artists(c):
-    c.says("worse than useless", "from 0.59 to 0.70", "within its margin")
+    c.says("worse than useless", "Only the words still lower the loss", "within its margin")
     artist = c.works["artist"]
     for train, test in c.by_artist:
         assert not artist.iloc[test].isin(artist.iloc[train]).any()
     assert verdicts(c, "new: share, count") == WORSE
     assert c.y[artist.map(c.artists["works"]) == 1].mean() < 0.5
-    assert c.scoreboard.loc[["new: year", "new: words"], "logistic AUC"].tolist() == [0.59, 0.70]
+    assert all(step(c, "new: words", kind).change < -0.03 for kind in c.models)
     assert verdicts(c, "new: words") == TOO_CLOSE
 
 
@@ -96,9 +100,9 @@ def test_the_task_to_hand_in(c):
     known = np.concatenate([artist.iloc[test].isin(artist.iloc[train]) for train, test in forward])
     assert known.mean() == pytest.approx(0.61, abs=0.01)
 
-    alone, _ = logistic_scores(c, splits=forward)
+    alone = c.judge(logistic(c), c.works, forward)
     for steps in ([c.words], [c.share, c.count]):
-        losses, _ = logistic_scores(c, *steps, splits=forward)
+        losses = c.judge(logistic(c, *steps), c.works, forward)
         assert c.compare(losses - alone, test_ratio=0.05).verdict == "too close to call"
     # The collection changes: the past overstates how much of the future is on paper.
     assert alone.mean() > c.losses["year", "logistic"].mean() + 0.1

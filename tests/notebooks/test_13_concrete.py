@@ -53,6 +53,14 @@ def test_the_ratios(c):
     assert all(step(c, "only ratios, age", kind).change < 0.55 for kind in c.models)
 
 
+def test_mutual_information_sees_the_bend_in_age(c):
+    c.says("the engineer's ratios at the top", "ranks `age` below `cement`", "ranks it above")
+    correlation, information = (c.ranking[name].abs() for name in c.ranking)
+    assert set(correlation.nlargest(2).index) == set(information.nlargest(2).index) == {*c.ratios}
+    assert correlation["age"] < correlation["cement"]
+    assert information["age"] > information["cement"]
+
+
 def test_the_ratios_take_the_credit(c):
     c.says("cement is the most important ingredient", "over 6 MPa", "less than half of one")
     before, after = (table.mean() for table in c.found.values())

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lessons import cells_of, chapter
+from scoreboards import verdicts
 from sklearn.metrics import root_mean_squared_error
 
 pytestmark = pytest.mark.slow
@@ -42,13 +43,11 @@ def cell_with(c, words):
 
 def test_no_idea_in_the_example_beats_its_margin(c):
     c.says("far better than guessing", "close to each other", "no idea gains more than its margin")
-    guessing, linear, boosting = (losses.mean() for losses in c.baseline.values())
-    assert max(linear, boosting) < guessing / 2 and abs(linear - boosting) < 0.05
-    assert len(c.losses) == 5
-    for by_model in c.losses.values():
-        for kind, losses in by_model.items():
-            change = losses - c.losses["raw columns"][kind]
-            assert c.compare(change, c.test_ratio).verdict != "better"
+    linear, boosting = c.scoreboard.loc["raw columns", list(c.models)]
+    assert max(linear, boosting) < c.guessing.mean() / 2 and abs(linear - boosting) < 0.05
+    ideas = c.scoreboard.index.drop("raw columns")
+    assert len(ideas) == 4
+    assert all("better" not in verdicts(c, idea) for idea in ideas)
 
 
 def test_the_drawer_confirms_the_example(c):
@@ -113,7 +112,7 @@ def test_the_project_finds_a_planted_ratio_for_a_number_by_group(visits):
 
     idea = 'ideas = {"per_head": lambda rows: rows["bill"] / rows["guests"]}'
     choice = cell_with(own, "chosen_row =").replace('"raw columns"\n', '"per_head"\n')
-    steps = [idea, cell_with(own, "choices ="), cell_with(own, "scoreboard =")]
+    steps = [idea, cell_with(own, "choices =")]
     done, _ = own.run_more("\n".join([*steps, choice.replace("= is_example", "= True")]))
     assert done["final"]["linear, per_head"] < done["final"]["linear, raw columns"] / 2
     mean = own.y.iloc[own.work].mean()

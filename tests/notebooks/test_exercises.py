@@ -25,6 +25,7 @@ def test_a_starter_waits_for_an_answer_and_accepts_the_solution(path):
         (2, 1, "x.cov(response) / x.var() * x"),
         (2, 2, "abs(x - x.median())"),
         (3, 1, "table[target]"),
+        (3, 2, "new_flats['rent'] - new_flats.groupby('town')['rent'].transform('mean')"),
         (4, 1, "X / (X.max() - X.min())"),
         (4, 2, "KNeighborsClassifier()"),
         (4, 2, "make_pipeline(StandardScaler(), KNeighborsClassifier())"),

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import pairwise
 
 import papermill
 import pytest
@@ -19,6 +20,10 @@ BANKNOTE_WORDS = r"banknote|skewness|kurtosis|entropy|forge[dr]|photograph"
 
 def text_of(cells):
     return "\n".join(cell.source for cell in cells)
+
+
+def code_of(path):
+    return "\n\n".join(cell.source for cell in cells_of(path, "code"))
 
 
 def glossary():
@@ -93,6 +98,15 @@ def test_the_story_is_marked(path):
     assert stories and all(line.startswith(">") for line in text_of(stories).splitlines())
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS[5:6] + NOTEBOOKS[7:], ids=lambda path: path.stem)
+def test_the_later_chapters_keep_score_as_chapter_6_does(path):
+    def record_of(path):
+        (source,) = re.findall(r"^def record.*?(?=\n\n|\Z)", code_of(path), re.M | re.S)
+        return re.sub(r"\d", "", source)  # megapascals need fewer decimals
+
+    assert record_of(path) == record_of(NOTEBOOKS[5])
+
+
 @OPENING
 def test_outside_the_story_the_opening_holds_for_any_table(path):
     stories = cells_of(path, tag="story")
@@ -103,9 +117,18 @@ def test_outside_the_story_the_opening_holds_for_any_table(path):
 
 
 @EACH
-def test_links_lead_to_chapters_that_exist(path):
-    for name in re.findall(r"\]\((?!http)([^)#]+)", text_of(cells_of(path, "markdown"))):
-        assert (path.parent / name).exists()
+def test_links_lead_to_chapters_and_headings_that_exist(path):
+    for link in re.findall(r"\]\((?!http)([^)]+)", text_of(cells_of(path, "markdown"))):
+        name, _, heading = link.partition("#")
+        text = text_of(cells_of(path.parent / name, "markdown"))
+        assert not heading or f"# {heading.replace('-', ' ')}\n" in text
+
+
+@pytest.mark.parametrize(
+    ("path", "following"), list(pairwise(NOTEBOOKS)), ids=lambda path: path.stem
+)
+def test_the_takeaways_lead_to_the_next_chapter(path, following):
+    assert f"({following.name})" in text_of(cells_of(path, "markdown")).partition("## Takeaways")[2]
 
 
 @EACH
