@@ -146,6 +146,6 @@ def test_a_column_that_counts_time_takes_no_role_and_may_leave_nothing():
     when = moments("2013-01-01", 304)
     X = pd.DataFrame({"month": when.dt.month, "a": when.dt.hour, "b": when.dt.hour % 7})
     y = np.arange(ROWS) % 2
-    recipe = TableRecipe(("month", "auto", "auto")).fit(X, y, times=when)
+    recipe = TableRecipe("month", "auto", "auto").fit(X, y, times=when)
     assert recipe.predictor_ in ("a", "b")
     assert TableRecipe().fit_transform(X[["month"]], y, times=when).shape == (ROWS, 0)

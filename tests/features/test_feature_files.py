@@ -140,7 +140,7 @@ def test_a_real_find_keeps_its_roles_in_a_small_table():
 
 @pytest.mark.parametrize("roles", [("skewness", "kurtosis", "entropy"), ("auto",) * 3])
 def test_the_banknotes_keep_their_plain_values(banknotes, roles):
-    recipe = TableRecipe(roles, drop_predictor=True)
+    recipe = TableRecipe(*roles, drop_predictor=True)
     features = file_features(recipe, *banknotes)
     expected = [
         [1.274436551, -0.554433047, -1.776443522],
@@ -157,7 +157,7 @@ def test_each_row_gets_the_curves_of_the_other_folds(monkeypatch):
     inputs, labels = noise(40, 3, 0)
     usable = np.arange(40) % 8 > 0
     X, y = inputs[usable].reset_index(drop=True), labels[usable].reset_index(drop=True)
-    recipe = TableRecipe(NAMED, scaler="none")
+    recipe = TableRecipe(*NAMED, scaler="none")
     found = file_features(recipe, inputs, y, usable=usable)
     fold_of_row = folds_of(recipe, X, y)
 
@@ -175,7 +175,7 @@ def test_a_group_is_held_out_whole_however_many_rows_it_has(sample):
     groups = pd.Series(np.arange(1000) % 20)
     X = customers.iloc[groups].reset_index(drop=True) + 0.01 * noise(1000, 3, 1)[0]
     y = labels[groups].reset_index(drop=True)
-    recipe = TableRecipe(NAMED).fit(X, y, groups)
+    recipe = TableRecipe(*NAMED).fit(X, y, groups)
     folds = pd.Series(folds_of(recipe, X, y, groups, sample)).groupby(groups)
     assert (folds.nunique() == 1).all()
     assert folds.first().nunique() == 5
@@ -184,7 +184,7 @@ def test_a_group_is_held_out_whole_however_many_rows_it_has(sample):
 def test_a_class_that_lies_in_one_group_keeps_its_column():
     X, y = noise(40, 3, 0)
     y[:4] = 2
-    recipe = TableRecipe(NAMED)
+    recipe = TableRecipe(*NAMED)
     features = file_features(recipe, X, y, pd.Series(np.arange(40) // 4))
     assert not np.allclose(features, recipe.transform(X))
     assert features["m2_contrast_2"].notna().all()

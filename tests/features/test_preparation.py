@@ -193,7 +193,7 @@ def test_the_table_recipes_formulas_are_the_plain_recipe_for_many_classes(roles)
     X = curved_table(classes=4).assign(twice=lambda table: 2 * table.m0 + 1)
     y = X.pop("class")
     expected = RegressionFeatures(*roles, degree=3, scaler="minmax").fit_transform(X, y)
-    assert_frame_equal(TableRecipe(roles, 3, "minmax").fit_transform(X, y), expected, atol=1e-9)
+    assert_frame_equal(TableRecipe(*roles, 3, "minmax").fit_transform(X, y), expected, atol=1e-9)
 
 
 def test_a_numeric_target_gets_a_residual_only_if_it_is_named(mixed):
@@ -202,7 +202,7 @@ def test_a_numeric_target_gets_a_residual_only_if_it_is_named(mixed):
     prepared = PrepareColumns().fit_transform(X)
     assert_frame_equal(TableRecipe().fit_transform(X, y), prepared / prepared.std(ddof=0))
 
-    named = TableRecipe(("m0", "m1", "auto"), scaler="none").fit_transform(X, y)
+    named = TableRecipe("m0", "m1", "auto", scaler="none").fit_transform(X, y)
     assert list(named) == [name.replace("m1", "m1_residual") for name in prepared]
     assert_allclose(named["m1_residual"], X.m1 - np.polyval(np.polyfit(X.m0, X.m1, 2), X.m0))
 

@@ -157,3 +157,12 @@ def test_the_input_is_never_changed(banknotes, kind):
     features = kind().fit_transform(X, banknotes[1])
     features.iloc[0] = 0
     pd.testing.assert_frame_equal(X, banknotes[0])
+
+
+@BOTH
+def test_what_scikit_learn_refuses_is_an_input_error(banknotes, kind):
+    X, y = banknotes
+    with pytest.raises(InputError, match="yet now missing"):
+        kind().fit(X, y).transform(X.iloc[:, 1:])
+    with pytest.raises(InputError, match="2D array"):
+        kind().fit(X.to_numpy()[:, 0], y)

@@ -31,7 +31,7 @@ def fit_features(assessment: Assessment, features: str) -> tuple[FormulaTransfor
         transformer = scores.search if features == SEARCHED else scores.search.preparation_
         return transformer, as_fitted(target, scores.logarithm)
     drop_predictor = features == RECIPE_WITHOUT
-    recipe = TableRecipe(dataset.roles(settings), settings.degree, settings.scaler, drop_predictor)
+    recipe = TableRecipe(*dataset.roles(settings), settings.degree, settings.scaler, drop_predictor)
     return recipe.fit(dataset.X, target, dataset.groups, dataset.times), target
 
 

@@ -28,6 +28,7 @@ from featurebook.evaluation.scoring import Rows
 from featurebook.features.base import FormulaTransformer
 from featurebook.features.preparation import PrepareColumns
 from featurebook.features.ranking import rank_columns
+from featurebook.features.roles import Roles
 from featurebook.features.scaling import Scale
 from featurebook.features.search import FeatureSearch
 from featurebook.features.table_recipe import TableRecipe
@@ -108,13 +109,14 @@ class Contest:
     def raw_linear(self) -> Attempt:
         return self.linear(self.raw)
 
-    def recipe_attempts(self, roles: Sequence[str], degree: int) -> dict[Contender, Attempt]:
+    def recipe_attempts(self, roles: Roles, degree: int) -> dict[Contender, Attempt]:
         """Both forms of the recipe. Roles that are "auto" are chosen again in this split."""
-        recipe = TableRecipe(roles, degree, "none", drop_predictor=False)
+        recipe = TableRecipe(*roles, degree, scaler="none")
         if not self._can_learn:
             return {Contender(form): self.guess() for form in (RECIPE_WITH, RECIPE_WITHOUT)}
         features = self._features(recipe, self.training.target)
-        others = [formula.name != recipe.predictor_ for formula in features.formulas]
+        dropped = recipe.predictor_ and recipe.prepared(recipe.predictor_).name
+        others = [formula.name != dropped for formula in features.formulas]
         return {
             Contender(RECIPE_WITH): self.linear(features),
             Contender(RECIPE_WITHOUT): self.linear(features.keeping(others)),

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 # These and `_check_feature_names_in` are private to scikit-learn, so no other module imports them.
-from sklearn.utils._param_validation import Interval, InvalidParameterError, StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from featurebook.arrays import Floats, Labels, Matrix
@@ -52,6 +52,8 @@ class Transformer(TransformerMixin, BaseEstimator):
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {}
     _min_columns: ClassVar[int] = 1
+    inputs_: list[str]
+    _fitted_on_frame: bool
 
     def _features(self, table: pd.DataFrame) -> Floats:
         """The output, with one row for each of the table's."""
@@ -87,42 +89,33 @@ class Transformer(TransformerMixin, BaseEstimator):
 
     def _read(self, X: Matrix, reset: bool) -> pd.DataFrame:
         """Check the input, and give it as a table whose names are text. `reset` starts a fit."""
-        if reset:
-            try:
+        is_frame = isinstance(X, pd.DataFrame)
+        try:
+            if reset:
                 self._validate_params()
-            except InvalidParameterError as error:
-                raise InputError(str(error)) from None
-        if isinstance(X, pd.DataFrame):
-            self._check_frame(X, reset)
-            return X.set_axis(self.inputs_, axis="columns")
-        values = validate_data(
-            self,
-            X,
-            reset=reset,
-            dtype=float,
-            ensure_all_finite=False,
-            ensure_min_features=self._min_columns if reset else 1,
-        )
-        if reset:
-            self.inputs_: list[str] = list(_check_feature_names_in(self))
-            self._fitted_on_frame = False
-        return pd.DataFrame(values, columns=self.inputs_, copy=False)
-
-    def _check_frame(self, X: pd.DataFrame, reset: bool) -> None:
-        # scikit-learn's check of the values would copy the table, at more cost than a fit.
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        names = [str(name) for name in X.columns.tolist()]
-        if not reset:
-            if self._fitted_on_frame and names != self.inputs_:
-                raise InputError("The columns must be those seen in fit, in the same order.")
-            return
-        if len(X) == 0 or len(names) < self._min_columns:
-            raise InputError(
-                f"X has {len(X)} row(s) and {len(names)} column(s), "
-                f"but needs at least 1 and {self._min_columns}."
+            # scikit-learn's check of a frame's values would copy them, at more cost than a fit.
+            checked = validate_data(
+                self,
+                X,
+                reset=reset,
+                skip_check_array=is_frame,
+                dtype=float,
+                ensure_all_finite=False,
             )
-        self.inputs_ = names
-        self._fitted_on_frame = True
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        table = pd.DataFrame(checked, copy=False)
+        names = [str(name) for name in (table if is_frame else _check_feature_names_in(self))]
+        if reset:
+            if len(table) == 0 or len(names) < self._min_columns:
+                raise InputError(
+                    f"X has {len(table)} row(s) and {len(names)} feature(s), "
+                    f"but needs at least 1 and {self._min_columns}."
+                )
+            self.inputs_, self._fitted_on_frame = names, is_frame
+        elif is_frame and self._fitted_on_frame and names != self.inputs_:
+            raise InputError("The columns must be those seen in fit, in the same order.")
+        return table.set_axis(self.inputs_, axis="columns")
 
     def _read_target(self, y: AnyTarget, rows: int, task: str = "auto") -> Target:
         """Take `y` as classes or as numbers. For classes, learn `classes_`."""
@@ -209,7 +202,7 @@ class FormulaTransformer(Transformer):
 
     def _restore_inputs(self, kinds: Mapping[str, str]) -> None:
         """Expect these columns, as if `fit` had seen them."""
-        self._check_frame(pd.DataFrame(index=[0], columns=list(kinds), dtype=float), reset=True)
+        self._read(pd.DataFrame(index=[0], columns=list(kinds), dtype=float), reset=True)
         self.kinds_ = dict(kinds)
 
 

@@ -1,6 +1,6 @@
 """Turn a table as it comes, with gaps, levels, words and dates, into complete numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Self
@@ -69,13 +69,15 @@ class PrepareColumns(FormulaTransformer):
         self._codes: list[Code] = []
 
         timeline = Timeline.of(times)
-        prepared = []
+        prepared: list[Prepared] = []
         for source, kind in self.kinds_.items():
             column = table[source]
             if kind == "number":
-                prepared += self._number(column, timeline)
+                values = column.to_numpy(dtype=float, na_value=np.nan)
+                part = Part(source, values, prepare_number(source, values))
+                prepared += part.prepared if is_flag(values) else self._parts([part], timeline)
             elif kind == "date":
-                prepared += self._parts(parts_of_date(column), timeline) + _gaps(column)
+                prepared += [*self._parts(parts_of_date(column), timeline), *_gaps(column)]
             else:
                 prepared += self._text(column, timeline, target, groups)
         dates = table[[source for source, kind in self.kinds_.items() if kind == "date"]]
@@ -93,22 +95,12 @@ class PrepareColumns(FormulaTransformer):
         by_code = (code.held_out(table[code.source], target, splits) for code in self._codes)
         return HeldOut(dict(chain.from_iterable(by_code)))
 
-    def _number(self, column: pd.Series, timeline: Timeline) -> list[Prepared]:
-        source = str(column.name)
-        values = column.to_numpy(dtype=float, na_value=np.nan)
-        if timeline.is_counted_by(values) and not is_flag(values):
-            self.left_out_[source] = COUNTS_TIME
-            return []
-        return prepare_number(source, values)
-
-    def _parts(self, parts: Iterable[Part], timeline: Timeline) -> list[Prepared]:
-        prepared = []
+    def _parts(self, parts: Iterable[Part], timeline: Timeline) -> Iterator[Prepared]:
         for part in parts:
             if timeline.is_counted_by(part.values):
                 self.left_out_[part.name] = COUNTS_TIME
             else:
-                prepared += part.prepared
-        return prepared
+                yield from part.prepared
 
     def _text(
         self, column: pd.Series, timeline: Timeline, target: Target | None, groups: Keys

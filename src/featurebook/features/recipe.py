@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,14 +21,35 @@ from featurebook.parameters import AUTO, MAX_DEGREE, ROLES
 
 Item = TypeVar("Item")
 
-SETTINGS: dict[str, list[object]] = {
-    "degree": [whole_number(1, MAX_DEGREE)],
-    "scaler": [one_of(*SCALERS)],
-    "drop_predictor": ["boolean"],
-}
+
+class Recipe(Transformer):
+    """The recipe's parameters, which `RegressionFeatures` explains."""
+
+    _parameter_constraints: ClassVar[dict[str, list[object]]] = {
+        **{role: [str, Integral] for role in ROLES},  # a frame's columns may be named by numbers
+        "degree": [whole_number(1, MAX_DEGREE)],
+        "scaler": [one_of(*SCALERS)],
+        "drop_predictor": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        predictor: str = AUTO,
+        residual_of: str = AUTO,
+        contrast_of: str = AUTO,
+        degree: int = 2,
+        scaler: str = "variance",
+        drop_predictor: bool = False,
+    ) -> None:
+        self.predictor = predictor
+        self.residual_of = residual_of
+        self.contrast_of = contrast_of
+        self.degree = degree
+        self.scaler = scaler
+        self.drop_predictor = drop_predictor
 
 
-class RegressionFeatures(Transformer):
+class RegressionFeatures(Recipe):
     """Replace one column by its residual and another by its contrast, then scale every column.
 
     The residual is what a curve in the predictor misses. The contrast says which class's curve a
@@ -76,24 +97,6 @@ class RegressionFeatures(Transformer):
     """
 
     _min_columns = 2  # a predictor and a response
-    # A DataFrame's columns may be named by numbers.
-    _parameter_constraints = SETTINGS | {role: [str, Integral] for role in ROLES}
-
-    def __init__(
-        self,
-        predictor: str = AUTO,
-        residual_of: str = AUTO,
-        contrast_of: str = AUTO,
-        degree: int = 2,
-        scaler: str = "variance",
-        drop_predictor: bool = False,
-    ) -> None:
-        self.predictor = predictor
-        self.residual_of = residual_of
-        self.contrast_of = contrast_of
-        self.degree = degree
-        self.scaler = scaler
-        self.drop_predictor = drop_predictor
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         """Learn the roles, the curves and the scales, from the rows that have a class."""

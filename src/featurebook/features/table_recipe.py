@@ -14,8 +14,8 @@ from featurebook.features.columns import some_rows
 from featurebook.features.contrasts import contrast_names, fit_by_class
 from featurebook.features.curves import fit_curve
 from featurebook.features.preparation import PrepareColumns
-from featurebook.features.recipe import SETTINGS, arrange
-from featurebook.features.roles import ALL_AUTO, choose_roles, match_roles
+from featurebook.features.recipe import Recipe, arrange
+from featurebook.features.roles import choose_roles, match_roles
 from featurebook.features.scaling import fit_scaler
 from featurebook.features.splits import number_groups
 from featurebook.features.target import Classes, Target
@@ -28,27 +28,12 @@ SCALED_CELLS = 60_000_000  # about half a gigabyte: a larger table's scales come
 NO_ROLES = (None, None, None)
 
 
-class TableRecipe(FormulaTransformer):
+class TableRecipe(Recipe, FormulaTransformer):
     """Prepare the columns, apply the recipe if two of them vary enough for a curve, and scale.
 
     A numeric target has no contrast, and a residual only if its two roles are named. The
-    parameters and attributes are those of `RegressionFeatures`, with the three `roles` together.
-    A role that no column took is None.
+    attributes are those of `RegressionFeatures`, with None for a role that no column took.
     """
-
-    _parameter_constraints = SETTINGS
-
-    def __init__(
-        self,
-        roles: Sequence[str] = ALL_AUTO,
-        degree: int = 2,
-        scaler: str = "variance",
-        drop_predictor: bool = False,
-    ) -> None:
-        self.roles = roles
-        self.degree = degree
-        self.scaler = scaler
-        self.drop_predictor = drop_predictor
 
     def fit(self, X: Matrix, y: AnyTarget, groups: Keys = None, times: Keys = None) -> Self:
         """Learn every step from the rows that have a target."""
@@ -58,13 +43,12 @@ class TableRecipe(FormulaTransformer):
         self._residual = self._fit_residual(table)
 
         unscaled = self._unscaled(table, target)
-        if self.scaler == "none":
-            self.offset_, self.scale_ = np.zeros(len(unscaled)), np.ones(len(unscaled))
-        else:
+        features = np.empty((0, len(unscaled)))
+        if self.scaler != "none":
             rows = some_rows(len(table), SCALED_CELLS // max(1, len(unscaled)))
             held_out = self.held_out(table, target, groups, times).take(rows)
             features = held_out.compute(unscaled, table.iloc[rows])
-            self.offset_, self.scale_ = fit_scaler(self.scaler, features)
+        self.offset_, self.scale_ = fit_scaler(self.scaler, features)
         self.formulas_ = self._scaled(unscaled)
         return self
 
@@ -78,8 +62,9 @@ class TableRecipe(FormulaTransformer):
     def _roles(self, table: pd.DataFrame, target: Target, groups: Keys) -> Sequence[str | None]:
         left_out = self.preparation_.left_out_
         numbers = [name for name, kind in self.kinds_.items() if kind == "number"]
+        asked = match_roles((self.predictor, self.residual_of, self.contrast_of), numbers)
         # A column that only counts time gives up its role.
-        named = [AUTO if name in left_out else name for name in match_roles(self.roles, numbers)]
+        named = [AUTO if name in left_out else name for name in asked]
         if not isinstance(target, Classes):
             return NO_ROLES if AUTO in named[:2] else (*named[:2], None)
         if AUTO not in named:
@@ -88,15 +73,13 @@ class TableRecipe(FormulaTransformer):
         separate_rows = len(table) if groups is None else number_groups(table, groups).max() + 1
         return choose_roles(usable, target, named, separate_rows) or NO_ROLES
 
-    def _place(self, role: str | None) -> int:
-        """Where a column is among the prepared ones. Its values come before its flag for gaps."""
-        return [formula.source for formula in self.preparation_.formulas_].index(str(role))
+    def prepared(self, role: str | None) -> Formula:
+        """A column with a role, with no gaps or wild values. It comes before its flag for gaps."""
+        return next(formula for formula in self.preparation_.formulas_ if formula.source == role)
 
     def _curve_inputs(self, role: str | None) -> tuple[Named, Expression]:
-        """The predictor and a response, with no gaps or wild values."""
-        prepared = self.preparation_.formulas_
-        x = prepared[self._place(self.predictor_)].expression
-        return self._step(f"{self.predictor_}_prepared", x), prepared[self._place(role)].expression
+        x = self._step(f"{self.predictor_}_prepared", self.prepared(self.predictor_).expression)
+        return x, self.prepared(role).expression
 
     def _fit_residual(self, table: pd.DataFrame) -> Formula | None:
         """What `Curve.residual` computes."""
@@ -134,14 +117,15 @@ class TableRecipe(FormulaTransformer):
 
     def _unscaled(self, table: pd.DataFrame, target: Target) -> Sequence[Formula]:
         """The prepared columns, with the residual, and contrasts that are fitted on these rows."""
-        prepared = self.preparation_.formulas_
+        prepared: Sequence[Formula] = self.preparation_.formulas_
         if self._residual is None:
             return prepared
         new = [self._residual, *(self._fit_contrasts(table, target) if self.contrast_of_ else [])]
         names = plain_names([one.name for one in new], taken=[one.name for one in prepared])
         new = [replace(one, name=name) for one, name in zip(new, names, strict=True)]
         roles = (self.predictor_, self.residual_of_, self.contrast_of_ or self.residual_of_)
-        return arrange(prepared, [self._place(role) for role in roles], new, self.drop_predictor)
+        places = [prepared.index(self.prepared(role)) for role in roles]
+        return arrange(prepared, places, new, self.drop_predictor)
 
     def _step(self, name: str, expression: Expression) -> Named:
         return Named(unique_names([name], self.inputs_)[0], expression)
