@@ -63,13 +63,14 @@ class TextFile:
         asked = [] if options.encoding == AUTO else [options.encoding]
         usual = (options.known and options.known.encoding) or "windows-1252"
         decoded = UnicodeDammit(content, asked, user_encodings=["utf-8", usual])
-        self._content = (decoded.unicode_markup or "").encode()  # Arrow reads UTF-8
+        text, used = decoded.unicode_markup or "", str(decoded.original_encoding)
+        del content, decoded  # two copies of a large file are enough
+        self._content = text.encode()  # Arrow reads UTF-8
         heads = {separator: self._head(separator) for separator in SEPARATORS}
         self.separator = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
         self.layout = Layout(heads[self.separator], options, "line")
         check_size(self._lines - SPARE_LINES, len(self.layout.names))
         self.notes = self.layout.notes
-        used = str(decoded.original_encoding)
         if not used.startswith("utf") and used != options.encoding:
             self.notes.append(f"The text is read as {used}. If letters look wrong, set `encoding`.")
         proofs = {mark: self._proofs(mark) for mark in MARK_CHARACTERS}
