@@ -133,6 +133,11 @@ def test_a_last_column_of_padded_labels_stays_as_typed(prepare):
     assert prepare(frame).y.nunique() == 3
 
 
+def test_a_last_column_of_sizes_holds_classes(prepare):
+    frame = labelled(["0.5kg", "1.5kg"]).rename(columns={"class": "pack"})
+    assert prepare(frame).schema.classes == ("0.5kg", "1.5kg")
+
+
 def test_case_and_spaces_merge_into_the_commonest_spelling(prepare):
     dataset = prepare(labelled(["YES ", "yes", "yes", " no", "no", "No"]), target="class")
     assert dataset.y.value_counts().to_dict() == {"no": 150, "yes": 150}

@@ -183,6 +183,7 @@ def written(form, values=ROWS + 1.5):
 WAYS = ["csv", "xlsx", "frame", "read_table"]
 YES_NO = ["yes", "no"] * 30
 BERLIN = (DAYS + pd.Timedelta(hours=9)).tz_localize("Europe/Berlin")
+BORN = pd.date_range("1930", "1999", periods=60).strftime("%d/%m/%y")
 NOON = ["2024-03-07 12:00:00+00:00"]
 SAME = {
     "1 and 0": (YES_NO, [1, 0], ["yes", "no"]),
@@ -196,6 +197,16 @@ SAME = {
     "no unit": (written("{} kg"), [3.5], [3.5]),
     "the unit's other name": (written("${}"), ["3.5 USD"], [3.5]),
     "minutes and seconds": (written("0:{:02}:30", ROWS), ["55:46", "31:02"], [3346, 1862]),
+    "times before dawn": (
+        written("{}:30", ROWS % 9 + 8),
+        ["01:30"],
+        [pd.Timestamp("1900-01-01 01:30")],
+    ),
+    "the century": (
+        BORN,
+        ["25/03/31", "26/03/31"],
+        list(pd.to_datetime(["1931-03-25", "1931-03-26"])),
+    ),
     "the order of dates": (TABLE.when, ["07/03/2024"], [pd.Timestamp("2024-03-07")]),
     "dates saved the other way": (TABLE.when, DAYS.strftime("%m/%d/%Y"), DAYS.tolist()),
     "the zone": (
@@ -220,6 +231,8 @@ OTHER = {
     "is in €": (written("${}"), ["€13"]),
     "(line 16|row 1[56]): '03/13/2024' has the month first": (TABLE.when, SLIP),
     "could have the day or the month first": (DAYS, ["07/03/2024"]),
+    "'2021' has no day": (DAYS, [2021]),
+    "has no day": (DAYS, ["09:00"]),
     "in UTC": (BERLIN.tz_localize(None), NOON),
     "new to the model": (["F", "M"] * 30, [0, 1, 1]),
 }
@@ -246,9 +259,10 @@ def test_the_user_can_settle_a_later_file(again):
     assert again(ROWS + 0.5, ["1.234"], decimal="comma").inputs.v[0] == 1234
 
 
-def test_the_century_is_remembered(again):
-    born = pd.date_range("1930", "1999", periods=60).strftime("%d/%m/%y")
-    assert again(born, ["25/03/31"]).inputs.v[0] == pd.Timestamp("1931-03-25")
+def test_a_line_that_is_skipped_is_a_warning(prepare, save):
+    schema = prepare(TABLE[["size", "rating", "class"]]).schema
+    rows = read_with_schema(save("rating,size\nGood,1.5\nGood,2.5\n```\n"), schema)
+    assert len(rows.inputs) == 2 and "‘```’ (line 4)" in rows.warnings[0]
 
 
 def test_the_same_instants_in_another_zone(load, save):
@@ -323,7 +337,7 @@ def test_an_empty_row_keeps_its_place(prepare, save, xlsx):
     for path in (save(text), save(xlsx(cells), "t.xlsx")):
         rows = read_with_schema(path, schema)
         assert rows.inputs["size"].fillna(0).tolist() == [0, 1.5, 0, 2.5]
-        assert "2 empty rows" in rows.warnings[0]
+        assert "2 empty rows" in rows.warnings[-1]
 
 
 def test_the_encoding_is_remembered(load, save):

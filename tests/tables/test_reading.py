@@ -60,6 +60,7 @@ SAME = {
     "short title": "Measurements\n" + CLEAN,
     "title with commas": "Measurements, March, by hand, twice, checked\n" + CLEAN,
     "title over decimal commas": "Werte, roh\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "short footnote": CLEAN + "\nSource: our own survey\n(30 rows)\n",
 }
 

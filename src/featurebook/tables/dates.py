@@ -15,6 +15,7 @@ from featurebook.arrays import Booleans, Integers
 from featurebook.errors import InputError
 from featurebook.parameters import AUTO
 from featurebook.tables.cells import Cells, Reading
+from featurebook.tables.numbers import DURATIONS
 from featurebook.tables.schema import ColumnSchema
 from featurebook.tables.values import (
     CLEAR_LEAD,
@@ -59,8 +60,11 @@ SPREADSHEET_DAYS = (1, 80_000)  # from 1900 to 2119
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
 
+WRITE_DATES = "Write dates as 2024-03-31."
+FIRST_REAL_DAY = pd.Timestamp("1907")  # earlier ones are bare times, or years taken for day counts
 REMEDY = "Set `dates` to day-first or month-first"
 UTC = "UTC"
+SHORT_YEARS = "yy"  # the unit of dates whose years all have two digits
 UTC_NAMES = {"Z", "GMT", "Etc/UTC", "Etc/GMT", "UTC+00:00", "UTC-00:00"}
 LATEST_MIDDLE = 2035  # years of two digits are taken for the past if most would be later than this
 STRPTIME_FIRST_YEAR = 1969  # of a model that remembers no century
@@ -108,6 +112,7 @@ class WrittenDates:
         either = self._days[True].fillna(self._days[False])
         # The years that were written in two digits, from 0 to 99.
         self.short_years = either[self._is_short].dropna().dt.year.to_numpy() % 100
+        self.are_short = bool(self._is_short[either.notna()].all())
         self._is_doubtful = (self._days[True] - self._days[False]).abs() > pd.Timedelta(0)
         self.are_dotted = bool(typed[self._is_doubtful].str.contains(".", regex=False).all())
 
@@ -126,11 +131,16 @@ class WrittenDates:
     def values(self, day_first: bool | None, first_year: int) -> pd.Series:
         """Each row's date, or NaT. With no order, a cell is read in whichever one fits it."""
         either = self._days[True].fillna(self._days[False])
-        days = either if day_first is None else self._days[day_first].copy()
-        shifts = ((first_year - days.dt.year + 99) // 100).where(self._is_short, 0)
-        for centuries in set(shifts.dropna()) - {0}:
-            days[shifts == centuries] += pd.DateOffset(years=100 * int(centuries))
+        days = either if day_first is None else self._days[day_first]
+        days = days.mask(self._is_short, _in_century(days.where(self._is_short), first_year))
         return days.reindex(self._codes).set_axis(self._times.index) + self._times
+
+
+def _in_century(dates: pd.Series, first_year: int) -> pd.Series:
+    shifts = (first_year - dates.dt.year + 99) // 100
+    for centuries in set(shifts.dropna()) - {0}:
+        dates = dates.mask(shifts == centuries, dates + pd.DateOffset(years=100 * int(centuries)))
+    return dates
 
 
 def _parse(text: pd.Series, formats: Sequence[str]) -> pd.Series:
@@ -161,6 +171,11 @@ def _dates_from_numbers(column: pd.Series) -> pd.Series | None:
 def read_dates(cells: Cells, name: str, known: ColumnSchema) -> Reading:
     """The dates that `cells` calls `name`, on the first table's clock, with NaT for a slip."""
     column = cells.frame[name]
+    # In a short file, `read_table` may have guessed wrongly what the first table's memory settles.
+    if cells.units.get(name) in DURATIONS:
+        column = STRPTIME_DAY + pd.to_timedelta(column, "s")
+    elif cells.units.get(name) == SHORT_YEARS and known.first_year and is_date(column):
+        column = _in_century(column, known.first_year)
     stored: pd.Series | None = column
     if not is_date(column):
         stored = _international_dates(column) if is_text(column) else _dates_from_numbers(column)
@@ -190,6 +205,7 @@ def _from_text(cells: Cells, name: str, known: ColumnSchema) -> Reading:
         offsets = {typed: pd.Timestamp(0, tz=zone).utcoffset() for typed, zone in zones.items()}
         instants = local - written.zones.map(offsets).astype("timedelta64[us]")
     found = replace(known, day_first=proven(proofs) if day_first is None else day_first)
+    found = replace(found, unit=SHORT_YEARS if written.are_short else None)
     times = local, instants, sorted(set(zones.values()))
     return replace(_on_clock(cells, name, found, times), notes=notes)
 
@@ -248,6 +264,8 @@ def _on_clock(cells: Cells, name: str, known: ColumnSchema, times: Times) -> Rea
     if is_text(column) and unread.any():
         unread &= ~column.isin(NUMBER_GAPS)
     warnings = cells.unread(name, unread.to_numpy(), "date")
+    if local.max() < FIRST_REAL_DAY and (known.first_year or 0) > FIRST_REAL_DAY.year:
+        raise cells.refusal(name, local.notna().to_numpy(), f"has no day. {WRITE_DATES}")
     new_zones = [] if known.zones is None else [zone for zone in zones if zone not in known.zones]
     if known.zones and len(known.zones) == 1 and zones and zones != list(known.zones):
         local = _in_zone(instants, known.zones[0]).fillna(local)

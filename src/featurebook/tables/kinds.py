@@ -13,8 +13,8 @@ from featurebook.tables import identifiers
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.dates import century_around, may_hold_dates, read_dates
 from featurebook.tables.levels import as_category
-from featurebook.tables.number_columns import DURATIONS, read_numbers, sizes_of
-from featurebook.tables.numbers import WrittenNumbers, as_numbers
+from featurebook.tables.number_columns import read_numbers, sizes_of
+from featurebook.tables.numbers import DURATIONS, WrittenNumbers, as_numbers
 from featurebook.tables.placeholders import find_placeholders
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema, Kind
 from featurebook.tables.values import SAMPLE_SIZE, is_date, is_numeric, is_text, is_whole, sample_of

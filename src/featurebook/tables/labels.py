@@ -84,13 +84,15 @@ def _classes(column: pd.Series, reason: str, says_task: bool) -> Reading | str:
     classes = set(spellings)
     numbers = [number for number in map(parse_number, classes) if number]
     are_numbers = len(numbers) == len(classes)
+    # With a unit in letters, as in 1.5kg, numbers may well be the names of sizes.
+    are_bare = are_numbers and not any(re.search("[a-z]", number.unit) for number in numbers)
     limits = {
         f"the limit is {MAX_CLASSES} classes": MAX_CLASSES,
         "classes need two rows each": column.count() / 2,
     }
-    if are_numbers and any(np.fmin(n.with_point, n.with_comma) % 1 for n in numbers):
+    if are_bare and any(np.fmin(n.with_point, n.with_comma) % 1 for n in numbers):
         limits["they have fractions"] = 0 if reason == BY_PLACE else MOST_FRACTIONAL_CLASSES
-    if are_numbers and reason == BY_PLACE:
+    if are_bare and reason == BY_PLACE:
         limits["they look like counts"] = MOST_GUESSED_CLASSES
     for why, most in limits.items():
         if len(classes) > most:

@@ -109,7 +109,7 @@ def _is_footer(row: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
         return _is_out_of_place(row, name, body) or _sums_up(row, body)
     above = sample_of(body[name]).tolist()
     most_words = max((len(cell.split()) for cell in above), default=0)
-    is_phrase = len(word.split()) > most_words or ":" in word
+    is_phrase = len(word.split()) > most_words or ":" in word or not word[0].isalnum()
     return holds_values(above) or (name == body.columns[0] and is_phrase)
 
 

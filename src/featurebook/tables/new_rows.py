@@ -8,7 +8,7 @@ import pandas as pd
 from featurebook.errors import InputError
 from featurebook.tables.arrow_tables import UNITS, cells_from_frame
 from featurebook.tables.cells import Cells, Reading, ReadOptions, column_names, excerpt
-from featurebook.tables.dates import read_dates
+from featurebook.tables.dates import WRITE_DATES, read_dates
 from featurebook.tables.formats import naming_the_file, read_cells
 from featurebook.tables.levels import match_levels
 from featurebook.tables.number_columns import recall_numbers
@@ -28,8 +28,8 @@ class NewRows:
     inputs: pd.DataFrame  # as `Dataset.inputs`; a category keeps any level that is new
     identifiers: pd.DataFrame  # those of the schema's that the table has, as typed
     labels: pd.Series | None  # the target, if it is there; a known class is spelt as it was
-    notes: list[str]  # what was skipped or chosen, and does no harm
-    warnings: list[str]  # unreadable cells, empty columns and new levels
+    notes: list[str]  # what does no harm
+    warnings: list[str]  # skipped lines, unreadable cells, empty columns and new levels
 
 
 def read_with_schema(path: str | Path, schema: Schema, **overrides: object) -> NewRows:
@@ -39,7 +39,7 @@ def read_with_schema(path: str | Path, schema: Schema, **overrides: object) -> N
     """
     cells = read_cells(replace(ReadOptions.from_values({"data": path, **overrides}), known=schema))
     with naming_the_file(Path(path).name):
-        return _recall(cells, schema, [])
+        return _recall(cells, schema, cells.notes)
 
 
 def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
@@ -67,7 +67,7 @@ def _recall(cells: Cells, schema: Schema, warnings: list[str]) -> NewRows:
     readings = [_recall_column(cells, found[column.name], column) for column in needed]
     inputs = pd.DataFrame({r.column.name: r.values for r in readings}, copy=False)
     inputs = inputs.reset_index(drop=True)
-    notes = [*cells.notes, *(note for reading in readings for note in reading.notes)]
+    notes = [note for reading in readings for note in reading.notes]
     for column in needed:
         gaps = inputs[column.name].isna().sum()
         if column.has_gaps is False and 0 < gaps < len(inputs):
@@ -96,7 +96,7 @@ def _recall_column(cells: Cells, name: str, known: ColumnSchema) -> Reading:
         reading = read_dates(cells, name, known)
         if _is_most(reading.unread, typed.count()):
             gaps = (reading.values.isna() & typed.notna()).to_numpy()
-            raise cells.refusal(name, gaps, "is not a date. Write dates as 2024-03-31.")
+            raise cells.refusal(name, gaps, f"is not a date. {WRITE_DATES}")
         return reading
     if known.kind == "text":
         return Reading(known, typed if is_text(typed) else _as_levels(typed, ()).astype("str"))

@@ -11,7 +11,7 @@ from featurebook.arrays import Floats
 from featurebook.errors import InputError
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.levels import TRUTH
-from featurebook.tables.numbers import LONG_CLOCK, SHORT_CLOCK, Mark, WrittenNumbers, parse_number
+from featurebook.tables.numbers import DURATIONS, LONG_CLOCK, SHORT_CLOCK, Mark, WrittenNumbers
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema
 from featurebook.tables.values import Choice, is_date, is_text, proven, sample_of
 from featurebook.wording import quoted
@@ -28,7 +28,6 @@ CLEAR_ODDS = 100
 NEAR = np.log(2)  # values within this factor of each other are of one size
 LEAST_SHARE = 1e-4  # the chance of a size that the first table never had
 OTHER_REMEDIES = " Or name the column in `numbers` (for a gap there), `categories` or `ignore`."
-DURATIONS = {LONG_CLOCK: "durations", SHORT_CLOCK: "durations in hours and minutes"}
 
 
 def read_numbers(
@@ -46,8 +45,7 @@ def read_numbers(
     written = written or WrittenNumbers(column)
     strays = written.stray_rows
     if strays.any() and known.why != ON_REQUEST:
-        has_unit = parse_number(column.iloc[int(strays.argmax())])
-        fault = "is not in the same unit as the rest" if has_unit else "is not a number"
+        fault = written.fault(int(strays.argmax()))
         remedy = "" if cells.options.known else OTHER_REMEDIES
         raise cells.refusal(name, strays, f"{fault}. Correct or empty that cell.{remedy}")
     mark = cells.options.mark or _decimal_mark(cells, name, written, known)

@@ -29,6 +29,7 @@ DURATION = re.compile(
 )
 SHORT_CLOCK = "h:mm"  # the units of a duration, which is counted in seconds
 LONG_CLOCK = "h:mm:ss"
+DURATIONS = {LONG_CLOCK: "durations", SHORT_CLOCK: "durations in hours and minutes"}
 BRACKETED = re.compile(r"([^0-9()]*)\(([^()]*[^a-z()])\)([^0-9()]*)")  # but not "(30 rows)"
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
@@ -148,6 +149,10 @@ class WrittenNumbers:
         self.unit = commonest if re.fullmatch(CURRENCY, commonest.upper()) else str(rows.idxmax())
         may_be_bare = is_bare & (not SCALING.fullmatch(self.unit))
         return (self._units == self.unit) | may_be_bare | (self._with_point == 0)
+
+    def fault(self, row: int) -> str:
+        has_unit = parse_number(self._cells.iloc[self._codes[row]])
+        return "is not in the same unit as the rest" if has_unit else "is not a number"
 
     def has_thousands(self, mark: Mark) -> bool:
         """Whether any cell separates thousands, if this is the decimal mark."""

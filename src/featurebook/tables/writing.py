@@ -19,7 +19,6 @@ from featurebook.tables.numbers import PLAIN
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 FORMULA_START = r"^[-=+@\t\r]"
-NEEDS_QUOTES = r'[,"\r\n]'
 # Small enough to share a block among the cores, and large enough to be worth a thread's while.
 CELLS_A_PIECE = 200_000
 FEWEST_ROWS_A_PIECE = 500
@@ -74,19 +73,23 @@ def _write_csv(tables: Iterator[pa.Table], names: list[str], path: Path) -> None
 
 
 def _csv_lines(table: pa.Table) -> pa.Buffer:
-    columns = table.columns
-    quoting = "none"  # it is for all text, or for none
-    for place, cells in enumerate(columns):
-        if cells.type == pa.float64():
-            columns[place] = pc.add(cells, 0.0)  # or zero times a negative number is written as -0
-        elif cells.type in (pa.string(), pa.large_string()):
-            columns[place] = _neutralise(cells)
-            if pc.any(pc.match_substring_regex(cells, NEEDS_QUOTES)).as_py():
-                quoting = "needed"
+    table = pa.table(list(map(_for_csv, table.columns)), names=table.column_names)
+    try:  # Arrow quotes all text or none, and refuses none where some needs it
+        return _written(table, "none")
+    except pa.ArrowInvalid:
+        return _written(table, "needed")
+
+
+def _written(table: pa.Table, quoting: str) -> pa.Buffer:
     options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
-    lines = pa.BufferOutputStream()
-    arrow_csv.write_csv(pa.table(columns, names=table.column_names), lines, options)
+    arrow_csv.write_csv(table, lines := pa.BufferOutputStream(), options)
     return lines.getvalue()
+
+
+def _for_csv(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if cells.type == pa.float64():
+        return pc.add(cells, 0.0)  # or zero times a negative number is written as -0
+    return _neutralise(cells) if cells.type in (pa.string(), pa.large_string()) else cells
 
 
 def _neutralise(text: pa.ChunkedArray) -> pa.ChunkedArray:
