@@ -1,6 +1,5 @@
 """Names for the kinds of array that travel through the package."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +10,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer]
 Booleans: TypeAlias = NDArray[np.bool_]
 
-Column: TypeAlias = pd.Series | Floats | Integers | Sequence[float]  # one number for each row
 Matrix: TypeAlias = pd.DataFrame | NDArray[np.generic]  # a table, as scikit-learn takes it
 Labels: TypeAlias = pd.Series | NDArray[np.generic] | list[str] | list[int]  # classes or groups
 Split: TypeAlias = tuple[Integers, Integers]  # the positions of training rows, and of held-out ones

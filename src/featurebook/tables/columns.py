@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,23 +10,17 @@ import pandas as pd
 from featurebook.errors import InputError
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, NONE
+from featurebook.tables import kinds
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.identifiers import NEARLY_ALL, count_distinct, has_id_name, words_of
-from featurebook.tables.kinds import (
-    ROW_NAMES,
-    as_typed,
-    asked_kinds,
-    category,
-    convert,
-    decide,
-    obey,
-)
 from featurebook.tables.schema import INPUT_KINDS
 from featurebook.tables.values import is_numeric, is_text, sample_of
 from featurebook.wording import counted, listed, quoted
 
-IDENTIFIER = "an identifier"
+Readings = dict[str, Reading]
+Times = tuple[pd.Series | None, list[str]]
 
+IDENTIFIER = "an identifier"
 FEWEST_GROUPS = 5  # one for each of the usual five folds
 LARGEST_GROUP_SHARE = 0.5  # a value on most rows, such as "guest", names no one subject
 FEWEST_DATES = 10  # with fewer, there is too little past and future to split
@@ -37,30 +30,30 @@ PERIOD_NAME = re.compile(r"(.* )?(year|quarter|month|week|day|period|date|time|t
 
 
 class Survey:
-    """Each column's reading, and the group and the time, for all the rows."""
+    """Each column's reading and each row's time, and the group of each row that has a label."""
 
     def __init__(self, cells: Cells, labels: pd.Series) -> None:
         settings, names = cells.options, list(cells.frame.columns)
         group = _named_column(settings.group, names, labels.name, "group")
         time = _named_column(settings.time, names, labels.name, "time")
-        asked = asked_kinds(cells)
+        asked = kinds.asked_kinds(cells)
         if group:  # a held-out group's value is never seen in training, so it could teach nothing
             asked.setdefault(group, "identifier")
         self.readings = {
-            name: obey(cells, name, asked[name]) if name in asked else decide(cells, name, labels)
+            name: kinds.read_column(cells, name, asked.get(name), labels)
             for name in names
             if name != labels.name
         }
         if fold(settings.group) == AUTO:
             group = _find_group(self.readings)
-        self.group = cells.frame[group] if group else None
-        self.time, time_notes = _find_times(cells, self.readings, time, settings.time)
+        self.group = group_codes(cells.frame[group][labels.notna().to_numpy()]) if group else None
+        self.time, time_notes = _find_times(cells, self.readings, time)
 
         self.codes = {}  # the identifiers that repeat and are no input
         for name, reading in self.readings.items():
             if name == time and reading.column.kind == "number" and name not in asked:
                 why = "used only to order the rows"
-                self.readings[name] = as_typed(cells.frame[name], "ignored", why)
+                self.readings[name] = kinds.as_typed(cells.frame[name], "ignored", why)
             elif not _repeats(reading):
                 continue
             # An order is within its customer, so no split has the same one on both sides.
@@ -83,16 +76,22 @@ class Survey:
             )
         said = [note for r in self.readings.values() for note in (*r.notes, *r.warnings)]
         self.notes = [*_set_aside_notes(self.set_aside), *said, *time_notes]
+        if self.group is not None:
+            self.notes.append(
+                f"Rows that share a value of {quoted(group)} stay on the same side of every split "
+                f"({counted(self.group.max() + 1, 'group')}). Set `group` to another column, or to "
+                "none, to change that."
+            )
 
 
 def _repeats(reading: Reading) -> bool:
-    if reading.column.kind != "identifier" or reading.column.why == ROW_NAMES:
+    if reading.column.kind != "identifier" or reading.column.why == kinds.ROW_NAMES:
         return False
     return count_distinct(reading.values) < NEARLY_ALL * reading.values.count()
 
 
 def _code_as_input(identifier: Reading) -> Reading:
-    reading = category(identifier.values, identifier.column.why)
+    reading = kinds.category(identifier.values, identifier.column.why)
     note = f"The codes in {quoted(reading.column.name)} are an input. `id` would leave them out."
     return Reading(replace(reading.column, identifies=True), reading.values, [note])
 
@@ -117,7 +116,7 @@ def _named_column(asked: str, columns: list[str], target: object, parameter: str
     return name
 
 
-def _find_group(readings: Mapping[str, Reading]) -> str | None:
+def _find_group(readings: Readings) -> str | None:
     """The identifier that repeats. Of several, the finest, or a coarser one that contains it."""
     repeating = {name: r.values for name, r in readings.items() if _names_subjects(r)}
     if not repeating:
@@ -136,7 +135,9 @@ def _contains(wider: pd.Series, narrower: pd.Series) -> bool:
 def _names_subjects(reading: Reading) -> bool:
     column, values = reading.column, reading.values
     # Row numbers repeat when two tables are stacked, and mean nothing by it.
-    if column.kind != "identifier" or (column.why == ROW_NAMES and not has_id_name(column.name)):
+    if column.kind != "identifier" or (
+        column.why == kinds.ROW_NAMES and not has_id_name(column.name)
+    ):
         return False
     if not FEWEST_GROUPS <= count_distinct(values) < values.count():
         return False
@@ -151,15 +152,7 @@ def group_codes(column: pd.Series) -> pd.Series:
     return pd.Series(codes, name=column.name)
 
 
-def group_note(groups: pd.Series) -> str:
-    return (
-        f"Rows that share a value of {quoted(groups.name)} stay on the same side of every split "
-        f"({counted(count_distinct(groups), 'group')}). Set `group` to another column, or to "
-        "none, to change that."
-    )
-
-
-def _find_time(readings: Mapping[str, Reading]) -> str | None:
+def _find_time(readings: Readings) -> str | None:
     """The first column of dates that the rows follow, forwards or backwards."""
     for name, reading in readings.items():
         if reading.column.kind != "date" or BIRTH_NAME.fullmatch(words_of(name)):
@@ -172,7 +165,7 @@ def _find_time(readings: Mapping[str, Reading]) -> str | None:
     return None
 
 
-def _period_notes(readings: Mapping[str, Reading]) -> list[str]:
+def _period_notes(readings: Readings) -> list[str]:
     """A table sorted by a number such as a year may be a history, or merely sorted."""
     for name, reading in readings.items():
         values = reading.values
@@ -186,13 +179,11 @@ def _period_notes(readings: Mapping[str, Reading]) -> list[str]:
     return []
 
 
-def _find_times(
-    cells: Cells, readings: Mapping[str, Reading], name: str | None, asked: str
-) -> tuple[pd.Series | None, list[str]]:
+def _find_times(cells: Cells, readings: Readings, name: str | None) -> Times:
     """Each row's date or number, if rows are to be scored forward, and what to say of that."""
     if name:
         notes = [f"Later rows, by {quoted(name)}, are scored by models fitted on earlier ones."]
-    elif fold(asked) == NONE:
+    elif fold(cells.options.time) == NONE:
         return None, []
     elif name := _find_time(readings):
         notes = [
@@ -201,7 +192,7 @@ def _find_times(
         ]
     else:
         return None, _period_notes(readings)
-    reading = readings[name] if readings[name].column.kind == "date" else convert(cells, name)
+    reading = readings[name] if readings[name].column.kind == "date" else kinds.convert(cells, name)
     times = reading.values
     if is_text(times):
         raise InputError(f"`time` cannot be '{name}', which holds text. It needs numbers or dates.")

@@ -15,7 +15,7 @@ from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, IN_MEMORY, ROLES, Settings
 from featurebook.tables.arrow_tables import cells_from_frame
 from featurebook.tables.cells import Cells, ReadOptions
-from featurebook.tables.columns import Survey, group_codes, group_note
+from featurebook.tables.columns import Survey
 from featurebook.tables.formats import naming_the_file, read_cells
 from featurebook.tables.labels import choose_target, read_target, small_classes
 from featurebook.tables.placeholders import placeholder_caution
@@ -152,11 +152,13 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         target_column=target.column if is_number else None,
     )
     inputs = pd.DataFrame(survey.inputs, copy=False).reset_index(drop=True)
-    groups = None if survey.group is None else group_codes(_among(survey.group, usable))
     small = f"a class too small to score ({listed(map(quoted, too_small))})"
     faults = {f"no {noun}": len(labels) - labels.count(), small: labels.count() - usable.sum()}
     unused_rows = {why: int(count) for why, count in faults.items() if count}
-    left_out = [f"{counted(count, 'row')} with {why}" for why, count in unused_rows.items()]
+    left_out = [
+        f"Fitting and scoring leave out {counted(count, 'row')} with {why}."
+        for why, count in unused_rows.items()
+    ]
     readings = [target, *survey.readings.values()]
     return Dataset(
         source=source,
@@ -168,15 +170,9 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         X=inputs if usable.all() else _among(inputs, usable),
         y=labels if usable.all() else _among(scored, usable),
         codes=_among(pd.DataFrame(survey.codes, cells.frame.index), usable),
-        groups=groups,
+        groups=survey.group,
         times=None if survey.time is None else _among(survey.time, usable),
-        notes=[
-            *cells.notes,
-            *target.notes,
-            *(f"Fitting and scoring leave out {rows}." for rows in left_out),
-            *survey.notes,
-            *([] if groups is None else [group_note(groups)]),
-        ],
+        notes=[*cells.notes, *target.notes, *left_out, *survey.notes],
         target_reason=reason,
         set_aside=survey.set_aside,
         unused_rows=unused_rows,

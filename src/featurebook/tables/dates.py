@@ -17,27 +17,16 @@ from featurebook.parameters import AUTO
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.numbers import DURATIONS
 from featurebook.tables.schema import ColumnSchema
-from featurebook.tables.values import (
-    CLEAR_LEAD,
-    FEWEST_PROOFS,
-    NUMBER_GAPS,
-    is_date,
-    is_text,
-    is_whole,
-    proven,
-    sample_of,
-)
+from featurebook.tables.values import NUMBER_GAPS, is_date, is_text, is_whole, proven, sample_of
 from featurebook.wording import listed, quoted
 
-DAY = "|".join(
-    [
-        r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",  # 2024-03-31
-        r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}",  # 31/3/2024
-        r"[0-9]{1,2}[-/][0-9]{1,2}[-/][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}",  # 31/3/24
-        r"[0-9]{1,2}(?:st|nd|rd|th)?[- ]?[A-Za-z]{3,9}\.?[- ]?[0-9]{2,4}",  # 31 March 2024
-        r"[A-Za-z]{3,9}\.?(?: [0-9]{1,2}(?:st|nd|rd|th)?,?)?[- ][0-9]{4}",  # March 31, 2024
-        r"[0-9]{4}-[0-9]{2}|[A-Za-z]{3,4}-[0-9]{2}",  # 2024-03 and Mar-24
-    ]
+DAY = (
+    r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"  # 2024-03-31
+    r"|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"  # 31/3/2024
+    r"|[0-9]{1,2}[-/][0-9]{1,2}[-/][0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"  # 31/3/24
+    r"|[0-9]{1,2}(?:st|nd|rd|th)?[- ]?[A-Za-z]{3,9}\.?[- ]?[0-9]{2,4}"  # 31 March 2024
+    r"|[A-Za-z]{3,9}\.?(?: [0-9]{1,2}(?:st|nd|rd|th)?,?)?[- ][0-9]{4}"  # March 31, 2024
+    r"|[0-9]{4}-[0-9]{2}|[A-Za-z]{3,4}-[0-9]{2}"  # 2024-03 and Mar-24
 )
 WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
 CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?"
@@ -55,7 +44,6 @@ CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p")
 STRPTIME_DAY = pd.Timestamp("1900-01-01")  # the day of a time that was written without one
 
 UNIX_SECONDS = (1e8, 4.1e9)  # from 1973 to 2100
-UNIX_TICKS = (1, 1000)  # in a second: Unix time is counted in seconds or in milliseconds
 SPREADSHEET_DAYS = (1, 80_000)  # from 1900 to 2119
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 PACKED_DAYS = (1800_01_01, 2200_12_31)
@@ -66,6 +54,7 @@ REMEDY = "Set `dates` to day-first or month-first"
 UTC = "UTC"
 SHORT_YEARS = "yy"  # the unit of dates whose years all have two digits
 UTC_NAMES = {"Z", "GMT", "Etc/UTC", "Etc/GMT", "UTC+00:00", "UTC-00:00"}
+MANY_CELLS = 0.25  # beside those that could have the day or the month first
 LATEST_MIDDLE = 2035  # years of two digits are taken for the past if most would be later than this
 STRPTIME_FIRST_YEAR = 1969  # of a model that remembers no century
 ORDINARY_YEARS = (1700, 2200)  # others, such as 9999, stand for "never" and are left as they are
@@ -102,36 +91,28 @@ class WrittenDates:
         typed = pd.Series(distinct, dtype="str")
         spaced = typed.str.replace(r"(?i)(sep)t\b|([0-9])(?:st|nd|rd|th)\b", r"\1\2", regex=True)
         spaced = spaced.str.replace("[-/., ]+", " ", regex=True)
-        self._is_short = ~typed.str.contains("[0-9]{4}").to_numpy(dtype=bool)
-        self._days = {}
+        self._is_short = is_short = ~typed.str.contains("[0-9]{4}").to_numpy(dtype=bool)
+        self._days: dict[bool | None, pd.Series] = {}  # by whether the day comes first
         for day_first, order in ORDERS.items():
             short = [form.replace("%Y", "%y") for form in (order, *ONE_WAY)]
-            self._days[day_first] = _parse(spaced, (*YEAR_FIRST, order, *ONE_WAY)).mask(
-                self._is_short, _parse(spaced.where(self._is_short), short)
-            )
-        either = self._days[True].fillna(self._days[False])
-        # The years that were written in two digits, from 0 to 99.
-        self.short_years = either[self._is_short].dropna().dt.year.to_numpy() % 100
-        self.are_short = bool(self._is_short[either.notna()].all())
-        self._is_doubtful = (self._days[True] - self._days[False]).abs() > pd.Timedelta(0)
-        self.are_dotted = bool(typed[self._is_doubtful].str.contains(".", regex=False).all())
+            days = _parse(spaced, (*YEAR_FIRST, order, *ONE_WAY))
+            self._days[day_first] = days.mask(is_short, _parse(spaced.where(is_short), short))
+        either = self._days[None] = self._days[True].fillna(self._days[False])
+        self.short_years = either[is_short].dropna().dt.year.to_numpy() % 100  # from 0 to 99
+        self.are_short = bool(is_short[either.notna()].all())
+        is_doubtful = (self._days[True] - self._days[False]).abs() > pd.Timedelta(0)
+        self.are_dotted = bool(typed[is_doubtful].str.contains(".", regex=False).all())
+        # The rows, such as 01/02/2024, that the order decides, and those that allow only one.
+        self.doubtful_rows = self._rows(is_doubtful)
+        self.only = {o: self._rows(either.notna() & self._days[not o].isna()) for o in ORDERS}
+        self.proofs = Counter({order: int(rows.sum()) for order, rows in self.only.items()})
 
     def _rows(self, chosen: pd.Series) -> Booleans:
         return np.append(chosen.to_numpy(dtype=bool), False)[self._codes]
 
-    @property
-    def doubtful_rows(self) -> Booleans:
-        """The rows, such as 01/02/2024, whose date depends on the order."""
-        return self._rows(self._is_doubtful)
-
-    def only(self, day_first: bool) -> Booleans:
-        """The rows that can be read in this order and not in the other."""
-        return self._rows(self._days[day_first].notna() & self._days[not day_first].isna())
-
     def values(self, day_first: bool | None, first_year: int) -> pd.Series:
         """Each row's date, or NaT. With no order, a cell is read in whichever one fits it."""
-        either = self._days[True].fillna(self._days[False])
-        days = either if day_first is None else self._days[day_first]
+        days = self._days[day_first]
         days = days.mask(self._is_short, _in_century(days.where(self._is_short), first_year))
         return days.reindex(self._codes).set_axis(self._times.index) + self._times
 
@@ -162,7 +143,7 @@ def _dates_from_numbers(column: pd.Series) -> pd.Series | None:
         return _parse(column.astype("Int64").astype("str"), ("%Y%m%d",))
     if SPREADSHEET_DAYS[0] <= low and high <= SPREADSHEET_DAYS[1]:
         return pd.to_datetime(column, unit="D", origin=SPREADSHEET_ORIGIN).dt.round("s")
-    for per_second in UNIX_TICKS:
+    for per_second in (1, 1000):  # Unix time is counted in seconds or in milliseconds
         if UNIX_SECONDS[0] <= low / per_second and high / per_second <= UNIX_SECONDS[1]:
             return pd.to_datetime(column / per_second, unit="s", utc=True).dt.round("ms")
     return None
@@ -184,15 +165,13 @@ def read_dates(cells: Cells, name: str, known: ColumnSchema) -> Reading:
     stored = stored.dt.as_unit("us")
     if stored.dt.tz is None:
         return _on_clock(cells, name, known, (stored, stored, []))
-    zone = _zone_name(str(stored.dt.tz))
-    instants = stored.dt.tz_convert(None)
+    zone, instants = _zone_name(str(stored.dt.tz)), stored.dt.tz_convert(None)
     return _on_clock(cells, name, known, (_in_zone(instants, zone), instants, [zone]))
 
 
 def _from_text(cells: Cells, name: str, known: ColumnSchema) -> Reading:
     written = WrittenDates(cells.frame[name].astype("str"))
-    proofs = Counter({order: int(written.only(order).sum()) for order in (True, False)})
-    day_first = _day_first(cells, name, written, proofs, known.day_first)
+    day_first = _day_first(cells, name, written, known.day_first)
     first_year = known.first_year or STRPTIME_FIRST_YEAR
     notes = []
     if len(written.short_years) and not cells.options.known:
@@ -204,19 +183,17 @@ def _from_text(cells: Cells, name: str, known: ColumnSchema) -> Reading:
     if zones:
         offsets = {typed: pd.Timestamp(0, tz=zone).utcoffset() for typed, zone in zones.items()}
         instants = local - written.zones.map(offsets).astype("timedelta64[us]")
-    found = replace(known, day_first=proven(proofs) if day_first is None else day_first)
+    found = replace(known, day_first=proven(written.proofs) if day_first is None else day_first)
     found = replace(found, unit=SHORT_YEARS if written.are_short else None)
     times = local, instants, sorted(set(zones.values()))
     return replace(_on_clock(cells, name, found, times), notes=notes)
 
 
-def _day_first(
-    cells: Cells, name: str, written: WrittenDates, proofs: Counter[bool], usual: bool | None
-) -> bool | None:
+def _day_first(cells: Cells, name: str, written: WrittenDates, usual: bool | None) -> bool | None:
     """Whether the day comes first, or None if no cell depends on it."""
     if cells.options.dates != AUTO:
         return cells.options.dates == "day-first"
-    doubtful = written.doubtful_rows
+    doubtful, proofs = written.doubtful_rows, written.proofs
     if not doubtful.any():
         return None
     shown = proven(proofs)
@@ -230,10 +207,10 @@ def _day_first(
     if not contrary:
         return usual
     # A file that was saved in the other order has many such cells, and a slip makes few.
-    if not proofs[usual] and contrary >= max(FEWEST_PROOFS, doubtful.sum() / CLEAR_LEAD):
+    if shown is not None and not proofs[usual] and contrary >= MANY_CELLS * doubtful.sum():
         return not usual
     fault = "has the month first, not the day" if usual else "has the day first, not the month"
-    raise cells.refusal(name, written.only(not usual), f"{fault}. {REMEDY}, or correct that cell.")
+    raise cells.refusal(name, written.only[not usual], f"{fault}. {REMEDY}, or correct that cell.")
 
 
 def _first_year(short_years: Integers) -> int:

@@ -47,8 +47,10 @@ def asked_kinds(cells: Cells) -> dict[str, Kind]:
     return {name: PARAMETER_KINDS[parameter] for name, parameter in parameter_of.items()}
 
 
-def obey(cells: Cells, name: str, kind: Kind) -> Reading:
-    """Give a column the kind that the user asked for."""
+def read_column(cells: Cells, name: str, kind: Kind | None, labels: pd.Series) -> Reading:
+    """A column in the kind that the user asked for, if any. `labels` holds each row's target."""
+    if kind is None:
+        return _decide(cells, name, labels)
     if kind == "ignored":
         return as_typed(cells.frame[name], kind, "ignored on request")
     if kind == "identifier":
@@ -61,8 +63,7 @@ def obey(cells: Cells, name: str, kind: Kind) -> Reading:
     return finish_numbers(reading)
 
 
-def decide(cells: Cells, name: str, labels: pd.Series) -> Reading:
-    """Work out a column's kind. `labels` holds each row's class, as a category, or its number."""
+def _decide(cells: Cells, name: str, labels: pd.Series) -> Reading:
     typed = cells.frame[name]
     if name in cells.unreadable:
         return as_typed(typed, "ignored", cells.unreadable[name])

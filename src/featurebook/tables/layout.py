@@ -73,12 +73,10 @@ class Layout:
         top = self._find_header(head)
         if top is None:
             titles = list(takewhile(self._is_lone_title, head[:-1]))
-            first = head[len(titles)]
+            first, units = head[len(titles)], []
             self.header = [""] * self._width
-            units = []
         else:
-            titles = list(head[:top])
-            first = self._with_row_names(head[top])
+            titles, first = list(head[:top]), self._with_row_names(head[top])
             self.header = first.padded(self._width)
             units = list(takewhile(self._is_units_row, head[top + 1 :]))
         if not self._fits(first):

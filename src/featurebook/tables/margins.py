@@ -33,8 +33,7 @@ def trim(cells: Cells) -> Cells:
     _drop_subtotals(cells)
     _drop_footer(cells)
     if len(cells.frame) < rows:  # they may have been the only gaps in a column of whole numbers
-        columns = {name: narrowed(c) if is_numeric(c) else c for name, c in cells.frame.items()}
-        cells.frame = pd.DataFrame(columns, copy=False)
+        cells.frame = pd.DataFrame({n: narrowed(c) for n, c in cells.frame.items()}, copy=False)
     return cells
 
 
@@ -109,7 +108,7 @@ def _is_footer(row: pd.DataFrame, name: str, body: pd.DataFrame) -> bool:
         return _is_out_of_place(row, name, body) or _sums_up(row, body)
     above = sample_of(body[name]).tolist()
     most_words = max((len(cell.split()) for cell in above), default=0)
-    is_phrase = len(word.split()) > most_words or ":" in word or not word[0].isalnum()
+    is_phrase = len(word.split()) > most_words or ":" in word or not re.search(r"\w", word)
     return holds_values(above) or (name == body.columns[0] and is_phrase)
 
 

@@ -17,7 +17,7 @@ from featurebook.tables.dates import may_hold_dates
 from featurebook.tables.formats import naming_the_file, read_cells
 from featurebook.tables.kinds import convert
 from featurebook.tables.numbers import PLAIN
-from featurebook.tables.values import is_numeric, is_text, narrowed
+from featurebook.tables.values import is_text, narrowed
 
 
 def read_table(
@@ -74,7 +74,7 @@ def read_table(
                 reading = convert(cells, name)
                 values, zones = reading.values, reading.column.zones or ()
                 values = values.dt.tz_localize(zones[0]) if len(zones) == 1 else values
-                table[name] = narrowed(values) if is_numeric(values) else values
+                table[name] = narrowed(values)
                 units[name] = reading.column.unit
                 for warning in reading.warnings:
                     warnings.warn(warning, stacklevel=2)

@@ -47,26 +47,23 @@ def is_date(column: pd.Series) -> bool:
 def sample_of(column: pd.Series) -> pd.Series:
     """Filled cells from all parts of a column."""
     filled = column.dropna() if column.hasnans else column
-    step = max(1, len(filled) // SAMPLE_SIZE)
-    return filled.iloc[::step]
+    return filled.iloc[:: max(1, len(filled) // SAMPLE_SIZE)]
 
 
 def is_whole(column: pd.Series) -> bool:
     """Whether a column of numbers has no fractions, and is small enough to show any."""
-    if column.dtype.kind != "f":
-        return True
     values = column.to_numpy()
+    if values.dtype.kind != "f":
+        return True
     # Most measurements show a fraction at once, which saves a pass over a large column.
-    if np.any(values[:SAMPLE_SIZE] % 1 > 0):
-        return False
-    return not np.any(values % 1 > 0) and not np.any(np.abs(values) >= LARGEST_EXACT)
+    has_fractions = np.any(values[:SAMPLE_SIZE] % 1 > 0) or np.any(values % 1 > 0)
+    return not has_fractions and not np.any(np.abs(values) >= LARGEST_EXACT)
 
 
-def narrowed(numbers: pd.Series) -> pd.Series:
-    """Integers if a column of floats holds nothing else."""
-    if numbers.hasnans or not is_whole(numbers):
-        return numbers
-    return numbers.astype("int64")
+def narrowed(column: pd.Series) -> pd.Series:
+    """Integers if a column is of floats and holds nothing else."""
+    is_narrower = column.dtype.kind == "f" and not column.hasnans and is_whole(column)
+    return column.astype("int64") if is_narrower else column
 
 
 def cell_text(cell: object) -> str:
@@ -79,9 +76,7 @@ def cell_text(cell: object) -> str:
 def stored_text(cell: object) -> str:
     """A stored 1.234 is sure to be a fraction, so among text it must not pass for thousands."""
     text = cell_text(cell)
-    if isinstance(cell, float) and len(text.partition(".")[2]) == 3:
-        return text + "0"
-    return text
+    return text + "0" if isinstance(cell, float) and len(text.partition(".")[2]) == 3 else text
 
 
 def proven(proofs: Counter[Choice]) -> Choice | None:
@@ -122,8 +117,8 @@ def from_arrow(cells: pa.ChunkedArray) -> pd.Series:
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return from_arrow(cells.cast(kind.value_type))
-    if pa.types.is_decimal(kind):  # a float would lose a long code's digits
-        return _floats(cells.cast("string")) if kind.scale else _text(cells)
+    if pa.types.is_decimal(kind) and kind.scale:  # a whole one may be a code, too long for a float
+        return _floats(cells.cast("string"))
     if pa.types.is_floating(kind) or pa.types.is_null(kind):
         return _floats(cells)
     if pa.types.is_duration(kind):
@@ -134,7 +129,7 @@ def from_arrow(cells: pa.ChunkedArray) -> pd.Series:
         return cells.to_pandas(date_as_object=False)
     if pa.types.is_boolean(kind):
         return pc.if_else(cells, "True", "False").to_pandas()
-    return _text(cells)
+    return _text(cells.cast("large_string"))
 
 
 def _floats(cells: pa.ChunkedArray) -> pd.Series:
@@ -146,25 +141,18 @@ def _floats(cells: pa.ChunkedArray) -> pd.Series:
 
 def _whole_numbers(cells: pa.ChunkedArray) -> pd.Series:
     try:
-        if cells.null_count:
-            return _floats(cells)
-        return pd.Series(np.array(cells.cast("int64")), copy=False)
+        return _floats(cells) if cells.null_count else pd.Series(np.asarray(cells.cast("int64")))
     except pa.ArrowInvalid:  # too many digits to hold exactly, as only codes have
         return cells.cast("string").to_pandas()
 
 
 def _text(cells: pa.ChunkedArray) -> pd.Series:
-    if not pa.types.is_large_string(cells.type):
-        cells = cells.cast("string")
-    whole = _plain_whole_numbers(cells)
-    if whole is not None:
-        return _whole_numbers(whole)
-    trimmed = pc.utf8_trim_whitespace(cells)
-    is_gap = pc.is_in(trimmed, _ARROW_GAPS)
-    if pc.any(is_gap).as_py():
-        trimmed = pc.if_else(is_gap, None, trimmed)
-    whole = _plain_whole_numbers(trimmed)
-    return trimmed.to_pandas() if whole is None else _whole_numbers(whole)
+    if (whole := _plain_whole_numbers(cells)) is None:
+        cells = pc.utf8_trim_whitespace(cells)
+        if pc.any(is_gap := pc.is_in(cells, _ARROW_GAPS)).as_py():
+            cells = pc.if_else(is_gap, None, cells)
+        whole = _plain_whole_numbers(cells)
+    return cells.to_pandas() if whole is None else _whole_numbers(whole)
 
 
 def _plain_whole_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
