@@ -47,6 +47,7 @@ def random_formulas(count, seed=0, depth=3):
             call("days_between", start, end),
             call("<", call("days_between", "2001-02-03", end), 0),
             Lookup(shop, {level: pick(CONSTANTS) for level in LEVELS[: pick([2, 7])]}, 0.25),
+            Lookup(title, {"A Study": 2.0, "a study": 3.0, "日本": -1.0}, 0.5),
         ]
         return pick(pick([plain, other]))
 

@@ -172,8 +172,8 @@ class _Reader:
 
     def named(self, typed: str) -> Expression:
         names = [*self.kinds, *self.steps]
-        is_level = any(typed in levels for levels in self.levels.values())
-        if is_level and fold(typed) not in map(fold, names):
+        levels = (fold(level) for levels in self.levels.values() for level in levels)
+        if fold(typed) not in map(fold, names) and fold(typed) in levels:
             raise InputError(f"Put the level '{typed}' in quotes.")
         name = match_name(typed, names)
         return self.steps.get(name, Column(name))

@@ -26,7 +26,7 @@ def python_of(model: Model) -> str:
     variables: dict[Expression, str] = {}
     for node in walk(*model.expressions):
         if isinstance(node, Column | Named | Lookup) and node not in variables:
-            wanted = "LEVELS" if isinstance(node, Lookup) else _identifier(node.name)
+            wanted = "NUMBERS" if isinstance(node, Lookup) else _identifier(node.name)
             (variables[node],) = unique_names([wanted], [*taken, *variables.values()])
 
     code = partial(code_of, variables=variables)
@@ -41,6 +41,7 @@ def python_of(model: Model) -> str:
         outcome=model.outcome,
         is_class=isinstance(model.outcome, ClassOutcome),
         inputs={name: columns[node.name] for node, name in named if isinstance(node, Column)},
+        levels={name: column.levels for name, column in columns.items() if column.levels},
         steps={name: node.expression for node, name in named if isinstance(node, Named)},
         lookups={name: dict(node.numbers) for node, name in named if isinstance(node, Lookup)},
         terms=zip(model.formulas, model.centres.tolist(), model.slopes.T.tolist(), strict=True),
@@ -54,7 +55,9 @@ def _identifier(name: str) -> str:
 
 
 def _literal(value: object) -> str:
-    return pformat(value, width=WIDTH, sort_dicts=False) if isinstance(value, dict) else repr(value)
+    if not isinstance(value, dict):
+        return repr(value)
+    return pformat(value, width=WIDTH, compact=True, sort_dicts=False)
 
 
 def _comment(text: str) -> str:

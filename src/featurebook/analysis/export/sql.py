@@ -153,7 +153,7 @@ class _Query:
             tables[lookup.of, tuple(lookup.numbers)].append(lookup)
         select = exp.select(f"{last}.*").from_(last)
         for number, ((of, levels), members) in enumerate(tables.items(), start=1):
-            spelt = lowered if of in self.writer.caseless else exp.Expr.copy
+            spelt = lowered if of in self.writer.caseless else lambda text: text
             rows = [
                 (
                     spelt(exp.Literal.string(level)),

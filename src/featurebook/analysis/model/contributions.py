@@ -13,10 +13,10 @@ import pandas as pd
 
 from featurebook.analysis.model.drift import SUMMARY_ROWS
 from featurebook.analysis.model.outcomes import ClassOutcome
-from featurebook.arrays import Floats
+from featurebook.arrays import Floats, Integers
 from featurebook.errors import InputError
 from featurebook.features.columns import some_rows
-from featurebook.formulas.compute import compute, evaluator, read
+from featurebook.formulas.compute import Value, compute, evaluator, read
 from featurebook.formulas.tree import columns_of
 from featurebook.tables.schema import INPUT_KINDS, Label, Schema
 
@@ -45,51 +45,51 @@ def one_row(schema: Schema, values: Typical) -> pd.DataFrame:
     return pd.DataFrame([{name: values.get(name) for name in dtypes}]).astype(dtypes)
 
 
-class Contributions:
-    """Each column's `parts` in each row's score, which add up to it with the `baseline`.
+class Attribution:
+    """It has `slopes` for each class, or for a number. A row's code says which are its own."""
 
-    `slopes` has a line for each class, or one for a number, and `codes` says which is each row's.
-    """
-
-    def __init__(
-        self, model: "Model", inputs: pd.DataFrame, features: Floats, of: Label | None = None
-    ) -> None:
-        self.slopes, intercepts = model.slopes, model.intercepts
-        self.codes = np.zeros(len(inputs), dtype=int)
-        if isinstance(outcome := model.outcome, ClassOutcome):
-            if of is not None and of not in outcome.classes:
-                raise InputError(f"`of` must be one of {list(outcome.classes)}, not {of!r}.")
-            if of is None and len(outcome.classes) > 2:
-                self.codes += model.results_from(features)["prediction"].cat.codes.to_numpy()
-            else:
-                self.codes += outcome.classes.index(outcome.positive if of is None else of)
-            if len(outcome.classes) == 2:  # the first class's log odds are minus the second's
-                self.slopes, intercepts = np.r_[-self.slopes, self.slopes], intercepts * [-1, 1]
-
+    def __init__(self, model: "Model") -> None:
+        self.model = model
         row = one_row(model.schema, model.typical)
-        self._typical = {name: read(row[name]) for name in row.columns}
-        self._columns = {name: read(inputs[name]) for name in row.columns}
-        self._expressions = model.expressions
-        sources = list(map(columns_of, model.expressions))
-        is_single = [len(names) == 1 for names in sources]
-        self._origins = np.where(is_single, model.centres, compute(model.expressions, row)[0])
-        self.baseline = (intercepts + self.slopes @ (self._origins - model.centres))[self.codes]
+        self.typical = {name: read(row[name]) for name in row.columns}
+        self.sources = list(map(columns_of, model.expressions))
+        is_single = [len(names) == 1 for names in self.sources]
+        self.origins = np.where(is_single, model.centres, compute(model.expressions, row)[0])
+        self.slopes, intercepts = model.slopes, model.intercepts
+        if len(model.schema.classes) == 2:  # the first class's log odds are minus the second's
+            self.slopes, intercepts = np.r_[-self.slopes, self.slopes], intercepts * [-1, 1]
+        self.baselines = intercepts + self.slopes @ (self.origins - model.centres)
 
-        totals = np.zeros((len(row.columns), len(inputs)))
-        for place, names in enumerate(sources):
-            change = features[:, place] - self._origins[place]
-            shares = self._shares(place, names, change) if len(names) > 1 else change[np.newaxis]
+    def codes(self, features: Floats, of: Label | None = None) -> Integers:
+        outcome = self.model.outcome
+        if not isinstance(outcome, ClassOutcome):
+            return np.zeros(len(features), dtype=int)
+        if of is None and len(outcome.classes) > 2:
+            return self.model.results_from(features)["prediction"].cat.codes.to_numpy(dtype=int)
+        if of is not None and of not in outcome.classes:
+            raise InputError(f"`of` must be one of {list(outcome.classes)}, not {of!r}.")
+        return np.full(len(features), outcome.classes.index(outcome.positive if of is None else of))
+
+    def parts(self, inputs: pd.DataFrame, features: Floats, codes: Integers) -> pd.DataFrame:
+        """Each column's part in each row's score. They add up to it with its baseline."""
+        columns = {name: read(inputs[name]) for name in self.typical}
+        totals = np.zeros((len(columns), len(inputs)))
+        total_of = dict(zip(columns, totals, strict=True))
+        for place, names in enumerate(self.sources):
+            change, slope = features[:, place] - self.origins[place], self.slopes[:, place][codes]
+            shares = self._shares(place, columns, change) if len(names) > 1 else change[np.newaxis]
             for name, share in zip(names, shares, strict=False):  # a constant has no column
-                totals[row.columns.get_loc(name)] += self.slopes[:, place].take(self.codes) * share
-        self.parts = pd.DataFrame(totals.T, inputs.index, row.columns, copy=False)
+                total_of[name] += slope * share
+        return pd.DataFrame(totals.T, inputs.index, list(columns), copy=False)
 
-    def _shares(self, place: int, names: list[str], change: Floats) -> Floats:
+    def _shares(self, place: int, columns: dict[str, Value], change: Floats) -> Floats:
         """A line for each of the feature's columns. For two, these are the Shapley values."""
+        names, expression = self.sources[place], self.model.formulas[place].expression
 
         @cache
         def change_with(*own: str) -> Floats:
-            values = self._typical | {name: self._columns[name] for name in own}
-            return evaluator(values.__getitem__)(self._expressions[place]) - self._origins[place]
+            values = self.typical | {name: columns[name] for name in own}
+            return evaluator(values.__getitem__)(expression) - self.origins[place]
 
         shares = np.empty((len(names), len(change)))
         for share, name in zip(shares, names, strict=True):

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from featurebook.analysis.model.contributions import Contributions, Typical
+from featurebook.analysis.model.contributions import Attribution, Typical
 from featurebook.analysis.model.drift import Summary
 from featurebook.analysis.model.file import write_model
 from featurebook.analysis.model.outcomes import ClassOutcome, NumberOutcome
@@ -118,9 +119,11 @@ class Model:
         predicted class. `of` names another class.
         """
         inputs = self._inputs(X)
-        why = Contributions(self, inputs, compute(self.expressions, inputs), of)
-        (name,) = unique_names(["baseline"], taken=why.parts.columns)
-        return why.parts.assign(**{name: why.baseline})
+        features = compute(self.expressions, inputs)
+        codes = self.attribution.codes(features, of)
+        parts = self.attribution.parts(inputs, features, codes)
+        (name,) = unique_names(["baseline"], taken=parts.columns)
+        return parts.assign(**{name: self.attribution.baselines[codes]})
 
     def reasons(self, X: Table, count: int = 3) -> pd.DataFrame:
         """Each row's largest contributions, in words, as `reason_1`, `reason_2` and so on."""
@@ -159,6 +162,10 @@ class Model:
     def slopes(self) -> Floats:
         """The weights, for features in their own units."""
         return self.weights / self.scales
+
+    @cached_property
+    def attribution(self) -> Attribution:
+        return Attribution(self)
 
     @property
     def _class_outcome(self) -> ClassOutcome:

@@ -45,8 +45,9 @@ class ClassOutcome:
         probabilities = _computed(self, scores)
         chances, positive = probabilities.to_numpy(copy=True), self.classes.index(self.positive)
         chances[:, positive] = np.where(chances[:, positive] >= self.threshold, np.inf, -np.inf)
-        classes = pd.Categorical(pd.Index(self.classes), pd.Index(self.classes))
-        return probabilities.assign(prediction=classes.take(chances.argmax(axis=1)))
+        classes = pd.CategoricalDtype(pd.Index(self.classes))
+        predictions = pd.Categorical.from_codes(chances.argmax(axis=1), dtype=classes)
+        return probabilities.assign(prediction=predictions)
 
     def effects(self, target: str) -> list[str]:
         """How a reason ends, for a fall and then for a rise in each class's score."""

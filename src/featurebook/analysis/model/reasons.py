@@ -1,5 +1,6 @@
 """Put each row's largest contributions into words. Arrow joins them, a column at a time."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featurebook.analysis.model.contributions import Contributions
 from featurebook.arrays import Floats, Integers
 from featurebook.errors import InputError
 from featurebook.formulas.tree import Call, Column, Constant
@@ -33,35 +33,37 @@ def reasons_in_words(
 ) -> pd.DataFrame:
     """As in "calls is 5 (typically 1): points to churn = yes". A row may have fewer."""
     names = reason_names(count)
-    why = Contributions(model, inputs, features)
-    chosen = _largest(np.abs(why.parts.to_numpy(), order="C"), count)
+    codes = model.attribution.codes(features)
+    parts = model.attribution.parts(inputs, features, codes)
+    chosen = _largest(np.abs(parts.to_numpy(), order="C"), count)
     effects = pa.array(model.outcome.effects(model.schema.target))
+    words = _flags_for_words(model)
     sentences = [pa.nulls(1, pa.string())]
     places = np.zeros(chosen.shape, dtype=int)
-    for position in np.unique(chosen[chosen >= 0]):
-        name = why.parts.columns[position]
+    for position in np.flatnonzero(np.bincount(chosen[chosen >= 0])):
+        name = parts.columns[position]
         ranks, rows = np.divmod(np.flatnonzero(chosen == position), len(inputs))
         places[ranks, rows] = sum(map(len, sentences)) + np.arange(len(rows))
-        part, codes = why.parts[name].to_numpy()[rows], why.codes[rows]
+        part = parts[name].to_numpy()[rows]
         fact = _value(inputs[name].iloc[rows], model.typical.get(name))
-        if words := _words(model, name):
-            flags = list(words.values())
-            shares = why.slopes[:, flags][codes] * features[:, flags][rows] / part[:, np.newaxis]
-            strongest = pa.array(list(words)).take(shares.argmax(axis=1))
+        if flags := list(words[name].values()):
+            slopes = model.attribution.slopes[:, flags][codes[rows]]
+            shares = slopes * features[:, flags][rows] / part[:, np.newaxis]
+            strongest = pa.array(list(words[name])).take(shares.argmax(axis=1))
             fact = pc.if_else(shares.max(axis=1) >= TELLING_SHARE, strongest, fact)
-        sentences.append(_joined(f"{name} ", fact, effects.take(2 * codes + (part > 0))))
+        sentences.append(_joined(f"{name} ", fact, effects.take(2 * codes[rows] + (part > 0))))
     every = pa.concat_arrays(sentences)
     reasons = (pd.array(every.take(line), dtype="str") for line in places)
     return pd.DataFrame(dict(zip(names, reasons, strict=True)), inputs.index)
 
 
-def _words(model: "Model", name: str) -> dict[str, int]:
-    """What each of a column's flags for words says, and its place among the features."""
-    words = {}
+def _flags_for_words(model: "Model") -> dict[str, dict[str, int]]:
+    """For each column, what each of its flags for a word says, and its place in the features."""
+    words: dict[str, dict[str, int]] = defaultdict(dict)
     for place, expression in enumerate(model.expressions):
         match expression:
-            case Call("contains", (Column(source), Constant(word))) if source == name:
-                words[f"contains '{word}'"] = place
+            case Call("contains", (Column(name), Constant(word))):
+                words[name][f"contains '{word}'"] = place
     return words
 
 
