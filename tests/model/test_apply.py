@@ -144,6 +144,17 @@ def test_boosters_accept_the_outputs_names(loans, applied, save_model, tmp_path)
     assert list(fitted.feature_names_in_) == list(features)
 
 
+def test_text_that_a_spreadsheet_would_run_stays_text(loans, applied, save_model, tmp_path):
+    rows = loans(classes=("=bad", "@good")).rename(columns={"age": "=age"})
+    rows["customer_id"] = "+c" + rows["customer_id"]
+    save_model(tmp_path, rows)
+    written, _ = applied(rows, run=tmp_path, reasons=3)
+    texts = pd.Series([*written.select_dtypes("str").stack(), *written])
+    assert {"'=bad", "'=age", "'" + rows["customer_id"][0]} <= set(texts)
+    assert texts.str.startswith("'=age is ").any()
+    assert not texts.str.match("[-=+@]").any()
+
+
 def test_a_column_never_takes_the_name_of_a_result(loans, applied, save_model, tmp_path):
     rows = loans().rename(columns={"debt": "prediction"})
     save_model(tmp_path, rows)

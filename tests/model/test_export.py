@@ -1,6 +1,7 @@
 """Exported SQL and Python give what the model gives, on real engines."""
 
 import ast
+import re
 import runpy
 import sys
 from dataclasses import replace
@@ -14,13 +15,14 @@ from numpy.testing import assert_allclose
 from random_formulas import LEVELS, awkward_table, random_formulas
 from support import ROOT, featurebook
 
-from featurebook import InputError
+from featurebook import InputError, analyse
 from featurebook.analysis.model import load
 from featurebook.command.exporting import export
 from featurebook.formulas.compute import compute
-from featurebook.formulas.parse import kinds_of
+from featurebook.formulas.parse import kinds_of, parse_definition
 from featurebook.formulas.text import text_of
-from featurebook.formulas.tree import Formula, call, columns_of
+from featurebook.formulas.tree import Formula, Named, call, columns_of, walk
+from featurebook.tables.new_rows import from_frame
 from featurebook.tables.schema import ColumnSchema
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # of the unseen levels
@@ -133,6 +135,43 @@ def test_a_model_gives_the_same_results(exported, runs, shops, outcome):
     model = load(run)
     assert {"note", "product", "paid"} <= set(columns_of(*model.expressions))
     assert_same(exported(run, rows), model, rows)
+
+
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory, shops):
+    """A real run, with searched features and ideas of the analyst's."""
+    ideas = ["wait = paid - applied", "strain = contains(note, 'late') * debt / income + wait / 99"]
+    how = {"categories": ["zone", "product"], "group": "none", "time": "none", "repeats": 1}
+    result = analyse(shops(400, 0, ()), "class", features="searched", add=ideas, **how)
+    path = tmp_path_factory.mktemp("run") / "model.json"
+    result.model.save(path)
+    return result, path
+
+
+@pytest.mark.slow
+def test_a_real_run_with_ideas_gives_the_same_results(exported, analysed, shops):
+    result, path = analysed
+    rows = shops(80, 1, ()).drop(columns="class")
+    rows.loc[5, [SHOP, "product", "home"]] = "unseen"
+    output = exported(path, rows)
+    assert_same(output, result.model, rows)
+    wait = (rows["paid"] - rows["applied"]).dropna() / pd.Timedelta(days=1)
+    assert_allclose(output["wait"][wait.index], wait, **CLOSE)
+
+
+@pytest.mark.slow
+def test_the_formulas_that_the_report_prints_can_be_added(analysed, shops, capsys):
+    result, _ = analysed
+    result.show("appendix")
+    printed = re.findall(r"^(?:`.*`|\w+) = .*", capsys.readouterr().out, re.MULTILINE)
+    inputs = from_frame(shops(80, 1, ()), result.model.schema).inputs
+    known = {n.name: n for n in walk(*result.model.expressions) if isinstance(n, Named)}
+    features = result.model.transform(shops(80, 1, ()))
+    found = [line for line in printed if line.split(" = ")[0] not in known]
+    assert found
+    for line in found:
+        name, expression = parse_definition(line, kinds_of(inputs), known)
+        assert_allclose(compute([expression], inputs)[:, 0], features[name], rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["model-1", "model-1-shops-search"])

@@ -10,6 +10,7 @@ from scipy.special import logit, softmax
 
 from featurebook import FeatureSearch, InputError
 from featurebook.analysis.model import ClassOutcome, load
+from featurebook.analysis.model.contributions import one_row
 from featurebook.formulas.parse import parse
 from featurebook.formulas.tree import Formula
 
@@ -104,6 +105,38 @@ def test_reasons_give_the_rows_value_and_the_direction_largest_first(model_of):
     ]
     caught = replace(model, outcome=ClassOutcome(("bad", "good"), "good", 0.5))
     assert caught.reasons(rows, 1).iloc[0, 0] == "home is rent: points to class = good"
+
+
+def test_a_texts_reason_names_the_word_that_did_most(model_of):
+    model = model_of(
+        "contains(home, 'big')",
+        "4 * contains(home, 'old')",
+        "-9 * contains(home, 'new')",
+        "-(home == 'a boat')",
+    )
+    homes = ["big old house", "big flat", "old is new", "a boat", "own"]
+    inputs = one_row(model.schema, TYPICAL).iloc[[0] * 5].assign(home=homes)
+    assert model.reasons_of(inputs, 1)["reason_1"].fillna("").tolist() == [
+        "home contains 'old': points to class = bad",
+        "home contains 'big': points to class = bad",
+        "home contains 'new': points away from class = bad",
+        "home is a boat: points away from class = bad",
+        "",
+    ]
+
+
+def test_the_days_between_two_dates_are_one_reason_however_late_both_are(tmp_path, save_model):
+    random = np.random.default_rng(0)
+    sent = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(300, size=301), "D")
+    days = random.integers(1, 10, size=301)
+    table = pd.DataFrame({"sent": sent, "came": sent + pd.to_timedelta(days, "D")})
+    table["cost"] = 5 * days + random.normal(size=301)
+    scores = save_model(tmp_path, table, target="cost", time="none")
+    model = load(tmp_path)
+    assert_allclose(model.contributions(table).sum(axis=1), scores)
+    later = pd.DataFrame({"sent": ["2031-05-01"], "came": ["2031-05-10"]})
+    expected = f"days_between(sent, came) is 9 (typically {np.median(days):.0f}): raises cost"
+    assert model.reasons(later, 1).iloc[0, 0] == expected
 
 
 def test_a_numbers_reasons_match_its_contributions(tmp_path, loans, save_model):

@@ -26,11 +26,7 @@ SUFFIXES = (".csv", *PARQUET_SUFFIXES)
 BLOCK_CELLS = 2_000_000  # the output is never all in memory
 SCORED_ROWS = 200_000  # the scores of this many rows are right to about a thousandth
 # These need no threshold.
-FROM_PROBABILITIES = {
-    "log_loss": "log loss",
-    "auc": "AUC",
-    "average_precision": "average precision",
-}
+SCORES = {"log_loss": "log loss", "auc": "AUC", "average_precision": "average precision"}
 
 
 def apply(run_folder: Path, table: str, out: Path, reasons: int = 0, **overrides: str) -> list[str]:
@@ -127,7 +123,7 @@ def _class_lines(
     scores = metrics.score_all(truth[sample.index], sample.iloc[:, :-1].to_numpy(), positive)
     shown = listed(
         f"{label} {scores[name]:.4f}"
-        for name, label in FROM_PROBABILITIES.items()
+        for name, label in SCORES.items()
         if not math.isnan(scores[name])
     )
     if len(outcome.classes) > 2 and not math.isnan(scores["auc"]):

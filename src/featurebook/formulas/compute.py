@@ -10,19 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from featurebook.arrays import Booleans, Floats, Integers
-from featurebook.formulas.tree import (
-    DATE_PARTS,
-    WORD_CHARACTERS,
-    Call,
-    Column,
-    Constant,
-    Expression,
-    Lookup,
-    Named,
-)
+from featurebook.formulas.functions import DATE_PARTS, WORD_CHARACTERS
+from featurebook.formulas.tree import Call, Column, Constant, Expression, Lookup, Named
 
 # An array or a constant: numbers, true and false, `Levels`, or dates. `FUNCTIONS` trusts its caller
 # to pass the kind that each function takes.
@@ -56,11 +47,7 @@ class Levels:
     def equal_to(self, other: "Levels | str") -> Booleans:
         if isinstance(other, Levels):
             return self.for_rows(self.texts, np.nan) == other.for_rows(other.texts, np.nan)
-        return np.isin(self.codes, np.flatnonzero(self._objects == other))
-
-    @cached_property
-    def _objects(self) -> NDArray[np.object_]:
-        return self.texts.to_numpy(dtype=object)
+        return np.isin(self.codes, np.flatnonzero(np.asarray(self.texts.array == other)))
 
     @cached_property
     def words(self) -> pd.Series:

@@ -1,10 +1,9 @@
 """Read the formula language into an expression. docs/formulas.md describes the language."""
 
 import ast
-import math
 import re
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -12,19 +11,10 @@ from itertools import pairwise
 import pandas as pd
 
 from featurebook.errors import InputError
+from featurebook.formulas.functions import SHORTHANDS, SIGNATURES
 from featurebook.formulas.syntax import NAME, name_in, syntax_of
 from featurebook.formulas.text import text_of
-from featurebook.formulas.tree import (
-    DATE_PARTS,
-    Call,
-    Column,
-    Constant,
-    Expression,
-    Lookup,
-    Named,
-    call,
-    columns_of,
-)
+from featurebook.formulas.tree import Call, Column, Constant, Expression, Lookup, Named, call, walk
 from featurebook.names import fold, match_name
 from featurebook.wording import counted
 
@@ -36,22 +26,6 @@ SHOWN = 60  # characters of a refused formula
 DEFINITION = re.compile(rf"\s*(?:{NAME})\s*=(?!=)(?P<formula>.*)", re.DOTALL)
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-# The kind of each argument. min and max take any number more.
-SIGNATURES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(["abs", "exp", "log", "log1p", "log10", "sqrt"], ("number",)),
-    **dict.fromkeys(["min", "max", "fill"], ("number", "number")),
-    **dict.fromkeys(["clip", "where"], ("number", "number", "number")),
-    **dict.fromkeys(DATE_PARTS, ("date",)),
-    "days_between": ("day", "day"),  # a date column, or a date in quotes
-    "missing": ("any",),
-    "length": ("text",),
-    "contains": ("text", "word"),
-}
-SHORTHANDS: dict[str, Callable[[Expression], Call]] = {
-    "sqrt": lambda value: call("**", value, 0.5),
-    "log1p": lambda value: call("log", value + 1),
-    "log10": lambda value: call("log", value) / math.log(10),
-}
 NEEDED = {"number": "a number", "text": "a column of text", "date": "a column of dates"}
 REMEDIES = {
     "text": "Compare it with a level in quotes, or use contains() or length().",
@@ -106,7 +80,7 @@ def parse_definition(
     if fold(name) in map(fold, [*kinds, *steps]):
         raise _refusal(text, f"The name '{name}' is taken. Choose another.")
     expression = parse(match["formula"], kinds, steps, levels)
-    if not columns_of(expression):
+    if not any(isinstance(node, Column) for node in walk(expression)):
         raise _refusal(text, "It uses no column, so it is the same in every row.")
     return name, expression
 

@@ -1,10 +1,10 @@
 """Write an expression as Python for pandas, by way of the helpers of an exported module."""
 
 import ast
-from collections.abc import Mapping
 
+from featurebook.formulas.functions import CONDITIONS, DATE_PARTS
 from featurebook.formulas.text import text_of
-from featurebook.formulas.tree import CONDITIONS, DATE_PARTS, Call, Constant, Expression, Lookup
+from featurebook.formulas.tree import Call, Column, Expression, Lookup, Named
 
 OPERATORS = {sign: sign for sign in ("+", "-", "*", "<", "<=", ">", ">=", "==")}
 OPERATORS |= {"and": "&", "or": "|"}
@@ -21,8 +21,8 @@ FUNCTIONS = {
 }
 
 
-def code_of(expression: Expression, variables: Mapping[Expression, str]) -> str:
-    """`variables` names each raw column, each named step, and each look-up's dictionary."""
+def code_of(expression: Expression, lookups: list[Lookup]) -> str:
+    """In the module, `x` has the columns and the steps, and `NUMBERS` the `lookups`."""
 
     def number(node: Expression) -> str:
         return f"flag({plain(node)})" if _is_condition(node) else plain(node)
@@ -32,10 +32,10 @@ def code_of(expression: Expression, variables: Mapping[Expression, str]) -> str:
 
     def plain(node: Expression) -> str:
         match node:
-            case Constant():
-                return text_of(node)
+            case Column(name) | Named(name):
+                return f"x[{name!r}]"
             case Lookup(of, _, default):
-                return f"lookup({plain(of)}, {variables[node]}, {float(default)})"
+                return f"lookup({plain(of)}, NUMBERS[{lookups.index(node)}], {float(default)})"
             case Call(part, (dates,)) if part in DATE_PARTS:
                 return f"date_part({plain(dates)}, {DATE_PARTS[part]!r})"
             case Call("and" | "or" | "not" as function, parts):
@@ -45,7 +45,7 @@ def code_of(expression: Expression, variables: Mapping[Expression, str]) -> str:
             case Call(function, parts):
                 arguments = list(map(number, parts))
             case _:
-                return variables[node]
+                return text_of(node)
         if function in OPERATORS:
             return f"({f' {OPERATORS[function]} '.join(arguments)})"
         return f"{FUNCTIONS.get(function, function)}({', '.join(arguments)})"

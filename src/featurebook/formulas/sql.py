@@ -9,16 +9,9 @@ import sqlglot
 from sqlglot import exp
 
 from featurebook.errors import InputError
+from featurebook.formulas.functions import CONDITIONS, WORD_CHARACTERS
 from featurebook.formulas.text import number_text
-from featurebook.formulas.tree import (
-    CONDITIONS,
-    WORD_CHARACTERS,
-    Call,
-    Column,
-    Constant,
-    Expression,
-    Named,
-)
+from featurebook.formulas.tree import Call, Column, Constant, Expression, Named
 from featurebook.wording import listed
 
 CHAINS = {"+": exp.Add, "*": exp.Mul, "and": exp.And, "or": exp.Or}

@@ -14,15 +14,6 @@ import pandas as pd
 
 Operand: TypeAlias = "Expression | float | str"
 
-# What a word is made of: digits, and the letters of most scripts. Regular expressions and SQLite's
-# GLOB both take this between square brackets.
-WORD_CHARACTERS = "0-9A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
-# The functions that give 1 or 0.
-CONDITIONS = ("<", "<=", ">", ">=", "==", "in", "and", "or", "not", "missing", "contains")
-# The parts of a date, and what pandas calls them. Monday is 0, and the others of a year start at 1.
-DATE_PARTS = {part: part for part in ("year", "month", "hour", "day_of_year")}
-DATE_PARTS["weekday"] = "day_of_week"
-
 
 class Expression:
     """A value for each row of a table. Arithmetic on expressions builds a larger one.

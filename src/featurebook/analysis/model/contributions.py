@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pandas as pd
 
-from featurebook.analysis.model.drift import SUMMARY_ROWS
+from featurebook.analysis.model.drift import SUMMARY_ROWS, values_of, wait_as_column
 from featurebook.analysis.model.outcomes import ClassOutcome
 from featurebook.arrays import Floats, Integers
 from featurebook.errors import InputError
 from featurebook.features.columns import some_rows
 from featurebook.formulas.compute import Value, compute, evaluator, read
-from featurebook.formulas.tree import columns_of
+from featurebook.formulas.tree import columns_of, rewrite
 from featurebook.tables.schema import INPUT_KINDS, Label, Schema
 
 if TYPE_CHECKING:
@@ -50,11 +50,15 @@ class Attribution:
 
     def __init__(self, model: "Model") -> None:
         self.model = model
+        self.expressions = [rewrite(each, wait_as_column) for each in model.expressions]
+        self.sources = list(map(columns_of, self.expressions))
         row = one_row(model.schema, model.typical)
+        medians = {summary.name: summary.median for summary in model.training}
+        waits = {name: medians[name] for name in columns_of(*self.expressions) if name not in row}
+        self.usual, row = {**model.typical, **waits}, row.join(pd.DataFrame([waits]))
         self.typical = {name: read(row[name]) for name in row.columns}
-        self.sources = list(map(columns_of, model.expressions))
         is_single = [len(names) == 1 for names in self.sources]
-        self.origins = np.where(is_single, model.centres, compute(model.expressions, row)[0])
+        self.origins = np.where(is_single, model.centres, compute(self.expressions, row)[0])
         self.slopes, intercepts = model.slopes, model.intercepts
         if len(model.schema.classes) == 2:  # the first class's log odds are minus the second's
             self.slopes, intercepts = np.r_[-self.slopes, self.slopes], intercepts * [-1, 1]
@@ -72,7 +76,7 @@ class Attribution:
 
     def parts(self, inputs: pd.DataFrame, features: Floats, codes: Integers) -> pd.DataFrame:
         """Each column's part in each row's score. They add up to it with its baseline."""
-        columns = {name: read(inputs[name]) for name in self.typical}
+        columns = {name: read(values_of(name, inputs)) for name in self.typical}
         totals = np.zeros((len(columns), len(inputs)))
         total_of = dict(zip(columns, totals, strict=True))
         for place, names in enumerate(self.sources):
@@ -84,7 +88,7 @@ class Attribution:
 
     def _shares(self, place: int, columns: dict[str, Value], change: Floats) -> Floats:
         """A line for each of the feature's columns. For two, these are the Shapley values."""
-        names, expression = self.sources[place], self.model.formulas[place].expression
+        names, expression = self.sources[place], self.expressions[place]
 
         @cache
         def change_with(*own: str) -> Floats:

@@ -12,7 +12,7 @@ from featurebook.features.columns import some_rows
 from featurebook.formulas.compute import compute
 from featurebook.formulas.parse import kinds_of, parse
 from featurebook.formulas.text import text_of
-from featurebook.formulas.tree import Call, Column, Formula, call, walk
+from featurebook.formulas.tree import Call, Column, Expression, Formula, call, columns_of, rewrite
 from featurebook.wording import counted, number, percent, quoted
 
 BINS = 10  # a number is counted in its tenths, and a category in its commonest levels
@@ -37,7 +37,7 @@ class Summary:
 
     @classmethod
     def of(cls, name: str, inputs: pd.DataFrame) -> Self:
-        column = _values(name, inputs)
+        column = values_of(name, inputs)
         some = column.iloc[some_rows(len(column), SUMMARY_ROWS)]
         if column.dtype == "category":
             rows_of = some.value_counts().head(BINS)
@@ -49,7 +49,7 @@ class Summary:
         return cls(name, _count(some, None, edges), None, edges, *limits)
 
     def changes(self, inputs: pd.DataFrame) -> Iterator[str]:
-        name, column = quoted(self.name), _values(self.name, inputs)
+        name, column = quoted(self.name), values_of(self.name, inputs)
         some = column.iloc[some_rows(len(column), SUMMARY_ROWS)]
         counts = np.array([self.counts, _count(some, self.levels, self.edges)])
         before, now = counts / counts.sum(axis=1, keepdims=True)
@@ -82,14 +82,21 @@ def summarise(inputs: pd.DataFrame, formulas: Sequence[Formula] = ()) -> list[Su
             names.append(name)
         else:  # later rows have later dates and other words, so only a measure of them is compared
             names.append(text_of(call("hour" if kind == "date" else "length", Column(name))))
-    for node in walk(*(formula.expression for formula in formulas)):
-        match node:
-            case Call("days_between", (Column(), Column())):
-                names.append(text_of(node))
-    return [Summary.of(name, inputs) for name in dict.fromkeys(names)]
+    expressions = [rewrite(formula.expression, wait_as_column) for formula in formulas]
+    names += [name for name in columns_of(*expressions) if name not in inputs]
+    return [Summary.of(name, inputs) for name in names]
 
 
-def _values(name: str, inputs: pd.DataFrame) -> pd.Series:
+def wait_as_column(node: Expression) -> Expression:
+    """The days between two dates count as a column. Both move on, while that may stay the same."""
+    match node:
+        case Call("days_between", (Column(), Column())):
+            return Column(text_of(node))
+    return node
+
+
+def values_of(name: str, inputs: pd.DataFrame) -> pd.Series:
+    """A column, or what a formula gives."""
     if name in inputs:
         return inputs[name]
     return pd.Series(compute([parse(name, kinds_of(inputs))], inputs)[:, 0])

@@ -37,21 +37,10 @@ class Model:
 
     Attributes
     ----------
-    schema : Schema
-        How a table's columns become inputs.
-    features : str
-        Which set of features the run chose, as `results.json` calls it.
     formulas : list of Formula
-    centres, scales : ndarray of shape (n_features,)
-        Standardise the features.
+        Each feature's name, expression and words.
     weights : ndarray of shape (n_scores, n_features)
-        Of the standardised features.
-    intercepts : ndarray of shape (n_scores,)
-    outcome : ClassOutcome or NumberOutcome
-    training : list
-        What each input was like in training.
-    typical : dict
-        Each input's median or commonest level, which reasons compare a row with.
+        Of the features, once `centres` and `scales` have standardised them.
     warnings : list of str
         What the run said against relying on the model.
 
@@ -64,16 +53,16 @@ class Model:
     array(['Adelie'], dtype='<U9')
     """
 
-    schema: Schema
-    features: str
+    schema: Schema  # how a table's columns become inputs
+    features: str  # which set of them the run chose, as results.json calls it
     formulas: list[Formula]
     centres: Floats
     scales: Floats
     weights: Floats
     intercepts: Floats
     outcome: ClassOutcome | NumberOutcome
-    training: list[Summary]
-    typical: Typical
+    training: list[Summary]  # what each input was like, for drift
+    typical: Typical  # what reasons compare a row with
     warnings: list[str]
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featurebook.analysis.model.drift import values_of
 from featurebook.arrays import Floats, Integers
 from featurebook.errors import InputError
 from featurebook.formulas.tree import Call, Column, Constant
@@ -45,7 +46,7 @@ def reasons_in_words(
         ranks, rows = np.divmod(np.flatnonzero(chosen == position), len(inputs))
         places[ranks, rows] = sum(map(len, sentences)) + np.arange(len(rows))
         part = parts[name].to_numpy()[rows]
-        fact = _value(inputs[name].iloc[rows], model.typical.get(name))
+        fact = _value(values_of(name, inputs).iloc[rows], model.attribution.usual.get(name))
         if flags := list(words[name].values()):
             slopes = model.attribution.slopes[:, flags][codes[rows]]
             shares = slopes * features[:, flags][rows] / part[:, np.newaxis]
@@ -69,10 +70,9 @@ def _flags_for_words(model: "Model") -> dict[str, dict[str, int]]:
 
 def _largest(sizes: Floats, count: int) -> Integers:
     """A line for each rank, with each row's column, or -1 when it has no more. Spoils `sizes`."""
-    rows = np.arange(len(sizes))
-    chosen = np.empty((count, len(sizes)), dtype=np.int32)
+    chosen = np.empty((count, len(sizes)), dtype=int)
     for line in chosen:
-        largest = sizes.argmax(axis=1)
+        rows, largest = np.arange(len(sizes)), sizes.argmax(axis=1)
         line[:] = np.where(sizes[rows, largest] > ROUNDING, largest, -1)
         sizes[rows, largest] = 0
     return chosen

@@ -114,11 +114,7 @@ def _curve(curve: Saved, predictors: list[Expression]) -> Expression:
         spread = math.prod(curve["spreads"][place] for place in term)
         centred = [predictors[place] - curve["centres"][place] for place in term]
         terms.append(call("*", weight / spread, *centred))
-    return _all("+", terms)
-
-
-def _all(function: str, parts: list[Expression]) -> Expression:
-    return call(function, *parts) if len(parts) > 1 else parts[0]
+    return call("+", *terms)
 
 
 def _recipe(fit: Saved, inputs: dict[str, Expression], step: Namer) -> list[Expression]:
@@ -153,7 +149,8 @@ def _with_curves(fit: Saved, prepared: dict[str, Expression], step: Namer) -> It
                 for label, curve in zip(fit["classes"], fit["class_curves"], strict=True)
             ]
             for own in distances[1:] if len(distances) == 2 else distances:
-                yield _all("min", [other for other in distances if other is not own]) - own
+                others = [other for other in distances if other is not own]
+                yield (call("min", *others) if others[1:] else others[0]) - own
         if name not in replaced:
             yield column
 
@@ -166,7 +163,7 @@ def _search(fit: Saved, inputs: dict[str, Expression], step: Namer) -> Iterator[
         if definition["kind"] == "contrast":
             outputs = _contrast(definition, prepared)
         else:
-            outputs = [_all("*", [_factor(factor, prepared) for factor in definition["factors"]])]
+            outputs = [call("*", *(_factor(factor, prepared) for factor in definition["factors"]))]
         for output, low, high in zip(outputs, kept["lows"], kept["highs"], strict=True):
             yield call("clip", output, low, high)
 
