@@ -108,12 +108,8 @@ def test_reasons_give_the_rows_value_and_the_direction_largest_first(model_of):
 
 
 def test_a_texts_reason_names_the_word_that_did_most(model_of):
-    model = model_of(
-        "contains(home, 'big')",
-        "4 * contains(home, 'old')",
-        "-9 * contains(home, 'new')",
-        "-(home == 'a boat')",
-    )
+    flags = [f"contains(home, '{word}')" for word in ("big", "old", "new")]
+    model = replace(model_of(*flags, "home == 'a boat'"), weights=np.array([[-1, -4, 9, 1]]))
     homes = ["big old house", "big flat", "old is new", "a boat", "own"]
     inputs = one_row(model.schema, TYPICAL).iloc[[0] * 5].assign(home=homes)
     assert model.reasons_of(inputs, 1)["reason_1"].fillna("").tolist() == [
