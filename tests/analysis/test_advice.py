@@ -117,7 +117,8 @@ def test_ranking_is_judged_apart_from_calibration():
 
 def test_boosting_is_named_when_it_is_clearly_better():
     _, table = measures(2000)
-    table["label"] = np.sin(20 * table.a) + np.sin(20 * table.b) > 0  # too many waves to name
+    waves = np.sin(20 * table.a) + np.sin(20 * table.b)  # too many to name
+    table["label"] = waves + table.c / 2 > 0
     result = analysed(table)
     boosting = score_of(result, "raw", "boosting")["log_loss"]
     assert boosting < 0.9 * score_of(result, result.results["saved"])["log_loss"]

@@ -1,6 +1,7 @@
 """`analyse`: from a table to a verdict, a model and a report, in one call."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from featurebook.analysis.report.cautions import warnings_for_later
 from featurebook.analysis.results import results_of
 from featurebook.errors import InputError
 from featurebook.evaluation.assessment import Assessment, assess
+from featurebook.evaluation.parallel import in_parallel
 from featurebook.formulas.tree import Named
 from featurebook.names import match_name
 from featurebook.output.destination import publishing
@@ -62,11 +64,13 @@ def analyse(
     settings = Settings.from_values({"data": table if frame is None else IN_MEMORY, **given})
 
     with progress_line() as progress:
+        progress("Reading the table, and scoring…")
         dataset = open_dataset(settings, frame)
         if dataset.task == "class":
             dataset.positive(settings)  # a misspelt class is refused before the long work
         ideas = read_ideas(settings.add, dataset)
         assessment = assess(with_ideas(dataset, ideas), settings, list(ideas), progress)
+        progress("Fitting the model…")
         return Analysis(assessment, dataset, ideas)
 
 
@@ -116,11 +120,14 @@ class Analysis:
         with publishing(Path(folder).expanduser(), inputs, [RESULTS, SAVED_PARAMETERS]) as staged:
             write_records(staged, self._assessment.settings, self.results)
             self.model.save(staged / "model.json")
-            files.write_tables(self._assessment, staged)
-            (staged / "figures").mkdir()
-            for blocks in self._illustrated.values():
-                for picture in (block for block in blocks if isinstance(block, Picture)):
-                    (staged / "figures" / f"{picture.caption.name}.png").write_bytes(picture.png)
+            write_tables = partial(files.write_tables, self._assessment, staged)
+            in_parallel([write_tables, partial(self._write_figures, staged / "figures")])
+
+    def _write_figures(self, folder: Path) -> None:
+        folder.mkdir()
+        for block in chain(*self._illustrated.values()):
+            if isinstance(block, Picture):
+                (folder / f"{block.caption.name}.png").write_bytes(block.png)
 
     def _blocks(self, section: str, folder: Path) -> list[Block]:
         if section == "answer":

@@ -1,6 +1,5 @@
 """What the report needs of Jupyter: its parameters cell, a line of progress, and its outputs."""
 
-import sys
 from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -35,27 +34,16 @@ def parameters_in(namespace: MutableMapping[str, Any]) -> Iterator[dict[str, obj
 @contextmanager
 def progress_line() -> Iterator[Progress]:
     """Show how far the work is, in a notebook or a terminal, and leave nothing behind."""
-    if not _in_notebook():
-        with tqdm(desc="Scoring", unit=" splits", leave=False, disable=not _is_terminal()) as bar:
-
-            def advance(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
-
-            yield advance
-        return
-
-    # It starts and ends empty, so that the stored output is the same in every run.
-    line = display({"text/plain": ""}, raw=True, display_id=True)
-
-    def say(words: str) -> None:
-        line.update({"text/plain": words}, raw=True)
-
-    say("Reading the table, and scoring…")
-    try:
-        yield lambda done, total: say(f"Scoring: {done} of {total} steps…")
-    finally:
-        say("")
+    if _in_notebook():
+        # It starts and ends empty, so that the stored output is the same in every run.
+        line = display({"text/plain": ""}, raw=True, display_id=True)
+        try:
+            yield lambda words: line.update({"text/plain": words}, raw=True)
+        finally:
+            line.update({"text/plain": ""}, raw=True)
+    else:
+        with tqdm(bar_format="{desc} {elapsed}", leave=False, disable=None) as bar:  # if a terminal
+            yield bar.set_description_str
 
 
 def show_blocks(blocks: Sequence[Block]) -> None:
@@ -76,7 +64,3 @@ def show_blocks(blocks: Sequence[Block]) -> None:
 
 def _in_notebook() -> bool:
     return hasattr(get_ipython(), "kernel")
-
-
-def _is_terminal() -> bool:
-    return sys.stderr is not None and sys.stderr.isatty()

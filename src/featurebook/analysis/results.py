@@ -1,8 +1,8 @@
 """The contents of results.json. docs/scoring.md describes the keys."""
 
-import math
+import json
 from collections.abc import Mapping
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict
 from typing import Any
 
 import joblib
@@ -10,7 +10,6 @@ import numpy as np
 
 from featurebook.analysis.report.answer import answer
 from featurebook.analysis.report.cautions import cautions
-from featurebook.analysis.report.drivers import described_features
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import BOOSTING, GUESSING, LINEAR, RAW, Contender
 from featurebook.evaluation.thresholds import tally, threshold_for
@@ -38,7 +37,8 @@ def results_of(assessment: Assessment, ideas: Mapping[str, Named]) -> dict[str, 
     }
     if assessment.guessing.classes:
         results["decision"] = _decision(assessment)
-    return {key: _plain(value) for key, value in results.items()}
+    # The round trip leaves only JSON's types, and null for a number that is not finite.
+    return json.loads(json.dumps(results, default=_plain), parse_constant=lambda name: None)
 
 
 def _data(assessment: Assessment, ideas: Mapping[str, Named]) -> dict[str, object]:
@@ -52,7 +52,7 @@ def _data(assessment: Assessment, ideas: Mapping[str, Named]) -> dict[str, objec
         "columns": [name for name in dataset.X.columns if name not in ideas],
         "set_aside": dataset.set_aside,
         "unused_rows": dataset.unused_rows,
-        "classes": dataset.y.value_counts(sort=False).to_dict() if is_class else {},
+        "classes": dataset.y.value_counts(sort=False).rename(str).to_dict() if is_class else {},
         "notes": dataset.notes,
     }
 
@@ -66,7 +66,7 @@ def _explanation(assessment: Assessment) -> dict[str, object]:
             "columns": feature.inputs,
             "share": feature.share,
         }
-        for feature, description in described_features(assessment)
+        for feature, description in assessment.described
     ]
     leading = assessment.leading
     return {
@@ -152,15 +152,5 @@ def _decision(assessment: Assessment) -> dict[str, object]:
 
 
 def _plain(value: object) -> object:
-    """The same value in the types that JSON has. A number that is not finite becomes null."""
-    if is_dataclass(value) and not isinstance(value, type):
-        return _plain(asdict(value))
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, np.generic):
-        return _plain(value.item())
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value
+    """For what JSON has no type for: NumPy's numbers, and dataclasses."""
+    return value.item() if isinstance(value, np.generic) else vars(value)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from featurebook.arrays import Split
 from featurebook.evaluation import usefulness
@@ -22,7 +23,7 @@ from featurebook.evaluation.leaks import Leak, find_leaks
 from featurebook.evaluation.parallel import Progress, in_parallel
 from featurebook.evaluation.predictions import Predictions
 from featurebook.evaluation.scoring import Rows, outer_splits, rows_to_score, target_of
-from featurebook.features.search import FeatureSearch
+from featurebook.features.search import Feature, FeatureSearch, describe
 from featurebook.names import fold
 from featurebook.parameters import AUTO, Settings
 from featurebook.tables.dataset import Dataset
@@ -34,27 +35,14 @@ MUCH_LOWER = 0.95  # a loss under this share of another is worth a reader's atte
 Attempts = dict[Contender, list[Attempt]]
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """All that no parameter of the recipe, and no cost, can change.
-
-    Attributes
-    ----------
-    rows : Rows
-    splits : list of (train, test)
-    attempts : dict
-        For each contender, its attempt on each split.
-    search : FeatureSearch
-        That of the whole table.
-    logarithm : bool
-        Whether a model of the whole table predicts the target's logarithm.
-    """
+class Scores(NamedTuple):
+    """All that no parameter of the recipe, and no cost, can change."""
 
     rows: Rows
     splits: list[Split]
-    attempts: Attempts
-    search: FeatureSearch
-    logarithm: bool
+    attempts: Attempts  # each contender's, on each split
+    search: FeatureSearch  # of the whole table
+    logarithm: bool  # whether a model of the whole table predicts the target's logarithm
 
 
 # The last table's scores. A sweep needs them again, as does an analyst who tries another cost.
@@ -65,7 +53,7 @@ def assess(
     dataset: Dataset,
     settings: Settings,
     ideas: Sequence[str] = (),
-    progress: Progress = lambda done, total: None,
+    progress: Progress = lambda words: None,
 ) -> "Assessment":
     """Cross-validate the raw columns, the search, the recipe and the rivals.
 
@@ -184,6 +172,21 @@ class Assessment:
     def saved(self) -> Predictions:
         """Those of the model that is saved."""
         return self.of(self.chosen)
+
+    @cached_property
+    def described(self) -> list[tuple[Feature, str]]:
+        """The saved model's searched features, each with what the whole table says of it."""
+        if self.chosen != SEARCHED:
+            return []
+        data, search = self.dataset, self.scores.search
+        target = target_of(data.y)
+        fitted = as_fitted(target, self.scores.logarithm)
+        held_out = search.held_out(data.X, fitted, data.groups, data.times)
+        positive = data.positive(self.settings) if data.task == "class" else None
+        return [
+            (feature, describe(feature, data.X, target, str(data.y.name), positive, held_out))
+            for feature in search.features_
+        ]
 
     @cached_property
     def importance(self) -> list[Importance]:

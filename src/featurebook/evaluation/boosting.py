@@ -20,17 +20,8 @@ OPTIONS = {
 class Boosting:
     """Boosted trees, fitted at once, and stopped early on rows of the caller's choosing.
 
-    Left to itself, scikit-learn would watch a random tenth of the rows, whatever their groups and
-    times.
-
-    Parameters
-    ----------
-    values : ndarray of shape (rows, features)
-    target : Classes or Numbers
-    weights : ndarray of shape (rows,)
-    watched : ndarray
-        The positions of the rows that decide when to stop.
-    seed : int
+    `watched` holds their positions. Left to itself, scikit-learn would watch a random tenth of the
+    rows, whatever their groups and times.
     """
 
     def __init__(

@@ -16,15 +16,8 @@ GUESSING = "guessing"
 
 
 class Contender(NamedTuple):
-    """A set of features, and the model that is given it.
-
-    Attributes
-    ----------
-    features, model : str
-    without : str
-        A column of the analyst's own that is held back, to measure what it adds.
-    """
+    """A set of features, and the model that is given it."""
 
     features: str
     model: str = LINEAR
-    without: str = ""
+    without: str = ""  # a column of the analyst's own that is held back, to measure what it adds

@@ -69,14 +69,7 @@ class Attempt:
 
 
 class Contest:
-    """One split, in which every contender learns from the same rows and predicts the same others.
-
-    Parameters
-    ----------
-    rows : Rows
-    split : (train, test)
-    seed : int
-    """
+    """One split, in which all contenders learn from the same rows and predict the others."""
 
     def __init__(self, rows: Rows, split: Split, seed: int) -> None:
         train, test = split

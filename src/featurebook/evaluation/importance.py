@@ -22,26 +22,14 @@ FEWEST_LEVEL_ROWS = 10
 
 @dataclass(frozen=True)
 class Importance:
-    """How much one raw column matters to a model, and which way it pushes.
-
-    Attributes
-    ----------
-    column : str
-    importance : float
-        The rise in the held-out loss when the column is shuffled.
-    share : float
-        Its part of all such rises.
-    direction : {"up", "down", "mixed", "by value", "none"}
-        What a higher number does to the prediction, or to the probability of the positive class,
-        with the other columns unchanged. A category, a text or a date pushes "by value".
-    highest, lowest : str or None
-        The common levels of a category that push furthest each way.
-    """
+    """How much one raw column matters to a model, and which way it pushes."""
 
     column: str
-    importance: float = 0.0
-    share: float = 0.0
+    importance: float = 0.0  # the rise in the held-out loss when the column is shuffled
+    share: float = 0.0  # of all such rises
+    # What a higher number does, with the other columns unchanged. Other kinds push "by value".
     direction: Literal["up", "down", "mixed", "by value", "none"] = "none"
+    # The common levels of a category that push furthest each way.
     highest: str | None = None
     lowest: str | None = None
 
@@ -107,16 +95,14 @@ def _shuffles(
 
 def _summarise(name: str, trials: pd.DataFrame, rows: int) -> Importance:
     found = Importance(name, float(trials.harm.sum() / rows))
-    movement = trials.push.abs().sum()
-    if not movement:
+    if not trials.push.any():
         return found
     if trials.after.dtype.kind == "f":
         agreement = np.sign(trials.after - trials.before) * trials.push
-        if agreement.clip(lower=0).sum() >= ONE_WAY * agreement.abs().sum() > 0:
-            return replace(found, direction="up")
-        if -agreement.clip(upper=0).sum() >= ONE_WAY * agreement.abs().sum() > 0:
-            return replace(found, direction="down")
-        return replace(found, direction="mixed")
+        up, down = agreement.clip(lower=0).sum(), -agreement.clip(upper=0).sum()
+        if max(up, down) <= ONE_WAY * (up + down):
+            return replace(found, direction="mixed")
+        return replace(found, direction="up" if up > down else "down")
     found = replace(found, direction="by value")
     if trials.after.dtype == "category":
         levels = trials.groupby("after").push

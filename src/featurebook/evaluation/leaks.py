@@ -11,7 +11,7 @@ from featurebook.evaluation.predictions import Predictions
 from featurebook.evaluation.scoring import Rows
 from featurebook.features.target import Classes, Target
 
-# Both are shares of what guessing gets wrong.
+# Both are shares of guessing's error: the balanced error, or a number's mean absolute error.
 MOST_LEFT_ALONE = 0.1  # a suspect leaves less than this, by itself
 LEAST_LEFT_WITHOUT = 0.1  # if the other columns leave less than this, the table is merely easy
 LEAD = 8  # the other columns must leave this many times as much as the suspect
@@ -23,24 +23,12 @@ HOPELESS = 0.3  # a column that leaves this much in one split needs no further l
 
 @dataclass(frozen=True)
 class Leak:
-    """A column that all but gives away the target.
-
-    Attributes
-    ----------
-    column : str
-    left : float
-        The share of guessing's error that a rule on this column alone leaves, on held-out rows.
-        That is the balanced error for classes, and the mean absolute error for numbers.
-    left_out : list of str
-        This column, and any others that do the same.
-    without : Predictions
-        Those of a model that has none of them.
-    """
+    """A column that all but gives away the target."""
 
     column: str
-    left: float
-    left_out: list[str]
-    without: Predictions
+    left: float  # the share of guessing's held-out error that a rule on this column alone leaves
+    left_out: list[str]  # this column, and any others that do the same
+    without: Predictions  # those of a model that has none of them
 
 
 def find_leaks(

@@ -23,18 +23,10 @@ SKEWED = 0.5  # the skewness from which a logarithm is worth trying
 
 @dataclass(frozen=True)
 class Logarithm:
-    """The way back from a model of the target's logarithm to the target's own units.
+    """The way back from a model of the target's logarithm to the target's own units."""
 
-    Attributes
-    ----------
-    factor : float
-        The exponential of a mean logarithm falls short of the mean. This makes up for it.
-    ceiling : float
-        The logarithm of the largest training value. Past it, one odd row could be far too high.
-    """
-
-    factor: float
-    ceiling: float
+    factor: float  # the exponential of a mean logarithm falls short of the mean by this much
+    ceiling: float  # the largest training logarithm: past it, one odd row could be far too high
 
     def undo(self, scores: Floats) -> Floats:
         return self.factor * np.exp(np.minimum(scores, self.ceiling))
@@ -42,23 +34,11 @@ class Logarithm:
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """A fitted linear model of standardised features.
-
-    Attributes
-    ----------
-    scale : Scale
-    coefficients : ndarray of shape (1 + features, scores)
-        The intercepts come first.
-    C : float
-        The inverse of the chosen penalty, as in scikit-learn's `LogisticRegression`.
-    of_classes : bool
-    logarithm : Logarithm or None
-        Given if the model predicts the logarithm of a number.
-    """
+    """A fitted linear model of standardised features."""
 
     scale: Scale
-    coefficients: Floats
-    C: float
+    coefficients: Floats  # a column for each score, with the intercept first
+    C: float  # the inverse of the chosen penalty, as in scikit-learn's `LogisticRegression`
     of_classes: bool
     logarithm: Logarithm | None = None
 
@@ -83,15 +63,7 @@ def fit_linear(
     splits: Sequence[Split],
     logarithm: bool = False,
 ) -> Linear:
-    """Standardise, choose the penalty by cross-validating on `splits` of these rows, and fit.
-
-    Examples
-    --------
-    >>> x = np.arange(6.0).reshape(6, 1)
-    >>> model = fit_linear(x, Numbers(2 * x[:, 0]), np.ones(6), [([0, 2, 4], [1, 3, 5])])
-    >>> model.predict(np.array([[10.0]])).round().tolist()
-    [20.0]
-    """
+    """Standardise, choose the penalty by cross-validating on `splits` of these rows, and fit."""
     if logarithm and isinstance(target, Numbers):
         logged = Numbers(np.log(target.values))
         model = fit_linear(values, logged, weights, splits)

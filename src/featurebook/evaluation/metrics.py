@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +15,12 @@ LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn: keeps the 
 
 @dataclass(frozen=True)
 class Answers:
-    """What a model said about some rows, and the truth.
+    """What a model said about some rows, and the truth."""
 
-    Attributes
-    ----------
-    truth : ndarray of shape (rows,)
-        Each row's number, or its class as the number of a column in `predicted`.
-    predicted : ndarray of shape (rows, classes) or (rows,)
-        The probabilities of the classes, or the predicted numbers.
-    weights : ndarray of shape (rows,)
-    positive : int
-        Of two classes, the one to be found. More classes are each taken against the rest.
-    """
-
-    truth: NDArray[Any]
-    predicted: Floats
+    truth: NDArray[Any]  # each row's number, or its class as a column's place in `predicted`
+    predicted: Floats  # for each row, the probabilities of the classes, or a number
     weights: Floats
-    positive: int = 0
+    positive: int = 0  # of two classes, the one to be found; more are each taken against the rest
 
     @property
     def guesses(self) -> Integers:
@@ -110,22 +99,10 @@ def r2(answers: Answers) -> float:
     return float(1 - rmse(answers) ** 2 / variance) if variance else math.nan
 
 
-@dataclass(frozen=True)
-class Metric:
-    """A measure, its name in a sentence, and whether it misleads on rows that are too alike.
-
-    Attributes
-    ----------
-    measure : callable
-        From `Answers` to a number. It must allow for their weights.
-    label : str
-    needs_variety : bool
-        If so, and any split lacks a class or has only a few numbers, it is measured once on all
-        the splits together.
-    """
-
-    measure: Callable[[Answers], float]
-    label: str
+class Metric(NamedTuple):
+    measure: Callable[[Answers], float]  # it must allow for the weights
+    label: str  # its name in a sentence
+    # If so, and a split lacks a class or has few numbers, it is measured on all splits together.
     needs_variety: bool
 
 

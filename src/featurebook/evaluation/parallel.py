@@ -8,12 +8,11 @@ from sklearn import config_context
 from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
-Progress: TypeAlias = Callable[[int, int], object]
-"""Is told how many steps are done, and of how many."""
+Progress: TypeAlias = Callable[[str], object]  # is told how far the work is
 
 
 def in_parallel(
-    tasks: Sequence[Callable[[], Result]], progress: Progress = lambda done, total: None
+    tasks: Sequence[Callable[[], Result]], progress: Progress = lambda words: None
 ) -> list[Result]:
     """What each task returns, in order."""
     libraries = ThreadpoolController()
@@ -31,5 +30,5 @@ def in_parallel(
         results = []
         for result in workers(delayed(carry_out)(task) for task in tasks):
             results.append(result)
-            progress(len(results), len(tasks))
+            progress(f"Scoring: {len(results)} of {len(tasks)} steps…")
         return results

@@ -22,24 +22,12 @@ REPEATED_ROWS = 2_000  # above this, one deal of the folds is steadier, and repe
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Some of a table's rows, with all that is needed to split them and to fit on them.
-
-    Attributes
-    ----------
-    X : DataFrame
-    target : Classes or Numbers
-    weights : ndarray
-        How much each row counts. It is 1, except in a sample that holds extra rows of a rare
-        class, and 0 for a stray copy of an earlier row.
-    positions : ndarray
-        Where each row is in the table.
-    groups, times : Series or None
-    """
+    """Some of a table's rows, with all that is needed to split them and to fit on them."""
 
     X: pd.DataFrame
     target: Target
-    weights: Floats
-    positions: Integers
+    weights: Floats  # 1, except in a sample with extra rare rows, and 0 for a stray copy of a row
+    positions: Integers  # in the table
     groups: pd.Series | None = None
     times: pd.Series | None = None
 
@@ -53,8 +41,8 @@ class Rows:
             target=self.target.take(rows),
             weights=self.weights[rows],
             positions=self.positions[rows],
-            groups=_take(self.groups, rows),
-            times=_take(self.times, rows),
+            groups=None if self.groups is None else self.groups.take(rows),
+            times=None if self.times is None else self.times.take(rows),
         )
 
     def split(self, folds: int, repeats: int = 1, seed: int = 0) -> list[Split]:
@@ -94,17 +82,15 @@ def rows_to_score(
     times: pd.Series | None = None,
 ) -> Rows:
     """Every row up to `MOST_ROWS`, and beyond it a sample of that size which keeps rare classes."""
-    if len(target) <= MOST_ROWS:
-        everything = np.arange(len(target))
-        return _copies_once(Rows(X, target, np.ones(len(target)), everything, groups, times))
-    strata = target.strata
-    rows = _enriched_sample(strata, int(strata.max()) + 1, seed)
-    weights = class_weights(strata, rows)[strata[rows]]
-    if np.allclose(weights, 1, atol=NEGLIGIBLE_WEIGHT):
-        weights = np.ones(len(rows))
-    sampled = target.take(rows)
-    sample = Rows(X.take(rows), sampled, weights, rows, _take(groups, rows), _take(times, rows))
-    return _copies_once(sample)
+    rows = Rows(X, target, np.ones(len(target)), np.arange(len(target)), groups, times)
+    if len(rows) > MOST_ROWS:
+        strata = target.strata
+        sample = _enriched_sample(strata, int(strata.max()) + 1, seed)
+        weights = class_weights(strata, sample)[strata[sample]]
+        rows = rows.take(sample)
+        if not np.allclose(weights, 1, atol=NEGLIGIBLE_WEIGHT):
+            rows = replace(rows, weights=weights)
+    return _copies_once(rows)
 
 
 def _copies_once(rows: Rows) -> Rows:
@@ -138,7 +124,3 @@ def _enriched_sample(codes: Integers, n_classes: int, seed: int) -> Integers:
     random = np.random.default_rng(seed)
     surplus = random.choice(rows[is_common], len(rows) - MOST_ROWS, replace=False)
     return np.setdiff1d(rows, surplus)
-
-
-def _take(column: pd.Series | None, rows: Integers) -> pd.Series | None:
-    return None if column is None else column.take(rows)

@@ -7,28 +7,12 @@ from featurebook.evaluation.predictions import Predictions
 
 @dataclass(frozen=True)
 class Tally:
-    """What a threshold does to the held-out rows, averaged over any repeats and rounded.
+    """What a threshold does to the held-out rows, averaged over any repeats and rounded."""
 
-    Attributes
-    ----------
-    caught, missed : int
-        The rows of the positive class that are flagged, and that are not.
-    false_alarms, cleared : int
-        The same for the other rows.
-    """
-
-    caught: int
+    caught: int  # of the positive class, and flagged
     missed: int
-    false_alarms: int
+    false_alarms: int  # of another class, and flagged
     cleared: int
-
-    @property
-    def positives(self) -> int:
-        return self.caught + self.missed
-
-    @property
-    def negatives(self) -> int:
-        return self.false_alarms + self.cleared
 
 
 def threshold_for(cost: float) -> float:

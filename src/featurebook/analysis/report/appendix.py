@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from featurebook.analysis.model import Model
 from featurebook.analysis.report import opening, quality, terms
 from featurebook.analysis.report.blocks import Block, bullets, code, heading, paragraph, table
-from featurebook.analysis.report.drivers import described_features
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import POLYNOMIAL, RAW, RECIPES, Contender
 from featurebook.evaluation.importance import Importance
@@ -42,7 +41,7 @@ def section(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) ->
 def _formulas(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) -> list[Block]:
     lines = [f"{name_text(name)} = {text_of(idea.expression)}" for name, idea in ideas.items()]
     shown: list[Formula] = []
-    for feature, description in described_features(assessment):
+    for feature, description in assessment.described:
         lines += ["", f"# {description}", *map(_definition, feature.outputs)]
         shown += feature.outputs
     if assessment.chosen in RECIPES:

@@ -38,6 +38,7 @@ def _line(assessment: Assessment) -> list[Block]:
     cost = assessment.settings.cost
     positive = terms.positive(assessment)
     counts = tally(assessment.saved, threshold_for(cost))
+    positives, others = counts.caught + counts.missed, counts.false_alarms + counts.cleared
     alarms = "one false alarm" if cost == 1 else f"{number(cost)} false alarms"
     lines = [_at_cost(assessment, each) for each in sorted({cost, *OTHER_COSTS})]
     return [
@@ -45,8 +46,8 @@ def _line(assessment: Assessment) -> list[Block]:
         paragraph(
             f"If missing one {positive} is as bad as {alarms}, flag a row when its probability of "
             f"{positive} is {percent(threshold_for(cost))} or more. The saved model does so.",
-            f"Among held-out rows, that catches {counts.caught:,} of {counts.positives:,}, with "
-            f"{counted(counts.false_alarms, 'false alarm')} among the other {counts.negatives:,}.",
+            f"Among held-out rows, that catches {counts.caught:,} of {positives:,}, with "
+            f"{counted(counts.false_alarms, 'false alarm')} among the other {others:,}.",
             _which_rows(assessment),
             MOST_ARE_MISSED if counts.missed > counts.caught else "Set `cost` to move the line.",
         ),

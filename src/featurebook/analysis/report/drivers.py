@@ -4,10 +4,9 @@ from featurebook.analysis.report import figures, terms
 from featurebook.analysis.report.blocks import Block, bullets, heading, paragraph
 from featurebook.analysis.report.profiles import GAP, Profile, profile_of
 from featurebook.evaluation.assessment import Assessment
-from featurebook.evaluation.contenders import RECIPES, SEARCHED
+from featurebook.evaluation.contenders import RECIPES
 from featurebook.evaluation.importance import Importance
 from featurebook.evaluation.scoring import target_of
-from featurebook.features.search import Feature, describe
 from featurebook.features.target import Target
 from featurebook.wording import counted, listed, percent, quoted
 
@@ -25,19 +24,6 @@ RECIPE = (
 )
 
 
-def described_features(assessment: Assessment) -> list[tuple[Feature, str]]:
-    """The searched features that the saved model has, each with what the whole table says of it."""
-    if assessment.chosen != SEARCHED:
-        return []
-    dataset = assessment.dataset
-    target = target_of(dataset.y)
-    positive = dataset.positive(assessment.settings) if assessment.guessing.classes else None
-    return [
-        (feature, describe(feature, dataset.X, target, str(dataset.y.name), positive))
-        for feature in assessment.scores.search.features_
-    ]
-
-
 def section(assessment: Assessment) -> list[Block]:
     title = heading(f"What goes with {terms.target(assessment)}")
     if not assessment.leading:
@@ -48,7 +34,7 @@ def section(assessment: Assessment) -> list[Block]:
 def _features(assessment: Assessment) -> list[Block]:
     if assessment.chosen in RECIPES:
         return [paragraph(RECIPE)]
-    described = described_features(assessment)
+    described = assessment.described
     if not described:
         return []
     shown = described[:MOST_FEATURES]

@@ -1,9 +1,8 @@
 """The report's figures. None touches pyplot's state, or leaves a style behind."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import ParamSpec
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import matplotlib as mpl
 import numpy as np
@@ -32,26 +31,24 @@ FEWEST_BAR_ROWS = 20  # of a category with too many levels to draw
 DRAWN_ROWS = 3_000  # more points would only hide each other
 PANEL_HEIGHT = 1.9
 
-Arguments = ParamSpec("Arguments")
+
+@contextmanager
+def _our_style() -> Iterator[None]:
+    with mpl.rc_context():
+        use_style()
+        mpl.rc("text", parse_math=False)  # a name may hold dollar signs
+        yield
 
 
-def _pictured(draw: Callable[Arguments, tuple[Figure, Caption]]) -> Callable[Arguments, Picture]:
-    @wraps(draw)
-    def picture(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Picture:
-        with mpl.rc_context():
-            use_style()
-            mpl.rc("text", parse_math=False)  # a name may hold dollar signs
-            figure, caption = draw(*arguments, **keywords)
-            return Picture(caption, render(figure, caption))
-
-    return picture
+def _picture(figure: Figure, caption: Caption) -> Picture:
+    return Picture(caption, render(figure, caption))
 
 
-def _in_full(value: float, position: int) -> str:
+def _in_full(value: float, position: float) -> str:
     return f"{value:z,.12g}"
 
 
-def _percentage(share: float, position: int) -> str:
+def _percentage(share: float, position: float) -> str:
     return f"{100 * share:z.4g}%"
 
 
@@ -59,10 +56,10 @@ def _figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), layout="constrained")
 
 
-@_pictured
+@_our_style()
 def profiles(
     assessment: Assessment, columns: Sequence[Profile], title: str, message: str
-) -> tuple[Figure, Caption]:
+) -> Picture:
     across = min(len(columns), 2)
     down = math.ceil(len(columns) / across)
     figure = _figure(PANEL_HEIGHT * down)
@@ -78,7 +75,7 @@ def profiles(
     if is_stacked:
         figure.axes[0].legend(figure.axes[0].containers, list(map(str, classes)))
         hint = f"Each bar is the mix of {terms.target(assessment)} among the rows of one band."
-    return figure, Caption("columns", title, hint, message)
+    return _picture(figure, Caption("columns", title, hint, message))
 
 
 def _profile(ax: Axes, assessment: Assessment, profile: Profile, is_stacked: bool) -> None:
@@ -115,8 +112,8 @@ def _extremes(profile: Profile, outcome: int) -> pd.DataFrame:
     return pd.concat([means[: MOST_BARS // 2], means[-MOST_BARS // 2 :]])
 
 
-@_pictured
-def contrast(assessment: Assessment, feature: Feature) -> tuple[Figure, Caption]:
+@_our_style()
+def contrast(assessment: Assessment, feature: Feature) -> Picture:
     rows = assessment.scores.rows
     positive = assessment.guessing.positive
     output = feature.outputs[positive if len(feature.outputs) > 1 else 0]
@@ -137,11 +134,11 @@ def contrast(assessment: Assessment, feature: Feature) -> tuple[Figure, Caption]
         "measures how well a row suits a class's curve. The less overlap here, the more it tells."
     )
     message = f"Its median is {medians[0]} for {name}, and {medians[1]} for the other rows."
-    return figure, Caption("contrast", title, hint, message)
+    return _picture(figure, Caption("contrast", title, hint, message))
 
 
-@_pictured
-def tenths(assessment: Assessment) -> tuple[Figure, Caption]:
+@_our_style()
+def tenths(assessment: Assessment) -> Picture:
     bands = by_tenth(assessment.saved)
     name = terms.positive(assessment)
     figure = _figure(1.6)
@@ -156,11 +153,13 @@ def tenths(assessment: Assessment) -> tuple[Figure, Caption]:
     highest, lowest = percent(bands.observed.iloc[-1]), percent(bands.observed.iloc[0])
     title = f"From lowest-ranked rows to highest, {name} goes from {lowest} to {highest}"
     hint = "Where a dot meets the top of its bar, the probabilities can be taken at face value."
-    return figure, Caption("ranking", title, hint, f"On held-out rows, {ranking(assessment)}.")
+    return _picture(
+        figure, Caption("ranking", title, hint, f"On held-out rows, {ranking(assessment)}.")
+    )
 
 
-@_pictured
-def misses(assessment: Assessment) -> tuple[Figure, Caption]:
+@_our_style()
+def misses(assessment: Assessment) -> Picture:
     model = assessment.saved
     by_row = model.by_row()
     by_row = by_row.iloc[some_rows(len(by_row), DRAWN_ROWS)]
@@ -189,4 +188,4 @@ def misses(assessment: Assessment) -> tuple[Figure, Caption]:
         f"Each point is one of {len(predicted):,} held-out rows. Perfect predictions would lie on "
         "the dashed lines. The solid line is the average miss, which should stay near zero."
     )
-    return figure, Caption("misses", title, hint)
+    return _picture(figure, Caption("misses", title, hint))

@@ -27,26 +27,13 @@ GAP = "missing"
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The outcome in each band of a column. Bands with no rows are left out.
-
-    Attributes
-    ----------
-    column : str
-    rows : Series
-        How many each band has. Its index names the bands.
-    means : DataFrame
-        In each band, the share of each class, or the mean of the target.
-    ordered : bool
-        Whether the bands run from low values to high, with any gaps last.
-    overlapping : bool
-        Whether a row may be in several bands, or in none.
-    """
+    """The outcome in each band of a column. Bands with no rows are left out."""
 
     column: str
-    rows: pd.Series
-    means: pd.DataFrame
-    ordered: bool
-    overlapping: bool = False
+    rows: pd.Series  # how many each band has, by its name
+    means: pd.DataFrame  # in each band, the share of each class, or the mean of the target
+    ordered: bool  # whether the bands run from low values to high, with any gaps last
+    overlapping: bool = False  # whether a row may be in several bands, or in none
 
     def outcome_to_show(self, positive: int) -> int:
         """The positive class of two, or of more the one that varies most from band to band."""
