@@ -52,5 +52,5 @@ dependencies:
   - pip
   - pip:
       - python-calamine>=0.12  # conda-forge's is too old to choose whether to load merged cells
-      - sqlglot>=30,<31  # conda-forge's is older
+      - sqlglot>=30.41,<31  # conda-forge's is older
       - -e .  # this checkout; everything that it needs is listed above
