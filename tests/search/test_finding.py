@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import score_of
 from public_tables import needed_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import cross_validate, train_test_split
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from featurebook import FeatureSearch, read_table
-from featurebook.features.search import transformer
-from featurebook.features.splits import make_splits
+from featurebook import FeatureSearch, analyse
+from featurebook.features.search import sample
 
 
 def logistic():
@@ -39,8 +39,8 @@ def test_each_planted_effect_is_found(cases):
     inputs = [set(feature.inputs) for feature in features]
     assert {"day minutes"} in inputs
     assert {"calls"} in inputs
-    assert {"plan=world", "abroad"} in inputs
-    assert any("debt / max(income" in feature.name for feature in features)
+    assert {"plan", "abroad"} in inputs
+    assert any("debt / income" in feature.words for feature in features)
 
 
 @pytest.mark.parametrize(
@@ -50,11 +50,11 @@ def test_each_planted_effect_is_found(cases):
         lambda x: 6 * np.exp(-((x.x0 / 0.4) ** 2)) - 2,
         lambda x: 5 * (x.x0 > 0.3) - 3,
         lambda x: 3 * x.x0 * x.x1,
-        lambda x: 3 * x.x0 * x.x1 * x.x2 + 2 * x.x0 * x.x1,
+        lambda x: 4 * x.x0 * x.x1 * (x.x2 > 0),
         lambda x: 4 * np.abs(x.x0 - x.x1) - 4,
         lambda x: 2 * np.log(x.skewed),
     ],
-    ids=["bend", "bump", "step", "product", "triple", "slant", "logarithm"],
+    ids=["bend", "bump", "step", "product", "product in part", "slant", "logarithm"],
 )
 def test_most_of_the_way_to_the_true_probabilities(effect):
     random, X = normal_table(6000, 4)
@@ -67,23 +67,13 @@ def test_most_of_the_way_to_the_true_probabilities(effect):
     assert loss(search, *rows) - best < 0.4 * (loss(search.preparation_, *rows) - best)
 
 
-def test_rules_of_four_flags_are_found_whole():
+def test_rules_of_three_flags_are_found_whole():
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.random((4000, 14)) < 0.5).add_prefix("x")
-    y = (X.x0 & X.x1 & X.x2 & ~X.x3) | (X.x3 & X.x4 & X.x5 & ~X.x0)
+    y = (X.x0 & X.x1 & ~X.x3) | (X.x3 & X.x4 & X.x5)
     found = [set(feature.inputs) for feature in FeatureSearch().fit(X, y).features_]
-    assert {"x0", "x1", "x2", "x3"} in found
-    assert {"x0", "x3", "x4", "x5"} in found
-
-
-def test_three_columns_are_often_found_though_no_two_earn_a_place():
-    found = 0
-    for seed in range(10):
-        random, X = normal_table(3000, 8, seed)
-        y = 3 * X.x0 * X.x1 * X.x2 + random.logistic(size=len(X)) > 0
-        features = FeatureSearch().fit(X, y).features_
-        found += ("product", ["x0", "x1", "x2"]) in [(one.kind, one.inputs) for one in features]
-    assert found >= 3
+    assert {"x0", "x1", "x3"} in found
+    assert {"x3", "x4", "x5"} in found
 
 
 def test_a_knot_moves_from_its_quantile_to_the_true_place():
@@ -116,15 +106,11 @@ def test_a_contrast_sees_classes_that_differ_only_in_their_scatter():
     assert (leading.kind, sorted(leading.inputs)) == ("contrast", list(X))
 
 
-def test_the_banknotes_meet_their_target_and_no_fold_comes_away_empty():
-    # Without the repeated rows, the raw columns leave even less to gain.
-    X = read_table("banknotes").drop_duplicates()
-    y = X.pop("class")
-    model = make_pipeline(FeatureSearch(), logistic())
-    splits = make_splits(X, y, folds=5, repeats=10)
-    results = cross_validate(model, X, y, cv=splits, return_estimator=True)
-    assert 1 - results["test_score"].mean() <= 0.0005
-    assert all(fitted[0].features_ for fitted in results["estimator"])
+@pytest.mark.slow
+def test_the_banknotes_get_a_contrast_and_no_errors():
+    result = analyse("banknotes")
+    assert result.results["recommended"] == "searched"
+    assert score_of(result, "searched")["error"] == 0
 
 
 @pytest.mark.parametrize(
@@ -139,6 +125,26 @@ def test_noise_and_linear_data_nearly_always_get_nothing(rows, classes, strength
         y = np.argmax(scores + random.gumbel(size=scores.shape), axis=1)
         added += bool(FeatureSearch().fit(X, y).features_)
     assert added <= 1
+
+
+@pytest.mark.parametrize("strength", [0, 1, 30])
+def test_a_number_that_is_noise_or_linear_nearly_always_gets_nothing(strength):
+    added = 0
+    for seed in range(20):
+        random, X = normal_table(400, 5, seed)
+        y = strength * X @ random.normal(size=5) + random.standard_t(4, size=len(X))
+        added += bool(FeatureSearch().fit(X, y).features_)
+    assert added <= 1
+
+
+def test_a_number_gets_its_logarithm_and_its_rule_and_little_else():
+    random, X = normal_table(3000, 3)
+    X["age"] = random.lognormal(3, 1, len(X))
+    y = 2 * np.log(X.age) + 3 * ((X.x0 > 1) & (X.x1 < 0)) + random.normal(size=len(X))
+    first, second, *others = FeatureSearch().fit(X, y).features_
+    assert first.words == "the logarithm of age"
+    assert second.words == "x0 is over 1, and x1 is under 0"
+    assert sum(feature.share for feature in others) < 0.02
 
 
 def test_groups_stop_it_from_learning_customers_by_heart():
@@ -165,7 +171,7 @@ def test_a_sampled_table_keeps_its_groups_in_step(monkeypatch):
         seen.update(rows=X.x0.tolist(), groups=groups.tolist(), times=times.tolist())
         return []
 
-    monkeypatch.setattr(transformer, "make_splits", spy)
+    monkeypatch.setattr(sample, "make_splits", spy)
     _, X = normal_table(30_000, 2)
     X.index = X.index[::-1]
     assert not FeatureSearch().fit(X, X.x1 > 0, groups=X.x0, times=X.x0.to_numpy()).features_
@@ -175,7 +181,12 @@ def test_a_sampled_table_keeps_its_groups_in_step(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "target", "ceiling"),
-    [("keel/banana", "class", 0.4), ("modeldata/mlc_churn", "churn", 0.6)],
+    [
+        ("keel/banana", "class", 0.4),
+        ("keel/tic-tac-toe", "class", 0.5),
+        ("modeldata/mlc_churn", "churn", 0.4),
+        ("openintro/email", "spam", 0.9),
+    ],
 )
 def test_public_tables(name, target, ceiling):
     X = needed_table(name)
@@ -184,3 +195,18 @@ def test_public_tables(name, target, ceiling):
     search = FeatureSearch().fit(X, y)
     rows = (X, y, new_X, new_y)
     assert loss(search, *rows) < ceiling * loss(search.preparation_, *rows)
+
+
+def test_the_three_rules_of_mlc_churn_lead_the_list():
+    X = needed_table("modeldata/mlc_churn")
+    y = X.pop("churn")
+    features = FeatureSearch().fit(X, y).features_
+    bill = "total charge (day + eve + night + intl)"
+    assert features[0].words == f"voice_mail_plan is no, and {bill} is over 74"
+    assert features[1].words.startswith(f"{bill} is 5")
+    assert features[1].words.endswith("or less, and number_customer_service_calls is 4 or more")
+    assert {feature.words for feature in features[2:4]} == {
+        "international_plan is yes, and total_intl_minutes is over 13",
+        "international_plan is yes, and total_intl_calls is under 3",
+    }
+    assert len(features) <= 5

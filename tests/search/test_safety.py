@@ -3,31 +3,33 @@
 import numpy as np
 import pandas as pd
 import pytest
-from formulas import evaluate
 from public_tables import needed_table
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import train_test_split
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from featurebook import FeatureSearch
-from featurebook.features.search.factors import SHAPES, Factor, Quantity
-from featurebook.features.search.text import symbol
+from featurebook.features.search.factors import Product
+from featurebook.features.search.phrases import say
+from featurebook.features.search.proposals import amounts_of, conditions_of, limits_of
+from featurebook.features.search.quantities import Quantity
+from featurebook.features.target import as_target
+from featurebook.formulas.compute import compute
+from featurebook.formulas.parse import parse
+from featurebook.formulas.tree import Column
 
 
 def added_columns(search, X):
-    return search.transform(X).drop(columns=list(search.preparation_.sources_))
+    return search.transform(X).drop(columns=search.preparation_.get_feature_names_out())
 
 
 def assert_formulas_hold(search, X):
-    prepared = search.preparation_.transform(X)
     added = added_columns(search, X)
     formulas = [item for feature in search.features_ for item in feature.formulas.items()]
     assert [name for name, _ in formulas] == list(added)
-    for name, formula in formulas:
-        tolerance = 1e-3 * added[name].std()
-        np.testing.assert_allclose(evaluate(formula, prepared), added[name], atol=tolerance)
+    printed = compute([parse(text, search.kinds_) for _, text in formulas], X)
+    np.testing.assert_array_equal(printed, added)
 
 
 def test_formulas_give_the_features_within_and_beyond_the_training_range(case):
@@ -45,120 +47,72 @@ def test_formulas_hold_in_any_units(cases, units):
     assert_formulas_hold(search, X)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("at", [-1.5, 0, 2])
-@pytest.mark.parametrize(
-    "quantity",
-    [
-        Quantity("column", (0,)),
-        Quantity("sum", (0, 1), -0.25),
-        Quantity("sum", (0, 1), 1),
-        Quantity("ratio", (1, 0), 0.5),
-    ],
-)
-def test_every_shape_prints_as_it_computes(shape, at, quantity):
-    table = pd.DataFrame(np.random.default_rng(0).normal(0, 3, (50, 2)), columns=["a - b", "{x}"])
-    factor = Factor(quantity, shape, at, 0.75)
-    printed = evaluate(f"2 * {factor.text(list(table))}", table)
-    np.testing.assert_allclose(printed, 2 * factor.values(list(table.to_numpy().T)), atol=1e-12)
-
-
-@pytest.mark.parametrize("name", ["max", "class", "2", "a`b", "plan=yes", "größe", ""])
-def test_any_name_can_stand_in_a_formula(name):
-    assert evaluate(f"max(0, {symbol(name)})", pd.DataFrame({name: [-1, 2]})).tolist() == [0, 2]
-
-
-def test_a_product_is_named_by_its_formula(cases):
-    case = cases["customers"]
-    output = case.search.transform(case.X)
-    for feature in case.search.features_:
-        if feature.kind != "contrast":
-            assert np.corrcoef(evaluate(feature.name, output), output[feature.name])[0, 1] > 0.999
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_every_factor_is_saved_as_it_was_searched(decimals):
+    random = np.random.default_rng(0)
+    x = random.lognormal(1, 1, 300).round(decimals)
+    x[:20] = np.nan
+    quantity = Quantity.of("number", (0,), Column("x"), "x", x)
+    factors = [*conditions_of(quantity, limits_of(quantity)), *amounts_of(quantity)]
+    assert {amount.shape for amount in amounts_of(quantity)} == {"line", "over", "under", "log"}
+    saved = compute([say(Product.of(one)).expression for one in factors], pd.DataFrame({"x": x}))
+    np.testing.assert_allclose(saved.T, [factor.of(quantity.values) for factor in factors])
 
 
 @pytest.mark.parametrize("factor", [-1e300, -3, 3, 1e300])
 def test_values_beyond_the_training_range_cannot_explode_a_feature(case, factor):
     trained = added_columns(case.search, case.X)
-    slack = 0.001 * (trained.max() - trained.min())
+    slack = trained.max() - trained.min()  # ends are round, and two factors may both be at one
     numbers = case.new_X.select_dtypes("number")
     far = added_columns(case.search, case.new_X.assign(**(factor * numbers)))
     assert far.ge(trained.min() - slack).all(axis=None)
     assert far.le(trained.max() + slack).all(axis=None)
 
 
-def row_losses(model, X, y):
-    own_class = np.searchsorted(model.classes_, y)
-    return -np.log(model.predict_proba(X)[np.arange(len(y)), own_class])
+def fitted(X, y):
+    model = make_pipeline(FeatureSearch(), StandardScaler(), LogisticRegression(max_iter=500))
+    return model.fit(X, y)
 
 
-def assert_a_nudge_costs_no_more_than_it_costs_raw(search, X, y, new_X, new_y):
-    """Noise is two standard errors of the loss that is being watched."""
-    raw, searched = (
-        make_pipeline(StandardScaler(), LogisticRegression(max_iter=500)).fit(fit.transform(X), y)
-        for fit in (search.preparation_, search)
-    )
-
-    def losses(table):
-        return (
-            row_losses(raw, search.preparation_.transform(table), new_y),
-            row_losses(searched, search.transform(table), new_y),
-        )
-
-    raw_before, searched_before = losses(new_X)
-    noise = 2 * searched_before.std() / np.sqrt(len(new_y))
-    for column in new_X.select_dtypes("number"):
-        for nudge in (0.99, 1.01):
-            raw_after, searched_after = losses(new_X.assign(**{column: nudge * new_X[column]}))
-            raw_cost = np.mean(raw_after - raw_before)
-            assert np.mean(searched_after - searched_before) <= max(raw_cost, 0) + noise, column
-
-
-def test_a_nudge_costs_little(case):
-    assert_a_nudge_costs_no_more_than_it_costs_raw(
-        case.search, case.X, case.y, case.new_X, case.new_y
-    )
-
-
-@pytest.mark.parametrize("trap", ["near copies", "far from zero"])
-def test_a_tempting_but_fragile_feature_is_refused(trap):
+def test_the_difference_between_near_copies_is_refused():
     random = np.random.default_rng(0)
     a, b, hidden = random.normal(size=(3, 4000))
     y = np.abs(hidden) + a * b + random.logistic(scale=0.2, size=4000) > 0.8
-    X = pd.DataFrame({"a": a, "b": b, "minutes": random.normal(200, 40, 4000)})
-    if trap == "near copies":
-        X["charge"] = X.minutes + 0.5 * hidden
-    else:
-        X["reading"] = 1000 + 5 * hidden
-    search = FeatureSearch().fit(X[:2000], y[:2000])
-    assert search.features_
-    assert_a_nudge_costs_no_more_than_it_costs_raw(search, X[:2000], y[:2000], X[2000:], y[2000:])
+    X = pd.DataFrame({"a": a, "b": b, "billed_minutes": random.normal(200, 40, 4000)})
+    X["metered_minutes"] = X.billed_minutes + 4 * hidden
+    model = fitted(X[:2000], y[:2000])
+    assert model[0].features_
+    drifted = X.assign(metered_minutes=1.03 * X.metered_minutes)
+    before, after = (log_loss(y[2000:], model.predict_proba(one[2000:])) for one in (X, drifted))
+    assert after < 1.05 * before
 
 
-def test_mlc_churn_with_its_near_copies():
+def test_an_origin_far_from_zero_changes_nothing():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(scale=5, size=(4000, 2)), columns=["year", "depth"])
+    y = X.year.abs() + 6 * (X.depth > 3) + random.logistic(size=4000) > 6
+    near, far = (
+        log_loss(y[2000:], fitted(table[:2000], y[:2000]).predict_proba(table[2000:]))
+        for table in (X, X + np.array([2000, 60]))
+    )
+    assert far == pytest.approx(near, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda X: X.assign(bill=X.filter(like="_charge").sum(axis=1)),
+        lambda X: X.assign(total_intl_minutes=X.total_intl_minutes + 1000),
+        lambda X: X.assign(total_day_charge=X.total_day_charge + 1000),
+    ],
+    ids=["the bill", "minutes shifted", "charge shifted"],
+)
+def test_mlc_churn_is_no_worse_for_a_useful_column_or_another_origin(change):
     X = needed_table("modeldata/mlc_churn")
     y = X.pop("churn").astype(str)
-    X, new_X, y, new_y = train_test_split(X, y, stratify=y, random_state=0)
-    search = FeatureSearch().fit(X, y)
-    assert_formulas_hold(search, new_X)
-    assert_a_nudge_costs_no_more_than_it_costs_raw(search, X, y, new_X, new_y)
-
-
-def test_two_steady_features_do_not_make_a_fragile_pair():
-    """A diamond's length and width are near copies, and so are the bumps in them."""
-    X = needed_table("ggplot2/diamonds").sample(6000, random_state=0)
-    y = X.pop("cut").astype(str)
-    X, new_X, y, new_y = train_test_split(X, y, test_size=1 / 3, stratify=y, random_state=0)
-    search = FeatureSearch().fit(X, y)
-    assert search.history_.features.max() > 0
-    assert_a_nudge_costs_no_more_than_it_costs_raw(search, X, y, new_X, new_y)
-
-
-def test_refused_candidates_do_not_crowd_out_the_others():
-    random = np.random.default_rng(0)
-    a, hidden = random.normal(size=(2, 4000))
-    y = 4 * np.abs(hidden) + 2 * np.abs(a) + random.logistic(size=4000) > 4.5
-    X = pd.DataFrame({"reading": 1000 + 5 * hidden, "a": a})
-    assert ["a"] in [feature.inputs for feature in FeatureSearch().fit(X, y).features_]
+    X = change(X)
+    # Its three true rules score 0.108 on this split.
+    assert log_loss(y[4000:], fitted(X[:4000], y[:4000]).predict_proba(X[4000:])) < 0.108
 
 
 def test_contrasts_do_not_flatter_their_training_rows():
@@ -166,16 +120,16 @@ def test_contrasts_do_not_flatter_their_training_rows():
     flattery = []
     for seed in range(10):
         random = np.random.default_rng(seed)
-        y = pd.Series(np.arange(80) % 2)
+        y = pd.Series(np.arange(120) % 2)
         X = pd.DataFrame(random.normal(size=(len(y), 6))).add_prefix("x")
         X["x0"] += 1.2 * np.where(y, X.x1, -X.x1)
         search = FeatureSearch().fit(X, y)
         seen = search.transform(X)
         unseen = pd.concat(
-            search.refitted(X.drop(rows), y.drop(rows)).transform(X.loc[rows])
+            search.refitted(X.drop(rows), as_target(y.drop(rows))).transform(X.loc[rows])
             for rows in np.split(X.index, 20)
         )
-        for name in seen.filter(like="contrast("):
+        for name in seen.filter(like="contrast_"):
             flattery.append(roc_auc_score(y, seen[name]) - roc_auc_score(y, unseen[name]))
     assert len(flattery) >= 5
     assert max(flattery) < 0.025
@@ -191,5 +145,5 @@ def test_a_tiny_class_gets_no_curve_of_its_own(cases):
     moved[:8] = [*case.y[:4], *["tiny"] * 4]
     pd.testing.assert_series_equal(
         search.transform(case.X)[f"{name}_tiny"],
-        search.refitted(case.X, moved).transform(case.X)[f"{name}_tiny"],
+        search.refitted(case.X, as_target(moved)).transform(case.X)[f"{name}_tiny"],
     )

@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from featurebook import FeatureSearch, InputError
 from featurebook.features.preparation import PrepareColumns
-from featurebook.features.search import transformer
+from featurebook.features.target import as_target
 
 
 @parametrize_with_checks([FeatureSearch()])
@@ -68,34 +68,54 @@ def test_the_same_seed_gives_the_same_features(case):
 def test_plain_data_restores_it_exactly(case):
     text = json.dumps(case.search.as_values(), allow_nan=False)
     restored = FeatureSearch.from_values(json.loads(text))
-    assert restored.features_ == case.search.features_
+    assert restored.as_values() == case.search.as_values()
+    assert [one.description for one in restored.features_] == [
+        one.description for one in case.search.features_
+    ]
     assert restored.transform(case.new_X).equals(case.search.transform(case.new_X))
 
 
-def test_blocks_do_not_change_the_values(case, monkeypatch):
-    whole = case.search.transform(case.new_X)
-    monkeypatch.setattr(transformer, "BLOCK_CELLS", 3000)
-    pd.testing.assert_frame_equal(case.search.transform(case.new_X), whole)
-    assert case.search.transform(case.new_X.head(0)).shape == (0, whole.shape[1])
+def test_no_seed_is_a_new_one_each_time(cases):
+    case = cases["banknotes"]
+    losses = [FeatureSearch(1, None).fit(case.X, case.y).history_.loss[0] for _ in range(2)]
+    assert losses[0] != losses[1]
+
+
+def test_no_rows_give_no_features(case):
+    assert case.search.transform(case.new_X.head(0)).shape == (0, len(case.search.formulas_))
+
+
+def test_names_are_short_plain_identifiers(case):
+    long_names = case.X.rename(columns=lambda name: f'{name} [in "{"units" * 6}"]: <1')
+    features = FeatureSearch(3).fit(long_names, case.y).features_
+    names = [name for feature in features for name in feature.formulas]
+    assert names and all(name.isidentifier() and len(name) <= 60 for name in names)
+
+
+@pytest.mark.parametrize("gap", [None, np.nan])
+def test_a_missing_label_is_no_class(gap):
+    labels = [gap, *["no", "yes"] * 20]
+    search = FeatureSearch().fit(np.arange(41.0)[:, np.newaxis], labels)
+    assert search.classes_.tolist() == ["no", "yes"]
 
 
 def test_refitting_changes_the_contrasts_alone(cases):
     case = cases["clouds"]
     before = case.search.transform(case.X)
     without_a_class = case.new_y != "b"
-    refitted = case.search.refitted(case.new_X[without_a_class], case.new_y[without_a_class])
+    refitted = case.search.refitted(case.new_X, as_target(case.new_y).hiding(~without_a_class))
     changed = (refitted.transform(case.X) != before).any()
-    assert list(changed) == [name.startswith("contrast(") for name in before]
+    assert list(changed) == [name.startswith("contrast_") for name in before]
     assert case.search.transform(case.X).equals(before)
 
 
 def test_an_array_gives_an_array_and_takes_new_names(cases):
     case = cases["banknotes"]
     search = FeatureSearch().fit(case.X.to_numpy(), case.y.to_numpy())
-    np.testing.assert_array_equal(
-        search.transform(case.X.to_numpy()), case.search.transform(case.X)
-    )
-    assert list(search.get_feature_names_out(case.X.columns)) == list(case.search.transform(case.X))
+    unnamed = case.X.set_axis(["x0", "x1", "x2", "x3"], axis="columns")
+    expected = FeatureSearch().fit_transform(unnamed, case.y)
+    np.testing.assert_array_equal(search.transform(case.X.to_numpy()), expected)
+    assert list(search.get_feature_names_out(case.X.columns)[:4]) == list(case.X)
 
 
 def test_rows_with_no_class_are_not_searched(cases):

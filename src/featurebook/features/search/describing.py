@@ -48,16 +48,20 @@ def describe(
     lead = f"{feature.words}: {counted(int(covered.sum()), 'row')}"
     if not covered.any():
         return lead
-    amounts = values[:, 0]
-    lowest, highest = np.quantile(amounts[covered], [ENDS, 1 - ENDS])
-    if lowest == highest:
+    if np.ptp(values[covered, 0]) == 0:
         outcome = _outcome(target, target_name, positive, covered, ~covered)
         return f"{lead}; {outcome.lead} {outcome.of(covered)}, against {outcome.of()} overall"
-    low = covered & (amounts <= lowest)
-    high = covered & (amounts >= highest)
+    low, high = _ends(values[:, 0], covered)
     outcome = _outcome(target, target_name, positive, high, low)
     ends = f"{outcome.of(low)} where it is lowest, and {outcome.of(high)} where it is highest"
     return f"{lead}; {outcome.lead} {ends}"
+
+
+def _ends(amounts: Floats, covered: Booleans) -> tuple[Booleans, Booleans]:
+    """The covered rows with the lowest amounts, and those with the highest. None is in both."""
+    lowest, highest = np.quantile(amounts[covered], [ENDS, 1 - ENDS])
+    low = covered & (amounts <= lowest) & (amounts < amounts[covered].max())
+    return low, covered & (amounts >= highest) & ~low
 
 
 class Outcome(NamedTuple):

@@ -32,6 +32,17 @@ class Condition(NamedTuple):
     def limits(self) -> list[float]:
         return [limit for limit in (self.low, self.high) if math.isfinite(limit)]
 
+    @property
+    def sides(self) -> list["Condition"]:
+        """A condition for each of its limits. Both must hold; or, if `outside`, either."""
+        sides = [Condition(self.quantity, low=self.low), Condition(self.quantity, high=self.high)]
+        return [side.opposite() if self.outside else side for side in sides if side.limits]
+
+    @property
+    def has_a_hole(self) -> bool:
+        """As "under 3 or over 5" has. A range that wraps round midnight is in one piece."""
+        return self.outside and self.quantity.kind != "cycle"
+
     def with_limit(self, old: float, new: float) -> "Condition":
         return self._replace(low=new) if old == self.low else self._replace(high=new)
 
@@ -116,17 +127,25 @@ class Product(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it says anything new, and speaks of each quantity once, but for a square."""
+        """Whether it says anything new, and can be said aloud."""
         match self.factors:
             case ():
                 return False
-            case (Condition(quantity),):
-                return quantity.distinct > 2
+            case (Condition(quantity),) if quantity.distinct <= 2:
+                return False
             case (Amount(quantity, "line"),):
                 return quantity.kind == "ratio"
-        amounts = {amount.quantity for amount in self.amounts}
-        quantities = [*amounts, *(condition.quantity for condition in self.conditions)]
-        return len(set(quantities)) == len(quantities)
+        amounts, conditions = self.amounts, self.conditions
+        if any(condition.has_a_hole for condition in conditions):
+            return False
+        if len(amounts) == 2 and (
+            len(conditions) > 1 or any(one.quantity.is_pair for one in amounts)
+        ):
+            return False
+        # Each column is named once, but for a square.
+        quantities = [*{one.quantity for one in amounts}, *(one.quantity for one in conditions)]
+        columns = [column for quantity in quantities for column in quantity.columns]
+        return len(set(columns)) == len(columns)
 
     def values(self, rows: Rows) -> Floats:
         """One line, with a value for each row."""

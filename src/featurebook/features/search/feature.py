@@ -80,7 +80,7 @@ class Feature:
         outputs = [formula for formula in formulas if formula.name in values["outputs"]]
         nodes = walk(*(output.expression for output in outputs))
         steps = {node.name: node for node in nodes if isinstance(node, Named)}
-        parts = {
+        parts: dict[str, Any] = {
             field: values[field] and parse(values[field], kinds, steps)
             for field in ("condition", "amount")
         }
@@ -92,7 +92,9 @@ def plain_feature(product: Product, number: int, taken: Sequence[str]) -> Featur
     words, expression = say(product)
     amount = say_amounts(product.amounts).expression if product.amounts else None
     # A bend is 0 on one side, so it covers only the other.
-    covering = [call(">", amount, 0)] if amount and _kind(product) == "bend" else []
+    covering: list[Expression] = []
+    if amount and _kind(product) == "bend":
+        covering.append(call(">", amount, 0))
     if product.conditions or product.either:
         covering.append(say_conditions(product).expression)
     (name,) = plain_names([_name(_kind(product), number, [expression])], taken)

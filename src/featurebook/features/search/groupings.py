@@ -20,29 +20,21 @@ SMOOTHING = 10  # rows with the overall outcome, which keep a rare level from an
 def like_columns(names: dict[int, str]) -> list[list[int]]:
     """Groups of columns whose names differ in one word, as `day_charge` and `eve_charge` do.
 
-    The last word usually names the unit. So `day_charge` and `day_calls` are alike only if
-    neither is like any other column.
+    The last word usually names the unit, so it may differ only as a number, as in `item_01`.
     """
-    words = {place: NAME_PARTS.findall(name) for place, name in names.items()}
-    by_ending: dict[tuple[object, ...], list[int]] = {}
-    for place, parts in words.items():
-        if parts and parts[-1].isdigit():
-            continue
-        for varying in range(len(parts) - 1):
-            pattern = (*parts[:varying], None, *parts[varying + 1 :])
-            by_ending.setdefault(pattern, []).append(place)
-    groups = [group for group in by_ending.values() if len(group) > 1]
-
-    grouped = {place for group in groups for place in group}
-    by_beginning: dict[tuple[str, ...], list[int]] = {}
-    for place, parts in words.items():
-        if len(parts) > 1 and place not in grouped:
-            by_beginning.setdefault(tuple(parts[:-1]), []).append(place)
-    return groups + [group for group in by_beginning.values() if len(group) > 1]
+    groups: dict[tuple[str | None, ...], list[int]] = {}
+    for place, name in names.items():
+        parts = NAME_PARTS.findall(name)
+        is_numbered = len(parts) > 1 and parts[-1].isdigit()
+        for varying in [len(parts) - 1] if is_numbered else range(len(parts) - 1):
+            groups.setdefault((*parts[:varying], None, *parts[varying + 1 :]), []).append(place)
+    return [group for group in groups.values() if len(group) > 1]
 
 
-def share_a_word(first: str, second: str) -> bool:
-    return bool(set(NAME_PARTS.findall(first.lower())) & set(NAME_PARTS.findall(second.lower())))
+def unit_of(name: str) -> str:
+    """The last word of a name."""
+    words = [part for part in NAME_PARTS.findall(name) if not part.isdigit()]
+    return words[-1].lower() if words else ""
 
 
 def sum_words(names: list[str]) -> str:
@@ -50,7 +42,7 @@ def sum_words(names: list[str]) -> str:
     if len(names) == 2:
         return " + ".join(names)
     if len(names) > MOST_NAMED_PARTS:
-        return f"the sum of {len(names)} columns ({names[0]} to {names[-1]})"
+        return f"the sum of {len(names)} columns from {names[0]} to {names[-1]}"
     places = list(zip(*map(NAME_PARTS.findall, names), strict=True))
     shared = [parts[0] for parts in places if len(set(parts)) == 1]
     varying = [part for parts in places if len(set(parts)) > 1 for part in parts]

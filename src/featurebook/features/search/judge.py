@@ -19,7 +19,7 @@ from featurebook.features.search.rows import Rows
 from featurebook.features.target import Target
 
 # Firmer than is usual, so that a feature must help many rows, not fit a few exactly.
-PENALTY = 8.0
+PENALTY = 16.0
 # A row's weight is the curvature of its loss, mixed with this much of its squared residual.
 # Otherwise a feature that singles out one badly wrong row would seem to gain without limit.
 RESIDUAL_SHARE = 0.15

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from featurebook.features.search.factors import Amount, Condition, Product
-from featurebook.features.search.quantities import Quantity
 from featurebook.formulas.tree import Call, Expression, call
 
 GROUPED_FROM = 10_000  # a year takes no comma
@@ -57,9 +56,7 @@ def _say_condition(condition: Condition) -> Phrase:
             return Phrase(quantity.words, quantity.expression)
         return Phrase(quantity.opposite, call("not", quantity.expression))
 
-    sides = [Condition(quantity, low=condition.low), Condition(quantity, high=condition.high)]
-    sides = [side.opposite() if condition.outside else side for side in sides if side.limits]
-    tests = [_side(side) for side in sides]
+    tests = [_side(side) for side in condition.sides]
     expression = tests[0].expression
     if len(tests) == 2:
         expression = call(
@@ -110,8 +107,6 @@ def _range_words(condition: Condition, sides: list[str]) -> str:
         return figure(covered[0])
     if len(sides) == 1:
         return sides[0]
-    if condition.outside:
-        return " or ".join(sides)
     low, high = condition.limits
     if not quantity.is_whole:
         return f"between {figure(low)} and {figure(high)}"
@@ -136,9 +131,11 @@ def say_amounts(amounts: list[Amount]) -> Phrase:
     first, *others = map(_say_amount, amounts)
     if not others:
         return first
-    if first == others[0]:
-        return Phrase(f"the square of {_bracketed(amounts[0])}", call("**", first.expression, 2))
-    words = " times ".join(map(_bracketed, amounts))
+    a, b = amounts
+    if a == b:
+        words = f"the square of how far {a.quantity.words} is from {figure(a.at)}"
+        return Phrase(words, call("**", first.expression, 2))
+    words = f"{a.quantity.words} times {b.quantity.words}{_start(a, b)}"
     return Phrase(words, first.expression * others[0].expression)
 
 
@@ -152,7 +149,8 @@ def _say_amount(amount: Amount) -> Phrase:
     match amount.shape:
         case "log":
             ratio = held if amount.at == 1 else held / amount.at
-            return Phrase(f"the logarithm of {quantity.words}", call("log", ratio))
+            start = "" if amount.at == 1 else _start(amount)
+            return Phrase(f"the logarithm of {quantity.words}{start}", call("log", ratio))
         case "over":
             cap = f" (up to {figure(amount.high)})" if amount.is_capped else ""
             return Phrase(f"how far {quantity.words} is over {at}{cap}", _minus(held, amount.at))
@@ -161,18 +159,13 @@ def _say_amount(amount: Amount) -> Phrase:
             return Phrase(
                 f"how far {quantity.words} is under {at}{cap}", call("-", amount.at, held)
             )
-    return Phrase(_line_words(quantity, amount.at), _minus(held, amount.at))
+    return Phrase(quantity.words + _start(amount), _minus(held, amount.at))
 
 
-def _line_words(quantity: Quantity, at: float) -> str:
-    if at == 0:
-        return quantity.words
-    return f"{quantity.words} {'minus' if at > 0 else 'plus'} {figure(abs(at))}"
-
-
-def _bracketed(line: Amount) -> str:
-    words = _line_words(line.quantity, line.at)
-    return words if line.at == 0 and len(line.quantity.columns) == 1 else f"({words})"
+def _start(*amounts: Amount) -> str:
+    if not any(amount.at for amount in amounts):
+        return ""
+    return f" (measured from {' and '.join(figure(amount.at) for amount in amounts)})"
 
 
 def _minus(expression: Expression, value: float) -> Expression:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from featurebook.features.search.factors import FLAG_LIMIT, Amount, Condition, Factor, Product
+from featurebook.features.search.factors import FLAG_LIMIT, Amount, Condition, Product
 from featurebook.features.search.quantities import Quantity
 from featurebook.features.search.rounding import roundest
 
@@ -17,7 +17,7 @@ SKEWED = 1.1  # a mean this many times the median suggests a logarithm
 LEAST_LOGGED = 10  # distinct values
 LOG_FLOOR = 0.5  # of the least positive value: zero counts as this in a logarithm
 MOVE = 0.08  # of the rows, which a bend typically passes when it moves
-CAPS = True
+LEAST_SLACK = 0.015  # of the rows, which a moved bend may pass to be round
 
 
 def limits_of(quantity: Quantity) -> list[float]:
@@ -34,7 +34,7 @@ def conditions_of(quantity: Quantity, limits: list[float]) -> list[Condition]:
     for (first, low), (last, high) in combinations(enumerate(limits), 2):
         if quantity.kind == "cycle":
             conditions += [Condition(quantity, low, high, outside) for outside in (False, True)]
-        elif last - first in RANGE_WIDTHS and len(quantity.columns) == 1:
+        elif last - first in RANGE_WIDTHS:
             conditions.append(Condition(quantity, low, high))
     return conditions
 
@@ -57,37 +57,47 @@ def variations(product: Product, random: np.random.Generator) -> Iterator[Produc
     for place, factor in enumerate(product.factors):
         rest = product.without(place)
         yield rest
-        for other in _like(factor, random):
-            yield rest.times(other)
+        if isinstance(factor, Condition):
+            yield from map(rest.times, _turned_or_opened(factor))
+        elif factor.shape in ("over", "under") or (rest.conditions and not rest.amounts):
+            # With no condition, the inputs make up for where a line or a logarithm starts.
+            yield from map(rest.times, _moved(factor, random))
+            if factor.is_capped and "condition" in rest.room_for:
+                yield from map(rest.times, _steps_within(factor))
 
 
-def _like(factor: Factor, random: np.random.Generator) -> Iterator[Factor]:
-    quantity = factor.quantity
-    if isinstance(factor, Condition):
-        yield factor.opposite()
-        if len(factor.limits) == 2:
-            sides = [Condition(quantity, low=factor.low), Condition(quantity, high=factor.high)]
-            yield from (side.opposite() if factor.outside else side for side in sides)
-        return
-    share = quantity.share_under(factor.at)
-    for direction in (-1, 1):
-        step = direction * MOVE * random.exponential()
-        at = quantity.value_near(share + step, abs(step) / 3)
-        moved = factor.moved_to(at)
-        if moved.low < moved.high and moved.low <= at:
-            yield moved
-    if CAPS and factor.shape in ("over", "under"):
-        for _ in range(2):
-            if factor.shape == "over":
-                far = share + (1 - share) * random.uniform(0, 1.1)
-                end = quantity.value_near(far, abs(far - share) / 6) if far < 1 else quantity.high
-                capped = factor._replace(high=end)
-            else:
-                far = share * random.uniform(-0.1, 1)
-                end = quantity.value_near(far, abs(far - share) / 6) if far > 0 else quantity.low
-                capped = factor._replace(low=end)
-            if capped.low < capped.high:
-                yield capped
+def _turned_or_opened(condition: Condition) -> Iterator[Condition]:
+    yield condition.opposite()
+    if len(condition.limits) == 2:
+        yield from condition.sides
+
+
+def _moved(amount: Amount, random: np.random.Generator) -> Iterator[Amount]:
+    """With its start moved each way; and a bend that levels off at two other places."""
+    quantity = amount.quantity
+    share = quantity.share_under(amount.at)
+    moved = []
+    for step in MOVE * random.exponential(size=2) * [-1, 1]:
+        at = quantity.value_near(share + step, max(abs(step) / 3, LEAST_SLACK))
+        moved.append(amount.moved_to(at))
+    for reach in random.uniform(0, 1.1, size=2):  # past 1, it does not level off
+        if amount.shape == "over":
+            end = quantity.value_near(share + reach * (1 - share), reach * (1 - share) / 6)
+            moved.append(amount._replace(high=end if reach < 1 else quantity.high))
+        elif amount.shape == "under":
+            end = quantity.value_near(share - reach * share, reach * share / 6)
+            moved.append(amount._replace(low=end if reach < 1 else quantity.low))
+    return (one for one in moved if one.low < one.high and one.low <= one.at)
+
+
+def _steps_within(bend: Amount) -> Iterator[Condition]:
+    """A bend that levels off may stand for a step whose limit was not on offer."""
+    quantity = bend.quantity
+    low, high = quantity.share_under(bend.low), quantity.share_under(bend.high)
+    for share in np.linspace(low, high, 5)[1:-1]:
+        if (limit := quantity.limit_near(share, LEAST_SLACK)) is not None:
+            step = Condition(quantity, low=limit)
+            yield step if bend.shape == "over" else step.opposite()
 
 
 def _logarithms(quantity: Quantity) -> list[Amount]:

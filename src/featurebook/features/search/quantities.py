@@ -66,6 +66,10 @@ class Quantity:
         filled = np.where(gaps, typical, values)
         return cls(kind, columns, expression, words, filled, low, high, typical, bool(gaps.any()))
 
+    @property
+    def is_pair(self) -> bool:
+        return self.kind in ("difference", "ratio")
+
     @cached_property
     def order(self) -> Integers:
         return np.argsort(self.values, kind="stable")
@@ -97,7 +101,7 @@ class Quantity:
         """The same for a limit, which must have rows on both sides."""
         below = self._quantile(share - slack)
         if below == self.ordered[-1]:  # cut below the largest value, since none is above it
-            below = float(self.ordered[max(0, self.ordered.searchsorted(below) - 1)])
+            below = float(self.ordered[max(0, int(self.ordered.searchsorted(below)) - 1)])
         following = self.ordered.searchsorted(below, side="right")
         if following == len(self.values):
             return None

@@ -20,10 +20,6 @@ def roundest(low: float, high: float) -> float:
         decimals += 1
 
 
-def significant(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
-
-
 def range_around(low: float, high: float, slack: float) -> tuple[float, float]:
     """Round ends that enclose these two, and add at most `slack` of their distance on each side."""
     margin = slack * (high - low)

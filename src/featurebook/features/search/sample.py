@@ -8,6 +8,7 @@ import pandas as pd
 
 from featurebook.arrays import Integers, Labels
 from featurebook.features.sampling import sample_rows
+from featurebook.features.scaling import standardise
 from featurebook.features.splits import make_splits, number_groups
 from featurebook.features.target import Classes, Target
 
@@ -44,8 +45,9 @@ class Sample:
         times: Labels | None,
         seed: int,
     ) -> Self:
-        """Rows that cannot be parted, because they share one group or time, give no training rows."""
+        """Rows that all share one group or time cannot be parted, and give no training rows."""
         rows = _some_rows(target, seed)
+        rows = rows[_own_order(table.iloc[rows])]
         table = table.iloc[rows]
         groups = None if groups is None else pd.Series(groups).iloc[rows]
         times = None if times is None else pd.Series(times).iloc[rows]
@@ -68,3 +70,11 @@ def _some_rows(target: Target, seed: int) -> Integers:
     rare_rows = int(RARE_CLASS_SHARE * size / classes) if classes > 1 else 0
     rows = sample_rows(target.strata, size, seed, rare_rows)
     return rows[target.strata[rows] >= 0]
+
+
+def _own_order(table: pd.DataFrame) -> Integers:
+    """By distance from the middle, so that sorting a table does not change what is held out."""
+    numbers = table.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan)
+    with np.errstate(all="ignore"):  # a wild value may overflow, and any order will do for it
+        z = standardise(np.nan_to_num(numbers))
+        return np.argsort(np.sum(z**2, axis=1), kind="stable")

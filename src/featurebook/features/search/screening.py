@@ -6,23 +6,24 @@ which its factors hardly vary. So for every product of a parent and a factor, bo
 parent's totals in each bin, and the candidates themselves are never computed.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from featurebook.arrays import Floats
+from featurebook.arrays import Floats, Integers
 from featurebook.features.search.factors import Condition, Factor, Product
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.proposals import amounts_of, conditions_of, limits_of, variations
 from featurebook.features.search.quantities import Quantity
-from featurebook.features.search.rows import Rows
+from featurebook.features.search.rows import Rows, Singles
 
-SEEDS = 8  # the leading quantities, which may start a product before any feature uses them
-PARENTS = 40  # a round tries to extend this many products, and the next round others
+SEEDS = 12  # the leading quantities, which may start a product before any feature uses them
+PARENTS = 50  # a round tries to extend this many products, and the next round others
 # The places on a shortlist. Judging it closely costs the square of their sum.
 SINGLES = 40
-PRODUCTS = 80
+PRODUCTS = 100
 LONGER_PRODUCTS = 40
 VARIATIONS = 120
 PROMISING = 12  # of this round's best are extended again, though they have not been kept
@@ -41,7 +42,7 @@ class Screen:
         self.families: list[tuple[str, int]] = []  # what kind of factors, and where they start
         self.seeds: list[Product] = []
         bins = []
-        shapes = []
+        shapes: list[Floats] = []
         novelty = []
         for rank, quantity in enumerate(quantities):
             limits = limits_of(quantity)
@@ -64,14 +65,18 @@ class Screen:
     def _offer(self, quantity: Quantity, limits: list[float], is_seed: bool) -> None:
         amounts = amounts_of(quantity)
         conditions = conditions_of(quantity, limits)
-        families = {"condition": conditions, "line": amounts[:1], "amount": amounts[1:]}
+        families: dict[str, Sequence[Factor]] = {
+            "condition": conditions,
+            "line": amounts[:1],
+            "amount": amounts[1:],
+        }
         for family, factors in families.items():
             if factors:
                 self.families.append((family, len(self.factors)))
                 self.factors += factors
         if is_seed:
             half = Condition(quantity, low=limits[len(limits) // 2])
-            seeds = [*amounts[:1], half, half.opposite()]
+            seeds: list[Factor] = [*amounts[:1], half, half.opposite()]
             self.seeds += [Product.of(factor) for factor in seeds]
 
     def shortlist(self, kept: list[Product], judge: Judge) -> list[Product]:
@@ -104,7 +109,7 @@ class Screen:
         distinct = list(dict.fromkeys(products))
         return [distinct[place] for place in self.random.permutation(len(distinct))[:most]]
 
-    def _best(self, parents: list[Product], scores: Floats, most: int) -> list[Product]:
+    def _best(self, parents: list[Product], scores: Singles, most: int) -> list[Product]:
         """For the best pairs of a parent and a family, the parent times the family's best."""
         if not parents:
             return []
@@ -127,7 +132,7 @@ class Screen:
             products += [product for product in found if product.is_plain]
         return products
 
-    def _scores(self, parents: list[Product], judge: Judge) -> Floats:
+    def _scores(self, parents: list[Product], judge: Judge) -> Singles:
         """The score of each factor (a line) times each parent (a column)."""
         scores = np.zeros((len(self.factors), len(parents)), dtype=np.float32)
         if not parents:
@@ -159,13 +164,13 @@ class Screen:
         signs = self.random.choice([-1, 1], len(residuals))
         return [(signs[team] @ residuals[team], weights[team].sum(axis=0)) for team in teams]
 
-    def _telling_rows(self, weights: Floats) -> tuple[np.ndarray, Floats]:
+    def _telling_rows(self, weights: Floats) -> tuple[Integers, Floats]:
         """Rows drawn by their weight, and how many each stands for. Settled rows say little."""
         chances = np.minimum(1, weights * min(SCREENED_ROWS / weights.sum().clip(min=1e-9), 50))
         rows = np.flatnonzero(self.random.random(len(weights)) < chances)
         return rows, 1 / chances[rows]
 
-    def _one_hot(self, rows: np.ndarray) -> sparse.csc_array:
+    def _one_hot(self, rows: Integers) -> sparse.csc_array:
         """A line for each bin, with a 1 for each of these rows that falls in it."""
         bins = self.bins[rows].ravel()
         starts = np.arange(0, len(bins) + 1, self.bins.shape[1], dtype=np.int32)
@@ -173,14 +178,14 @@ class Screen:
         return sparse.csc_array((np.ones(len(bins), dtype=np.float32), bins, starts), shape)
 
 
-def _sized(parents: list[Product], rows: Rows) -> np.ndarray:
+def _sized(parents: list[Product], rows: Rows) -> Singles:
     """A column for each parent, with a mean square of 1."""
     lines = np.vstack([parent.values(rows) for parent in parents])
     sizes = np.sqrt(np.einsum("ij,ij->i", lines, lines) / len(rows)).clip(min=1e-300)
     return np.ascontiguousarray((lines / sizes[:, np.newaxis]).T, dtype=np.float32)
 
 
-def _novelty(shapes: Floats, means: Floats, counts: np.ndarray, quantity: Quantity) -> Floats:
+def _novelty(shapes: Floats, means: Floats, counts: Integers, quantity: Quantity) -> Floats:
     """The share of each shape's variance that is not the quantity's own line, which is an input."""
     if quantity.kind == "ratio":
         return np.ones(len(shapes))

@@ -1,5 +1,6 @@
 """Let held-out rows decide how far the search goes, and whether it found anything at all."""
 
+import math
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -10,16 +11,18 @@ from featurebook.arrays import Floats, Integers
 from featurebook.features.search.contrasts import Contrast, Plan
 from featurebook.features.search.factors import Product
 from featurebook.features.search.judge import Candidate, Judge
-from featurebook.features.search.prices import Prices, basic_price
-from featurebook.features.search.rounds import NEW_PER_ROUND, improve, shares_of_gain
+from featurebook.features.search.prices import Prices, basic_price, price_levels
+from featurebook.features.search.rounds import NEW_PER_ROUND, Round, improve, shares_of_gain
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.screening import Screen
 
 SPARE_ROUNDS = 5  # for exchanges, beyond the rounds that it takes to reach the most features
-PATIENCE = 3  # rounds without a new best on the held-out rows
-PROGRESS = 0.005  # of the inputs' loss: less is no new best
+PATIENCE = 2  # rounds without a new best on the held-out rows
+# Less than this share, both of the whole gain and of the loss that is left, is no new best, and is
+# not worth a longer list.
+PROGRESS = 0.025
 WITHIN_NOISE = 0.5  # standard errors: a shorter list that is this near the best is preferred
-FINAL_ROUNDS = 3  # on all the rows
+FINAL_ROUNDS = 2  # on all the rows
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
 
 OTHER_PENALTIES = (2,)
@@ -78,35 +81,38 @@ class Trial:
                 raw = other
                 break
         tried = self._try_out(raw, most)
-        steps = [Step(len(judge.features), float(tried[judge].mean())) for judge in tried]
-        best = min(tried, key=lambda judge: tried[judge].sum())
-        if not beyond_noise(tried[raw] - tried[best], self.group_of_row):
+        steps = [Step(len(one.judge.features), float(tried[one].mean())) for one in tried]
+        first = next(iter(tried))
+        best = min(tried, key=lambda one: tried[one].sum())
+        if not beyond_noise(tried[first] - tried[best], self.group_of_row):
             return Selection({}, steps)
-        if not self._beats_tuned_inputs(best, raw):
+        if not self._beats_tuned_inputs(best.judge, raw):
             return Selection({}, steps)
 
+        slight = _slight(tried[first].sum(), tried[best].sum())
         as_good = [
-            judge
-            for judge in tried
-            if judge.features
-            and not beyond_noise(tried[judge] - tried[best], self.group_of_row, WITHIN_NOISE)
+            one
+            for one in tried
+            if np.sum(tried[one] - tried[best]) < slight
+            or not beyond_noise(tried[one] - tried[best], self.group_of_row, WITHIN_NOISE)
         ]
-        shortest = min(as_good, key=lambda judge: (len(judge.features), tried[judge].sum()))
-        final = self._finish(shortest, min(most, int(FINAL_GROWTH * len(shortest.features))))
+        shortest = min(as_good, key=lambda one: (len(one.judge.features), tried[one].sum()))
+        # A feature that the held-out rows have not checked must pay in full.
+        growth = FINAL_GROWTH if shortest.level == first.level else 1
+        final = self._finish(shortest, min(most, math.ceil(growth * len(shortest.judge.features))))
         return Selection(shares_of_gain(final, Judge.fit(self.rows, self.inputs, [], raw)), steps)
 
-    def _try_out(self, raw: Judge, most: int) -> dict[Judge, Floats]:
-        """Each round's judge and its held-out losses, until those see no more progress."""
+    def _try_out(self, raw: Judge, most: int) -> dict[Round, Floats]:
+        """Each round and its held-out losses, until those see no more progress."""
         contrasts = [Contrast.fit(plan, self.training) for plan in self.plans]
-        tried = {raw: raw.losses(self.held_out, raw.noise)}
-        rounds = most // NEW_PER_ROUND + SPARE_ROUNDS
-        for judge in islice(improve(raw, self.screen, contrasts, most), rounds):
-            tried[judge] = judge.losses(self.held_out, raw.noise)
+        levels = price_levels(raw.losses(self.training, raw.noise).mean())
+        tried = {Round(raw, levels[0]): raw.losses(self.held_out, raw.noise)}
+        rounds = improve(raw, self.screen, contrasts, most, levels)
+        for one in islice(rounds, most // NEW_PER_ROUND + SPARE_ROUNDS):
+            tried[one] = one.judge.losses(self.held_out, raw.noise)
             totals = [losses.sum() for losses in tried.values()]
-            if (
-                min(totals[-PATIENCE:])
-                > min(totals[:-PATIENCE], default=np.inf) - PROGRESS * totals[0]
-            ):
+            earlier = min(totals[:-PATIENCE], default=np.inf)
+            if min(totals[-PATIENCE:]) > earlier - _slight(totals[0], min(totals)):
                 break
         return tried
 
@@ -137,20 +143,28 @@ class Trial:
         prices = (raw_loss - loss) / basic_price(self.rows.target)
         return bool(prices > (1 if raw_loss - loss > NEARLY_ALL * raw_loss else LUCKY_PRICES))
 
-    def _finish(self, judge: Judge, most: int) -> Judge:
+    def _finish(self, chosen: Round, most: int) -> Judge:
         """Refit the features on all the rows, and let a few more rounds adjust them."""
+        judge, level = chosen
         products = [feature for feature in judge.features if isinstance(feature, Product)]
-        plans = [feature.plan for feature in judge.features if isinstance(feature, Contrast)]
-        contrasts = [Contrast.fit(plan, self.rows) for plan in plans]
-        refitted = Judge.fit(self.rows, self.inputs, [*products, *contrasts], start=judge)
-        later = islice(improve(refitted, self.screen, contrasts, most), FINAL_ROUNDS)
+        kept = [feature.plan for feature in judge.features if isinstance(feature, Contrast)]
+        contrasts = {plan: Contrast.fit(plan, self.rows) for plan in self.plans if kept}
+        features = [*products, *(contrasts[plan] for plan in kept)]
+        refitted = Judge.fit(self.rows, self.inputs, features, start=judge)
+        later = islice(
+            improve(refitted, self.screen, [*contrasts.values()], most, [level]), FINAL_ROUNDS
+        )
         return min(
-            [refitted, *later],
+            [refitted, *(one.judge for one in later)],
             key=lambda judge: (
                 judge.losses(self.rows, refitted.noise).sum()
-                + Prices.of(list(judge.features), refitted).fixed.sum()
+                + Prices.of(list(judge.features), refitted, level).fixed.sum()
             ),
         )
+
+
+def _slight(raw_loss: float, best_loss: float) -> float:
+    return PROGRESS * min(raw_loss - best_loss, best_loss)
 
 
 def beyond_noise(gains: Floats, group_of_row: Integers, errors: float = STANDARD_ERRORS) -> bool:

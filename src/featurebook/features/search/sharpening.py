@@ -14,7 +14,8 @@ from featurebook.features.search.judge import Candidate, Judge, resistant_losses
 from featurebook.features.search.rows import Rows
 from featurebook.features.target import Target
 
-ROUNDNESS = 1.0  # a rounder limit is worth this much summed loss, and one misplaced row
+# A rounder limit is worth one misplaced row, and this share of what its feature gains.
+ROUNDNESS = 0.015
 REACH = 0.15  # of a feature's rows, the most that a limit passes at one go
 LEAST_REACH = 30
 
@@ -43,6 +44,8 @@ def _sharpen(
     product: Product, effect: Floats, scores: Floats, target: Target, rows: Rows
 ) -> Product:
     """`effect` is what one unit of the product adds to the `scores`, which are kept up to date."""
+    without = scores - np.outer(effect, product.values(rows))
+    gain = np.sum(resistant_losses(target, without) - resistant_losses(target, scores))
     factors = list(product.factors)
     for place, factor in enumerate(factors):
         if not isinstance(factor, Condition) or factor.quantity.distinct <= 2:
@@ -60,7 +63,7 @@ def _sharpen(
             costs = resistant_losses(own, scores[:, near] + switch)
             costs -= resistant_losses(own, scores[:, near])
             costs[x <= limit] *= -1  # these switch as the limit falls, and so back as it rises
-            if span := _best_span(x, costs):
+            if span := _best_span(x, costs, ROUNDNESS * max(gain, 0)):
                 factor = factor.with_limit(limit, factor.quantity.limit_between(*span))
                 scores[:, near] += switch * (factor.of(x) != held)
         factors[place] = factor
@@ -82,14 +85,14 @@ def _within_reach(x: Floats, condition: Condition, limit: float) -> slice:
     return slice(max(start, int(first)), min(stop, int(last)))
 
 
-def _best_span(x: Floats, costs: Floats) -> tuple[float, float] | None:
+def _best_span(x: Floats, costs: Floats, allowance: float) -> tuple[float, float] | None:
     """Two of the sorted values `x`, between which any limit is nearly as good as the best."""
     gaps = np.flatnonzero(np.diff(x))  # a limit cannot part equal values
     if len(gaps) == 0:
         return None
     totals = costs.cumsum()[gaps]
     best = int(totals.argmin())
-    worse = np.flatnonzero(totals > totals[best] + ROUNDNESS + np.abs(costs).max())
+    worse = np.flatnonzero(totals > totals[best] + allowance + np.abs(costs).max())
     first = worse[worse < best].max(initial=-1) + 1
     last = worse[worse > best].min(initial=len(gaps)) - 1
     return float(x[gaps[first]]), float(x[gaps[last] + 1])

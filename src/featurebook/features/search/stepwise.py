@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from featurebook.arrays import Floats
+from featurebook.arrays import Booleans, Floats
 from featurebook.features.logistic import INTERCEPT_PENALTY
 from featurebook.features.search.judge import Judge
 from featurebook.features.search.prices import Prices
@@ -103,10 +103,13 @@ def _cross_products(lines: Singles, weights: Floats, inputs: int, penalty: float
     return table[inputs:, inputs:] - explained.T @ explained
 
 
-def choose(loss: Quadratic, chosen: list[int], prices: Prices, most: int) -> list[int]:
+def choose(
+    loss: Quadratic, chosen: list[int], prices: Prices, clashes: Booleans, most: int
+) -> list[int]:
     """Improve on `chosen`, keeping at most `most` candidates, each of which gains its price.
 
     Each move is whichever lowers the loss plus the prices most: a drop, an exchange or an addition.
+    No move brings together a pair that `clashes`.
     """
     chosen = list(chosen)
     for _ in range(MOVES):
@@ -115,6 +118,8 @@ def choose(loss: Quadratic, chosen: list[int], prices: Prices, most: int) -> lis
         surplus = prices.surplus(gains.instead)
         drops = -surplus[range(len(chosen)), chosen]
         exchanges = surplus + drops[:, np.newaxis]
+        blocking = clashes[chosen].sum(axis=0)
+        additions[blocking > 0] = exchanges[blocking > clashes[chosen]] = 0
         additions[chosen] = exchanges[:, chosen] = 0
 
         best = max(additions.max(), exchanges.max(initial=0))

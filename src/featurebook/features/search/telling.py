@@ -6,20 +6,31 @@ it exactly what "on the plan, and either a rare or a long caller" does, but tell
 
 import numpy as np
 
-from featurebook.features.search.factors import Product
+from featurebook.features.search.factors import Amount, Product
 from featurebook.features.search.rows import Rows
 
-EITHER = 0.5  # a rule with "either" in it is harder to say, so it counts for this much
+EITHER = 0.4  # a rule with "either" in it is harder to say, so it counts for this much
 
 
 def most_telling(product: Product, rows: Rows) -> Product:
+    match product.factors:
+        case (Amount(_, "line") as line,):  # alone, it may as well start from zero
+            return Product.of(line._replace(at=0.0))
+        case (Amount(_, "log") as logarithm,):
+            return Product.of(logarithm._replace(at=1.0))
     if product.amounts:
         return product
     forms = [product, _turned(Product(), product)]
     for place, condition in enumerate(product.conditions):
         if condition.quantity.distinct == 2 and len(product.factors) > 1:
             forms.append(_turned(Product.of(condition), product.without(place)))
+    forms = [form for form in forms if _is_easily_said(form)] or [product]
     return max(forms, key=lambda form: _surprise(form, rows) * (EITHER if form.either else 1))
+
+
+def _is_easily_said(rule: Product) -> bool:
+    has_holes = any(condition.has_a_hole for condition in [*rule.conditions, *rule.either])
+    return not has_holes and len(rule.either) <= 2
 
 
 def _turned(within: Product, rest: Product) -> Product:

@@ -187,7 +187,7 @@ class FeatureSearch(FormulaTransformer):
             group_of_row=sample.held_out_groups,
             inputs=ranked[:JUDGE_COLUMNS],
             screen=Screen(vocabulary.quantities, random) if self._plain_features else None,
-            plans=contrast_plans(vocabulary.quantities, training),
+            plans=contrast_plans(vocabulary.curved, training),
         )
         return trial.select(self.max_features)
 

@@ -12,7 +12,7 @@ from featurebook.arrays import Floats
 from featurebook.features.columns import Columns
 from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.scaling import standardise
-from featurebook.features.search.groupings import level_sets, like_columns, share_a_word, sum_words
+from featurebook.features.search.groupings import level_sets, like_columns, sum_words, unit_of
 from featurebook.features.search.quantities import Quantity
 from featurebook.features.search.rows import Rows
 from featurebook.formulas.compute import compute
@@ -21,7 +21,10 @@ from featurebook.formulas.tree import Call, Column, Expression, call
 # How many of the leading columns are used for what. These keep a wide table quick.
 SPOKEN_COLUMNS = 60
 PAIRED_COLUMNS = 7
+DIVIDED_COLUMNS = 16
+CURVED_COLUMNS = 24
 MOST_SUMS = 8
+MOST_RATIOS = 8
 MOST_LEVEL_SETS = 18
 
 REPEATS = 0.998  # at this correlation, a column adds nothing to another
@@ -30,17 +33,27 @@ REPEATS = 0.998  # at this correlation, a column adds nothing to another
 NEAR_COPIES = 0.98
 OUTLYING = 4  # standard deviations: a further value is brought in before columns are compared
 NEW_PAIR = 0.95  # a pair that is this close to a column says little more, in more words
-RELATED = 0.5  # correlation, from which columns such as income and costs may be subtracted
+RELATED = 0.8  # correlation, from which columns such as income and costs may be subtracted
+LEAST_DISTINCT = 6  # values: a column with fewer is neither paired nor given a curve
 FAR_FROM_ZERO = 12  # standard deviations
+CLOCK_WORDS = {"hour", "day", "weekday", "week", "month", "year"}
 LIKE_SIZES = 3  # times: columns further apart than this are probably in other units
+SHARE_SIZES = 50  # times: within this, a ratio is a share, as of debt in income; past it, a rate
 MOSTLY_POSITIVE = 0.99  # of the rows, for a column to divide by
+BETTER_RATIO = 1.1  # times what either of its columns says alone
+LOG_SHIFT = 0.02  # of a column's mean, which gives its zeros a logarithm
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The `quantities`, with the most promising first, and the columns that repeat others."""
+    """What the search may speak of.
+
+    The most promising `quantities` come first. `curved` are the columns that suit a contrast, and
+    `repeats` those that were passed over, each with the one that it repeats.
+    """
 
     quantities: list[Quantity]
+    curved: list[int]
     repeats: dict[str, str]
 
     @classmethod
@@ -77,15 +90,19 @@ class Vocabulary:
             _sum([_column(prepared[place], place, with_gaps[place]) for place in group], with_gaps)
             for group in groups[:MOST_SUMS]
         ]
-        paired = [
+        measured = [
             column
             for column in columns
-            if column.kind == "number" and column.distinct > 2 and column.spread > 0
+            if column.kind == "number" and column.distinct >= LEAST_DISTINCT and column.spread > 0
         ]
-        sums = _new_among(sums, paired, REPEATS)
-        pairs = _new_among(
-            list(_pairs(paired[:PAIRED_COLUMNS], with_gaps)), paired + sums, NEW_PAIR
-        )
+        sums = _new_among(sums, measured, REPEATS)
+        pairs = [
+            *_sums_and_differences(measured[:PAIRED_COLUMNS], with_gaps),
+            *_ratios(measured, training, with_gaps),
+        ]
+        pairs = _new_among(pairs, measured + sums, NEW_PAIR)
+        # A curve of one near copy on another would leave only their difference.
+        curved = [one.columns[0] for one in _new_among(measured, [], NEAR_COPIES)]
         rank = {place: position for position, place in enumerate(ranked)}
         sets = sorted(
             level_sets(prepared, rows, training),
@@ -97,7 +114,7 @@ class Vocabulary:
             for later, first in repeats.items()
             if later in addable and first in addable
         }
-        return cls(columns + sums + pairs + sets[:MOST_LEVEL_SETS], names)
+        return cls(columns + sums + pairs + sets[:MOST_LEVEL_SETS], curved[:CURVED_COLUMNS], names)
 
 
 def _unfilled(expression: Expression) -> Expression:
@@ -138,32 +155,23 @@ def _sum(parts: list[Quantity], with_gaps: dict[int, Floats]) -> Quantity:
     return Quantity.of("sum", columns, expression, words, values)
 
 
-def _pairs(columns: list[Quantity], with_gaps: dict[int, Floats]) -> Iterator[Quantity]:
-    """Sums and differences of columns that seem to share a unit, and ratios of positive ones."""
-    if len(columns) < 2:
-        return
-    columns = sorted(columns, key=lambda column: column.columns)
-    closeness = _closeness([column.values for column in columns])
-    for (i, first), (j, second) in combinations(enumerate(columns), 2):
-        if closeness[i, j] > NEAR_COPIES:
+def _sums_and_differences(
+    columns: list[Quantity], with_gaps: dict[int, Floats]
+) -> Iterator[Quantity]:
+    """Of pairs of columns that seem to share a unit."""
+    for first, second in combinations(sorted(columns, key=lambda column: column.columns), 2):
+        if not _is_like_in_size(first, second):
             continue
-        places = first.columns + second.columns
-        a, b = (with_gaps[place] for place in places)
-        is_alike = _is_like_in_size(first, second)
-        is_akin = share_a_word(first.words, second.words)
-        if is_alike and is_akin:
+        closeness = _closeness([first.values, second.values])[0, 1]
+        same_unit = unit_of(first.words) == unit_of(second.words)
+        if same_unit:
             yield _sum([first, second], with_gaps)
-        if is_alike and (is_akin or closeness[i, j] > RELATED):
-            expression = first.expression - second.expression
+        if (same_unit or closeness > RELATED) and closeness < NEAR_COPIES:
+            places = first.columns + second.columns
             words = f"{first.words} minus {second.words}"
-            yield Quantity.of("difference", places, expression, words, a - b)
-        for above, below in ((first, second), (second, first)):
-            if (
-                _is_a_measure(above)
-                and _is_a_measure(below)
-                and np.mean(below.values > 0) > MOSTLY_POSITIVE
-            ):
-                yield _ratio(above, below, with_gaps)
+            values = with_gaps[places[0]] - with_gaps[places[1]]
+            expression = first.expression - second.expression
+            yield Quantity.of("difference", places, expression, words, values)
 
 
 def _is_like_in_size(first: Quantity, second: Quantity) -> bool:
@@ -171,9 +179,45 @@ def _is_like_in_size(first: Quantity, second: Quantity) -> bool:
     return all(max(pair) < LIKE_SIZES * min(pair) for pair in zip(*sizes, strict=True))
 
 
+def _ratios(
+    columns: list[Quantity], training: Rows, with_gaps: dict[int, Floats]
+) -> list[Quantity]:
+    """The ratios that add most to what the better of their two columns says of the target."""
+    measures = [column for column in columns if _is_a_measure(column)][:DIVIDED_COLUMNS]
+    if len(measures) < 2:
+        return []
+    held = np.array([one.values.clip(one.low, one.high) for one in measures])
+    sizes = held.mean(axis=1)
+    logs = np.log(held[:, training.part] / sizes[:, np.newaxis] + LOG_SHIFT)
+    logs -= logs.mean(axis=1, keepdims=True)
+    totals = np.array(
+        [logs[:, own].sum(axis=1) / len(own) ** 0.5 for own in training.by_class if len(own)]
+    )
+    between, overall = totals.T @ totals, logs @ logs.T + 1e-9 * np.eye(len(logs))
+    closeness = _closeness(list(held))
+
+    def telling(signs: Floats) -> float:
+        """The share of the variance of this sum of logarithms that lies between the classes."""
+        return float(signs @ between @ signs / (signs @ overall @ signs))
+
+    alone = np.eye(len(measures))
+    gains = {}
+    for small, large in combinations(np.argsort(sizes, kind="stable"), 2):
+        is_share = sizes[large] < SHARE_SIZES * sizes[small]
+        orders = [(small, large), (large, small)][:: 1 if is_share else -1]
+        orders = [order for order in orders if np.mean(held[order[1]] > 0) > MOSTLY_POSITIVE]
+        if orders and closeness[small, large] < NEAR_COPIES:
+            a, b = alone[small], alone[large]
+            gains[orders[0]] = telling(a - b) - BETTER_RATIO * max(telling(a), telling(b))
+    best = sorted(gains, key=lambda order: -gains[order])[:MOST_RATIOS]
+    luck = len(totals) / len(training)
+    return [_ratio(measures[a], measures[b], with_gaps) for a, b in best if gains[a, b] > luck]
+
+
 def _is_a_measure(column: Quantity) -> bool:
-    """Whether it counts up from zero, unlike a year or a latitude, whose ratios mean nothing."""
-    return column.low >= 0 and column.typical < FAR_FROM_ZERO * column.spread
+    """Whether it counts up from zero, unlike an hour or a latitude, whose ratios mean nothing."""
+    is_from_zero = column.low >= 0 and column.typical < FAR_FROM_ZERO * column.spread
+    return is_from_zero and unit_of(column.words) not in CLOCK_WORDS
 
 
 def _ratio(above: Quantity, below: Quantity, with_gaps: dict[int, Floats]) -> Quantity:

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -11,8 +10,6 @@ from sklearn.preprocessing import StandardScaler
 from support import curved_table
 
 from featurebook import ContrastSearch
-from featurebook.features import contrast_candidates
-from featurebook.features.pairs import standardise
 
 
 def split(table):
@@ -83,40 +80,3 @@ def test_a_tiny_class_does_not_blind_it():
 def test_max_contrasts(banknotes):
     found = [ContrastSearch(most).fit(*banknotes).contrasts_ for most in (0, 1)]
     assert [len(contrasts) for contrasts in found] == [0, 1]
-
-
-def test_a_formula_reproduces_its_column(banknotes):
-    X, y = banknotes
-    search = ContrastSearch().fit(X, y)
-    found = search.contrasts_[0]
-    gaps = [abs(X[found.response] - X.eval(formula)) for formula in found.formulas.values()]
-    assert_allclose(search.transform(X)[found.name], gaps[0] - gaps[1], atol=1e-4)
-
-
-def test_a_candidate_is_judged_on_rows_that_its_curves_left_out():
-    X, y = split(curved_table(40))
-    z, codes = standardise(X.to_numpy()), y.to_numpy()
-    candidate = next(contrast_candidates.list_candidates(z, codes))
-    x, response = z[:, candidate.predictors[0]], z[:, candidate.response]
-    for row in range(len(z)):
-        gaps = []
-        for label in (0, 1):
-            others = (codes == label) & (np.arange(len(z)) != row)
-            curve = np.polyfit(x[others], response[others], candidate.degree)
-            gaps.append(abs(response[row] - np.polyval(curve, x[row])))
-        assert candidate.values[row, 0] == pytest.approx(gaps[0] - gaps[1])
-
-
-@pytest.mark.parametrize(("standard_errors", "kept"), [(0.9, 0), (1.1, 1)])
-def test_a_gain_must_exceed_its_standard_error(monkeypatch, standard_errors, kept):
-    X, y = split(curved_table(400))
-    scatter = np.resize([-0.2, 0.2], 400)  # its mean has a standard error of 0.01
-    before = np.full(400, 0.5)
-
-    def losses(inputs, codes, splits):
-        if inputs.shape[1] == X.shape[1]:
-            return before
-        return before + scatter - 0.01 * standard_errors
-
-    monkeypatch.setattr(contrast_candidates, "_held_out_losses", losses)
-    assert len(ContrastSearch().fit(X, y).contrasts_) == kept
