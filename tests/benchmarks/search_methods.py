@@ -1,133 +1,126 @@
-"""Score each method on one split of a table: the log loss of each test row, and the fit's time."""
+"""Score each method on one split of a table: the loss of each test row, and the fit's CPU time."""
 
-import os
-import signal
 import subprocess
 import time
-import warnings
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, SplineTransformer, StandardScaler
+from search_tables import split_table
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.preprocessing import SplineTransformer
 
 from featurebook import FeatureSearch
+from featurebook.evaluation.linear import fit_linear, is_skewed, suits_logarithm
 from featurebook.features.preparation import PrepareColumns
+from featurebook.features.splits import make_splits
+from featurebook.features.target import Numbers, as_target
 
 HERE = Path(__file__).parent
-PEERS_PYTHON = HERE.parents[1] / ".venv-search-peers" / "bin" / "python"
-PEERS = ("OpenFE", "EBM")
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-START_SECONDS = 2  # a peer's imports and reading, which do not count against its limit
+PEERS = HERE.parents[1] / ".venv-search-peers"
 LEAST_PROBABILITY = 1e-15
 
 
-@dataclass
-class Score:
-    """`losses` is None for a peer that did not finish, and `why` then says so."""
+class Score(NamedTuple):
+    """The log loss or squared error of each test row."""
 
-    losses: np.ndarray | None
-    seconds: float | None = None
-    why: str = ""
-
-    @property
-    def loss(self):
-        return np.nan if self.losses is None else self.losses.mean()
+    losses: np.ndarray
+    seconds: float = np.nan
+    features: int = 0
 
 
-def logistic():
-    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
+class Table:
+    """Every set of features feeds the linear model of a run, with its penalty tuned."""
 
+    def __init__(self, name, target, task):
+        self.name, self.task = name, task
+        self.train, self.test, y, self.truth = split_table(name, target, task)
+        self.target = as_target(y, task)
+        self.y = self.target.codes if task == "class" else self.target.values
+        self.splits = make_splits(self.train, self.target, folds=3)
+        self.weights = np.ones(len(y))
+        self.raw_train, self.raw_test = self._columns(PrepareColumns(), self.target)
 
-def row_losses(probabilities, codes):
-    return -np.log(probabilities[np.arange(len(codes)), codes].clip(min=LEAST_PROBABILITY))
+    @cached_property
+    def logarithm(self):
+        """As in a run, the raw columns decide whether a skewed number is fitted by its logarithm."""
+        if self.task == "class" or not is_skewed(self.target):
+            return False
+        return suits_logarithm(self.raw_train, self.target, self.weights, self.splits)
 
+    def raw(self):
+        return Score(self._linear(self.raw_train, self.raw_test))
 
-def logistic_losses(transformer, train, test, train_codes, test_codes):
-    """`transformer` is already fitted."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = logistic().fit(transformer.transform(train), train_codes)
-    return row_losses(model.predict_proba(transformer.transform(test)), test_codes)
+    def search(self, most):
+        search = FeatureSearch(max_features=most)
+        start = time.process_time()
+        columns = self._columns(search, Numbers(np.log(self.y)) if self.logarithm else self.target)
+        seconds = time.process_time() - start
+        return Score(self._linear(*columns), seconds, len(search.features_))
 
+    def splines(self):
+        numbers = [len(np.unique(column)) > 2 for column in self.raw_train.T]
+        if not any(numbers):
+            return self.raw()
+        splines = SplineTransformer().fit(self.raw_train[:, numbers])
+        parts = (splines.transform(raw[:, numbers]) for raw in (self.raw_train, self.raw_test))
+        return Score(self._beside_raw(*parts))
 
-def local_scores(train, test, train_codes, test_codes):
-    """The scores of all that run in this environment, and the fitted search."""
-    search = FeatureSearch()
-    numbers = PrepareColumns().fit(train).numbers_
-    splines = make_column_transformer((SplineTransformer(), numbers), remainder="passthrough")
-    products = PolynomialFeatures(2, include_bias=False)
-    transformers = {
-        "raw": PrepareColumns(),
-        "FeatureSearch": search,
-        "polynomial": make_pipeline(PrepareColumns(), StandardScaler(), products),
-        "splines": make_pipeline(PrepareColumns(), splines),
-    }
-    scores = {}
-    for name, transformer in transformers.items():
-        seconds = timed(transformer.fit, train, train_codes)
-        losses = logistic_losses(transformer, train, test, train_codes, test_codes)
-        scores[name] = Score(losses, seconds)
+    def boosting(self):
+        is_class = self.task == "class"
+        kind = HistGradientBoostingClassifier if is_class else HistGradientBoostingRegressor
+        model = kind(early_stopping=True, max_iter=300, random_state=0).fit(self.train, self.y)
+        return Score(self._losses((model.predict_proba if is_class else model.predict)(self.test)))
 
-    boosting = HistGradientBoostingClassifier(early_stopping=True, max_iter=300, random_state=0)
-    seconds = timed(boosting.fit, train, train_codes)
-    scores["boosting"] = Score(row_losses(boosting.predict_proba(test), test_codes), seconds)
-    return scores, search
-
-
-def timed(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
-
-
-def peer_score(peer, train, test, train_codes, test_codes, limit):
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        # LightGBM refuses some characters in a name, and OpenFE needs the two indexes apart.
-        names = [f"c{number}" for number in range(train.shape[1])]
-        both = pd.concat([train, test], ignore_index=True).set_axis(names, axis="columns")
-        both[: len(train)].to_parquet(folder / "train.parquet")
-        both[len(train) :].to_parquet(folder / "test.parquet")
-        pd.DataFrame({"class": train_codes}).to_parquet(folder / "labels.parquet")
-
-        if not finishes_in_time(peer, folder, limit):
-            return Score(None, limit, f"over {limit} s")
-        if not (folder / "seconds.txt").exists():
-            last_words = (folder / "log.txt").read_text().splitlines()[-1:]
-            print(f"<!-- {peer} failed: {' '.join(last_words)} -->")
-            return Score(None, None, "failed")
+    def peer(self, peer):
+        """A peer is slow, and does not change, so its results are kept in its environment."""
+        folder = PEERS / "results" / self.name / peer
+        if not (folder / "done").exists():
+            self._run(peer, folder)
         seconds = float((folder / "seconds.txt").read_text())
         if peer == "EBM":
-            probabilities = pd.read_parquet(folder / "probabilities.parquet").to_numpy()
-            return Score(row_losses(probabilities, test_codes), seconds)
-        new_train = pd.read_parquet(folder / "new_train.parquet")
-        new_test = pd.read_parquet(folder / "new_test.parquet")
-    preparation = PrepareColumns().fit(new_train)
-    losses = logistic_losses(preparation, new_train, new_test, train_codes, test_codes)
-    return Score(losses, seconds)
-
-
-def finishes_in_time(peer, folder, limit):
-    with (folder / "log.txt").open("w") as log:
-        process = subprocess.Popen(
-            [PEERS_PYTHON, HERE / "search_peers.py", peer],
-            cwd=folder,
-            env=os.environ | ONE_THREAD,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,  # so that its workers can be stopped with it
+            predicted = pd.read_parquet(folder / "predicted.parquet").to_numpy().squeeze()
+            return Score(self._losses(predicted), seconds)
+        train, test = (
+            pd.read_parquet(folder / f"new_{part}.parquet") for part in ("train", "test")
         )
-    try:
-        process.wait(limit + START_SECONDS)
-    except subprocess.TimeoutExpired:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        return False
-    return True
+        if train.empty:
+            return self.raw()._replace(seconds=seconds)
+        preparation = PrepareColumns().fit(train)
+        losses = self._beside_raw(preparation.transform(train), preparation.transform(test))
+        return Score(losses, seconds, train.shape[1])
+
+    def _run(self, peer, folder):
+        parts = [self.train, self.test]
+        if peer.startswith("RuleFit"):  # it takes only complete numbers
+            parts = [pd.DataFrame(self.raw_train), pd.DataFrame(self.raw_test)]
+        # LightGBM refuses some characters in a name, and OpenFE needs the two indexes apart.
+        both = pd.concat(parts, ignore_index=True)
+        both.columns = [f"c{number}" for number in range(both.shape[1])]
+        folder.mkdir(parents=True, exist_ok=True)
+        both[: len(self.train)].to_parquet(folder / "train.parquet")
+        both[len(self.train) :].to_parquet(folder / "test.parquet")
+        pd.DataFrame({"target": self.y}).to_parquet(folder / "target.parquet")
+        command = [PEERS / "bin" / "python", HERE / "search_peers.py", peer, self.task]
+        with (folder / "log.txt").open("w") as log:
+            subprocess.run(command, cwd=folder, stdout=log, stderr=log, check=True)
+        (folder / "done").touch()
+
+    def _columns(self, transformer, target):
+        train = transformer.fit_transform(self.train, target)
+        return train.to_numpy(), transformer.transform(self.test).to_numpy()
+
+    def _beside_raw(self, train, test):
+        return self._linear(np.hstack([self.raw_train, train]), np.hstack([self.raw_test, test]))
+
+    def _linear(self, train, test):
+        model = fit_linear(train, self.target, self.weights, self.splits, self.logarithm)
+        return self._losses(model.predict(test))
+
+    def _losses(self, predicted):
+        if self.task == "number":
+            return (predicted - self.truth.to_numpy()) ** 2
+        codes = pd.Index(self.target.labels).get_indexer(self.truth)
+        return -np.log(predicted[np.arange(len(codes)), codes].clip(min=LEAST_PROBABILITY))

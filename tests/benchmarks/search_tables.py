@@ -98,6 +98,15 @@ FRESH_NUMBERS = {
     "islp/Auto": "mpg",
     "islp/Hitters": "Salary",
 }
+# EBM and OpenFE take minutes on a wide table, so they meet only these narrow ones.
+TIMED = (
+    "AER/PSID7682",
+    "fpp2/elecdemand",
+    "survival/rotterdam",
+    "mosaicData/SaratogaHouses",
+    "robustbase/NOxEmissions",
+    "Ecdat/BudgetFood",
+)
 # Identifiers, times, and columns that record the target or something that follows from it.
 NOT_FEATURES = {
     "modeldata/cells": ["case"],
