@@ -111,7 +111,9 @@ def test_ranking_is_judged_apart_from_calibration():
     assert result.results["recommended"] != "none"
     assert "rank rows, but do not take its probabilities" in result.results["advice"]
     (caution,) = cautions_of(result, "calibration")
-    assert "ranking of rows works" in caution["message"] and "drifts with time" in caution["message"]
+    assert (
+        "ranking of rows works" in caution["message"] and "drifts with time" in caution["message"]
+    )
     assert caution["message"] in result.model.warnings
 
 

@@ -41,7 +41,7 @@ def test_the_result_shows_the_verdict(on_penguins):
     shown = on_penguins._repr_mimebundle_()
     for form in (repr(on_penguins), shown["text/html"]):
         assert on_penguins.results["advice"] in form
-        assert "The table is ‘penguins’" in form and "‘species’" in form
+        assert "The table ‘penguins’ has" in form and "‘species’" in form
 
 
 def test_results_have_the_documented_keys(on_penguins):

@@ -97,7 +97,7 @@ COLUMNS = {
 def test_each_band_holds_the_rows_that_its_name_says(kind):
     column = pd.Series(COLUMNS[kind], dtype=float, name=kind)
     y = pd.Series(np.random.default_rng(1).normal(size=2000))
-    profile = profile_of(column, Numbers(y.to_numpy()))
+    profile = profile_of(column.to_frame("x"), "x", Numbers(y.to_numpy()))
     assert profile.rows.sum() == 2000 and 2 <= len(profile.rows) <= 11
     for band, rows in profile.rows.items():
         assert rows == rows_in(band, column).sum()
@@ -173,3 +173,22 @@ def test_dates_and_words_can_lead(report_of):
     report = report_of(analysed(table[["title", "seen", "label"]], positive=True), "drivers")
     assert f"100% (on a Saturday; {(table.seen.dt.day_of_week == 5).sum()} rows)" in report
     assert f"100% (contains 'the'; {is_study.sum()} rows)" in report
+
+
+def test_one_word_is_set_against_its_absence_and_two_dates_by_the_days_between(report_of):
+    random = np.random.default_rng(0)
+    ordered = pd.Timestamp("2020") + pd.to_timedelta(random.integers(900, size=800), "D")
+    wait = random.integers(20, size=800)
+    is_urgent = random.random(800) < 0.3
+    notes = [
+        f"{'urgent ' * urgent}parcel for {row}" for row, urgent in enumerate(is_urgent.tolist())
+    ]
+    table = pd.DataFrame({"ordered": ordered, "note": notes})
+    table["shipped"] = ordered + pd.to_timedelta(wait, "D")
+    table["cost"] = wait + 15 * is_urgent + random.normal(size=800)
+    report = report_of(analysed(table, target="cost"), "drivers")
+    assert "mostly rises with the days from ordered to shipped" in report
+    assert f"{table.cost[~is_urgent].mean():.4g} (" in report
+    assert (
+        f"{table.cost[is_urgent].mean():.4g} (contains 'urgent'; {is_urgent.sum()} rows)" in report
+    )

@@ -102,7 +102,7 @@ def test_the_rule(losses, expected):
     """Each of ten splits holds out one row, whose log loss is as given. Guessing has 0.69."""
     real = assessed(linear_table())
     row = np.flatnonzero(real.scores.rows.target.codes == 0)[:1]
-    scores = replace(real.scores, splits=[(np.arange(4), row)] * 10)
+    scores = real.scores._replace(splits=[(np.arange(4), row)] * 10)
 
     def attempts(loss):
         chances = np.exp(-np.broadcast_to(loss, 10))

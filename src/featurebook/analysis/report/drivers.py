@@ -7,13 +7,11 @@ from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import RECIPES
 from featurebook.evaluation.importance import Importance
 from featurebook.evaluation.scoring import target_of
-from featurebook.features.target import Target
 from featurebook.wording import counted, listed, percent, quoted
 
 MOST_FEATURES = 6
 MOST_COLUMNS = 4
 LEAST_SHARE = 0.02  # of all the importance: a column with less is not worth a picture
-MOST_WORD_FLAGS = 8
 MANY_LEVELS = 60  # among more, some level of one or two rows is always at 0% or 100%
 FEWEST_LEVEL_ROWS = 20
 MOST_REPEATS = 2
@@ -67,7 +65,8 @@ def _columns(assessment: Assessment) -> list[Block]:
     ranked = [each for each in assessment.importance[:MOST_COLUMNS] if each.share >= LEAST_SHARE]
     ranked = ranked or assessment.importance[:1]
     target = target_of(assessment.dataset.y)
-    profiles = [_profile(assessment, each.column, target) for each in ranked]
+    prepared = assessment.scores.search.preparation_.formulas_
+    profiles = [profile_of(assessment.dataset.X, each.column, target, prepared) for each in ranked]
     findings = [_finding(assessment, profile) for profile in profiles]
     sentences = [
         f"{quoted(each.column)} ({each.share:.0%}): {finding}.{_unlike(assessment, each, profile)}"
@@ -84,12 +83,6 @@ def _columns(assessment: Assessment) -> list[Block]:
     ]
 
 
-def _profile(assessment: Assessment, name: str, target: Target) -> Profile:
-    prepared = assessment.scores.search.preparation_.formulas_
-    flags = [each for each in prepared if each.source == name and each.kind == "flag"]
-    return profile_of(assessment.dataset.X[name], target, flags[:MOST_WORD_FLAGS])
-
-
 def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> str:
     """The outcome in the column's lowest band and its highest, and any trend between them."""
     outcome = profile.outcome_to_show(assessment.guessing.positive)
@@ -104,7 +97,7 @@ def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> 
         means = means[profile.rows.to_numpy() >= FEWEST_LEVEL_ROWS]
         what = f"among its {len(means):,} values with {FEWEST_LEVEL_ROWS} rows or more, {what}"
     elif profile.overlapping:
-        what = f"among the {counted(len(means), 'word')} in the figure, {what}"
+        what = f"by the words in the figure, {what}"
 
     def band(name: str) -> str:
         where = f" ({name}; {counted(int(profile.rows[name]), 'row')})" if in_full else ""
@@ -113,11 +106,14 @@ def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> 
     # Of bands that tie, the one nearest to its end of the trend is named.
     order = means[::-1] if trend == "falls" else means
     low, high = band(str(order.idxmin())), band(str(order[::-1].idxmax()))
+    is_span = profile.column not in assessment.dataset.X
+    it = f"the {profile.column}" if is_span else "it"
     if trend == "rises":
-        return f"{what} mostly rises with it, from {low} to {high}"
+        return f"{what} mostly rises with {it}, from {low} to {high}"
     if trend == "falls":
-        return f"{what} mostly falls as it rises, from {high} to {low}"
-    return f"{what} runs from {low} to {high}"
+        grows = f"{it} grow" if is_span else "it rises"
+        return f"{what} mostly falls as {grows}, from {high} to {low}"
+    return f"{what} runs from {low} to {high}" + (f", by {it}" if is_span else "")
 
 
 def _unlike(assessment: Assessment, importance: Importance, profile: Profile) -> str:

@@ -51,10 +51,9 @@ def split_notes(assessment: Assessment) -> tuple[list[str], list[str]]:
 def _the_table(assessment: Assessment) -> str:
     dataset = assessment.dataset
     columns = counted(dataset.X.shape[1] - len(assessment.settings.add), "column")
-    return (
-        f"The table is {quoted(dataset.source.name)}, with {counted(len(dataset.labels), 'row')} "
-        f"and {columns} to predict {terms.target(assessment)} from."
-    )
+    rows = counted(len(dataset.labels), "row")
+    table = f"The table {quoted(dataset.source.name)}" if dataset.source.path else "The table"
+    return f"{table} has {rows}, and {columns} to predict {terms.target(assessment)} from."
 
 
 def _left_out(assessment: Assessment) -> list[str]:

@@ -11,13 +11,15 @@ import pandas as pd
 from featurebook.arrays import Floats, Integers
 from featurebook.features.columns import some_rows
 from featurebook.features.encodings.dates import MONTHS, WEEKDAYS, is_monthly
+from featurebook.features.encodings.prepared import Prepared
 from featurebook.features.target import Classes, Target
 from featurebook.formulas.compute import compute
-from featurebook.formulas.tree import Formula
+from featurebook.formulas.tree import columns_of
 from featurebook.wording import number
 
 QUANTILES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)  # the outer bands are narrow, where effects often lie
 MOST_VALUES = 10  # a column with no more has a band for each
+MOST_WORDS = 7
 FEWEST_ROWS = 20
 EDGE_ROWS = 100_000  # enough to place the bands
 EDGE_DIGITS = 12  # an edge is rounded when it is chosen, and is then printed in full
@@ -58,18 +60,25 @@ class Profile:
         return "falls" if up < ONE_WAY * down else ""
 
 
-def profile_of(column: pd.Series, target: Target, flags: Sequence[Formula] = ()) -> Profile:
+def profile_of(
+    X: pd.DataFrame, name: str, target: Target, prepared: Sequence[Prepared] = ()
+) -> Profile:
     """A number by its size, a category by its levels, a date by its most telling part.
 
-    Free text is shown by `flags`, the model's features of it.
+    `prepared` supplies a text's words, and the days from one date to another.
     """
-    name = str(column.name)
+    column = X[name]
+    own = [each for each in prepared if name in columns_of(each.expression)]
     if column.dtype.kind == "f":
         return _profile(name, *_number_bands(column.to_numpy()), target, ordered=True)
     if column.dtype.kind == "M":
         parts = [_profile(name, *bands, target, ordered=False) for bands in _date_bands(column)]
+        for span in (each for each in own if len(columns_of(each.expression)) > 1):
+            days = compute([span.expression], X)[:, 0]
+            parts.append(_profile(span.words, *_number_bands(days), target, ordered=True))
         # More bands would spread further by luck alone.
         return max(parts, key=lambda part: part.spreads().sum() / max(len(part.rows) - 1, 1))
+    flags = [each for each in own if each.kind == "flag"][:MOST_WORDS]
     if column.dtype == "str" and flags:
         return _by_flags(column, target, flags)
     codes, levels = pd.factorize(column, sort=True)
@@ -93,18 +102,20 @@ def _profile(
     return Profile(name, rows[filled], means[filled], ordered)
 
 
-def _by_flags(column: pd.Series, target: Target, flags: Sequence[Formula]) -> Profile:
+def _by_flags(column: pd.Series, target: Target, flags: Sequence[Prepared]) -> Profile:
     """A row may hold several words, so these bands overlap."""
     name = str(column.name)
-    values = compute([flag.expression for flag in flags], column.to_frame())
+    holds = compute([flag.expression for flag in flags], column.to_frame()).T > 0
+    bands = [flag.words.removeprefix(name).strip() for flag in flags]
+    rest = "none of these" if len(flags) > 1 else flags[0].opposite.removeprefix(name).strip()
     parts = [
-        _profile(
-            name, np.where(holds, 0, -1), [flag.words.removeprefix(name).strip()], target, False
-        )
-        for flag, holds in zip(flags, values.T > 0, strict=True)
+        _profile(name, np.where(rows, 0, -1), [band], target, ordered=False)
+        for band, rows in zip([*bands, rest], [*holds, ~holds.any(axis=0)], strict=True)
+        if rows.any()
     ]
     rows = pd.concat([part.rows[:1] for part in parts])
-    return Profile(name, rows, pd.concat([part.means[:1] for part in parts]), False, True)
+    means = pd.concat([part.means[:1] for part in parts])
+    return Profile(name, rows, means, ordered=False, overlapping=True)
 
 
 def _number_bands(values: Floats) -> tuple[Integers, list[str]]:
