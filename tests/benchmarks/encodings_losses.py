@@ -5,11 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, root_mean_squared_error
-from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -18,8 +19,10 @@ sys.path.append(str(Path(__file__).parents[1]))  # for public_tables
 from encodings_peer import boosted_model, linear_model, predictions
 from encodings_tables import MOST_ROWS, TABLES
 
-from featurebook import FeatureSearch
+from featurebook import FeatureSearch, RegressionFeatures, analyse
+from featurebook.features.feature_files import file_features
 from featurebook.features.preparation import PrepareColumns
+from featurebook.features.table_recipe import TableRecipe
 from featurebook.features.target import Numbers
 
 HERE = Path(__file__).parent
@@ -61,12 +64,28 @@ def compare(table, python):
     print_row([table.__name__, f"{len(rows):,}", "RMSE" if is_number else "log loss", *losses])
 
 
-def artworks_auc(step):
-    X = pd.read_csv(ROOT / "data" / "artworks.csv")
-    y = X.pop("medium").str.contains("paper", case=False, na=False)
-    model = make_pipeline(step, StandardScaler(), linear_model(y))
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    return cross_val_score(model, X, y, cv=folds, scoring="roc_auc", error_score="raise").mean()
+def artworks():
+    """With each work as a group of its own, the folds are drawn at random."""
+    table = pd.read_csv(ROOT / "data" / "artworks.csv").reset_index(names="work")
+    table["paper"] = table.pop("medium").str.contains("paper", case=False, na=False)
+    for folds, group in {"at random": "work", "with copies together": "none"}.items():
+        results = analyse(table, "paper", id="work", group=group).results
+        print(f"Artworks, folds {folds}: AUC {results['evaluation'][0]['auc']:.3f}")
+
+
+def random_labels():
+    """How often cross-validation is right on tables with nothing to find."""
+    accuracies = []
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        X = pd.DataFrame(random.normal(size=(33, 12))).add_prefix("x")
+        y = random.permutation(len(X)) % 2
+        table = SimpleNamespace(inputs=X, usable=np.full(33, True), X=X, groups=None, times=None)
+        in_file = pd.concat(file_features(TableRecipe().fit(X, y), table, y))
+        sets = (X, RegressionFeatures().fit_transform(X, y), in_file)
+        accuracies.append([cross_val_score(linear_model(y), one, y, cv=3).mean() for one in sets])
+    raw, fitted_on_all, held_out = np.mean(accuracies, axis=0)
+    print(f"Random labels: raw {raw:.1%}, fitted on all {fitted_on_all:.1%}, file {held_out:.1%}")
 
 
 def print_row(cells):
@@ -83,8 +102,9 @@ def main():
     print_row(["---"] * (3 + len(METHODS)))
     for table in TABLES:
         compare(table, python)
-    prepared, searched = artworks_auc(PrepareColumns()), artworks_auc(FeatureSearch())
-    print(f"\nArtworks, AUC in random folds: prepared {prepared:.3f}, searched {searched:.3f}.")
+    print()
+    artworks()
+    random_labels()
 
 
 if __name__ == "__main__":
