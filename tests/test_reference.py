@@ -41,5 +41,5 @@ def test_what_the_residual_and_the_contrast_do(banknotes):
     assert ((features.entropy_contrast > 0) == y).mean() == pytest.approx(0.8287, abs=1e-4)
 
     curves = recipe.class_curves_
-    own_curve = np.where(y == 0, curves[0]([X.skewness]), curves[1]([X.skewness]))
+    own_curve = np.where(y == 0, curves[0](X.skewness), curves[1](X.skewness))
     assert r2_score(X.entropy, own_curve) == pytest.approx(0.746998, abs=1e-6)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.metrics import r2_score
 from support import curved_table
 
 from featurebook.features.columns import BLOCK_ROWS
@@ -18,35 +18,18 @@ from featurebook.formulas.tree import Column
 TABLE = curved_table(2 * BLOCK_ROWS + 1, classes=3)  # the last block has a single row
 
 
-def as_columns(table):
-    return list(pd.DataFrame(table).to_numpy(dtype=float).T)
-
-
-def fitted(x, response, degree):
-    return fit_curve(as_columns(x), np.asarray(response, dtype=float), degree)
-
-
-def r2_of(curve):
-    return 1 - (curve.residual_spread / curve.response_spread) ** 2
+def arrays(table):
+    return table.to_numpy(dtype=float).T
 
 
 @pytest.mark.parametrize("degree", [1, 2, 5])
 @pytest.mark.parametrize("rows", [20, len(TABLE)])
 def test_against_statsmodels(degree, rows):
-    x, response = TABLE.m0[:rows] + 2, TABLE.m1[:rows]
-    curve = fitted(x, response, degree)
+    x, response = arrays(TABLE[["m0", "m1"]][:rows] + 2)
+    curve = fit_curve(x, response, degree)
     expected = sm.OLS(response, np.vander(x, degree + 1, increasing=True)).fit()
-    assert_allclose(curve.residual(as_columns(x), response.to_numpy()), expected.resid, atol=1e-9)
-    assert r2_of(curve) == pytest.approx(expected.rsquared)
+    assert_allclose(curve.residual(x, response), expected.resid, atol=1e-9)
     assert len(curve.weights) == degree + 1
-
-
-def test_several_predictors():
-    inputs = TABLE[["m0", "m1", "m2"]] + 5
-    expected = sm.OLS(TABLE.m3, PolynomialFeatures(2).fit_transform(inputs)).fit()
-    assert_allclose(
-        fitted(inputs, TABLE.m3, 2)(as_columns(inputs)), expected.fittedvalues, atol=1e-8
-    )
 
 
 @pytest.mark.parametrize(
@@ -61,35 +44,37 @@ def test_several_predictors():
 )
 def test_banknote_curves(banknotes, response, degree, label, coefficients, r2):
     X, y = banknotes
-    x, observed = as_columns(X[["skewness", response]])
+    x, observed = arrays(X[["skewness", response]])
     if label is None:
-        curve = fitted(x, observed, degree)
+        curve = fit_curve(x, observed, degree)
     else:
-        curve = fit_by_class([x], observed, y.to_numpy(), 2, degree)[label]
-    assert_allclose(np.polyfit(x, curve([x]), degree), coefficients, atol=1e-10, rtol=0)
-    assert r2_of(curve) == pytest.approx(r2, abs=1e-6)
+        curve = fit_by_class(x, observed, y.to_numpy(), 2, degree)[label]
+    assert_allclose(np.polyfit(x, curve(x), degree), coefficients, atol=1e-10, rtol=0)
+    own = slice(None) if label is None else y == label
+    assert r2_score(observed[own], curve(x[own])) == pytest.approx(r2, abs=1e-6)
 
 
 @pytest.mark.parametrize("degree", range(1, 11))
 def test_fitted_values_survive_a_shifted_predictor(banknotes, degree):
-    x, response = banknotes[0].skewness, banknotes[0]["kurtosis"]
+    x, response = arrays(banknotes[0][["skewness", "kurtosis"]])
     expected = np.polynomial.Legendre.fit(x, response, degree)(x)
-    shifted = fitted(x + 1e6, response, degree)(as_columns(x + 1e6))
+    shifted = fit_curve(x + 1e6, response, degree)(x + 1e6)
     assert np.abs(shifted - expected).max() < 1e-9 * response.std()
 
 
 def test_a_curve_is_no_richer_than_its_rows_allow():
-    two_values = fitted(np.tile([3.0, 7.0], 20), np.arange(40), 5)
+    two_values = fit_curve(np.tile([3.0, 7.0], 20), np.arange(40), 5)
     assert len(two_values.weights) == 2
-    assert_allclose(two_values(as_columns([3, 7])), [19, 20])
-    assert_allclose(fitted([1.0, 2.0], [4, 6], 2)(as_columns([100])), [5])
-    assert_allclose(fitted([1.0], [4], 2)(as_columns([100])), [4])
+    assert_allclose(two_values(np.array([3, 7])), [19, 20])
+    assert_allclose(fit_curve(np.array([1, 2]), np.array([4, 6]), 2)(np.array([100])), [5])
+    assert_allclose(fit_curve(np.array([1]), np.array([4]), 2)(np.array([100])), [4])
 
 
 def test_an_exact_fit_leaves_zeros_but_still_flags_a_new_row():
-    curve = fitted(TABLE.m0, 3 * TABLE.m0 + 1, 2)
-    assert not curve.residual(as_columns(TABLE.m0), 3 * TABLE.m0.to_numpy() + 1).any()
-    assert_allclose(curve.residual(as_columns([1.0]), np.array([4.5])), [0.5])
+    x = TABLE.m0.to_numpy()
+    curve = fit_curve(x, 3 * x + 1, 2)
+    assert not curve.residual(x, 3 * x + 1).any()
+    assert_allclose(curve.residual(np.array([1.0]), np.array([4.5])), [0.5])
 
 
 @pytest.mark.parametrize("degree", [1, 2, 10])
@@ -98,31 +83,31 @@ def test_an_exact_fit_leaves_zeros_but_still_flags_a_new_row():
 )
 def test_the_printed_formula_reproduces_the_curve(degree, start, unit, level):
     table = pd.DataFrame({"year": start + unit * TABLE.m0[:300]})
-    response = level + TABLE.m1[:300]
-    curve = fitted(table, response, degree)
-    printed = table.eval(text_of(curve.expression([Column("year")])))
-    assert np.abs(printed - curve(as_columns(table))).max() < 1e-4 * response.std()
+    response = level + TABLE.m1[:300].to_numpy()
+    curve = fit_curve(table.year.to_numpy(), response, degree)
+    printed = table.eval(text_of(curve.expression(Column("year"))))
+    assert np.abs(printed - curve(table.year)).max() < 1e-4 * response.std()
 
 
 @pytest.mark.parametrize("degree", [0, 1, 2, 10])
 def test_the_expression_is_as_accurate_as_the_curve(degree):
-    inputs = TABLE[["m0", "m1"]][:300] + np.array([1e6, 0])
-    curve = fitted(inputs, TABLE.m3[:300], degree)
-    found = compute([curve.expression([Column("m0"), Column("m1")])], inputs)
-    assert_allclose(found[:, 0], curve(as_columns(inputs)), atol=1e-7, rtol=0)
+    inputs = TABLE[["m0", "m3"]][:300] + np.array([1e6, 0])
+    curve = fit_curve(*arrays(inputs), degree)
+    found = compute([curve.expression(Column("m0"))], inputs)
+    assert_allclose(found[:, 0], curve(inputs.m0), atol=1e-7, rtol=0)
 
 
 def test_contrast_with_three_classes():
-    x, response = as_columns(TABLE[["m0", "m3"]])
+    x, response = arrays(TABLE[["m0", "m3"]])
     y = TABLE["class"].to_numpy()
     fits = [np.polyval(np.polyfit(x[y == k], response[y == k], 2), x) for k in range(3)]
     gaps = np.abs(response - fits)
     expected = [np.delete(gaps, k, axis=0).min(axis=0) - gaps[k] for k in range(3)]
-    curves = fit_by_class([x], response, y, 3, degree=2)
-    assert_allclose(contrast(curves, [x], response), expected, atol=1e-9)
+    curves = fit_by_class(x, response, y, 3, degree=2)
+    assert_allclose(contrast(curves, x, response), expected, atol=1e-9)
 
 
 def test_a_class_with_no_rows_gets_the_curve_of_all_rows():
-    x, response = as_columns(TABLE[["m0", "m3"]][:50])
-    curves = fit_by_class([x], response, np.arange(50) % 2, classes=3, degree=2)
-    assert_allclose(curves[2]([x]), np.polyval(np.polyfit(x, response, 2), x))
+    x, response = arrays(TABLE[["m0", "m3"]][:50])
+    curves = fit_by_class(x, response, np.arange(50) % 2, classes=3, degree=2)
+    assert_allclose(curves[2](x), np.polyval(np.polyfit(x, response, 2), x))

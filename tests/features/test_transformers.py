@@ -145,7 +145,7 @@ def test_the_search_checks_its_options(banknotes, options):
 def test_the_fitted_curve_offset_and_scale_rebuild_a_feature(banknotes):
     X, y = banknotes
     recipe = RegressionFeatures(scaler="minmax").fit(X, y)
-    residual = recipe.curve_.residual([X[recipe.predictor_]], X[recipe.residual_of_])
+    residual = recipe.curve_.residual(X[recipe.predictor_], X[recipe.residual_of_])
     rebuilt = (residual - recipe.offset_[2]) / recipe.scale_[2]
     assert_allclose(recipe.transform(X)[recipe.new_features_[0]], rebuilt)
     assert (rebuilt.min(), rebuilt.max()) == pytest.approx((0, 1))

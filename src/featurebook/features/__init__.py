@@ -2,7 +2,7 @@
 
 To follow it, read in this order:
 
-1. `curves` and `contrasts`: the residual and the contrast.
+1. `polynomials`, `curves` and `contrasts`: the residual and the contrast.
 2. `recipe` and `roles`: the tutorial's recipe, and how it chooses its columns.
 3. `preparation`, `encodings` and `table_recipe`: gaps, levels, codes, words and dates.
 4. `search`: features that must earn their place.

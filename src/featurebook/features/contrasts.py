@@ -5,12 +5,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from featurebook.arrays import Floats, Integers
-from featurebook.features.columns import Columns
 from featurebook.features.curves import Curve, fit_curve
 
 
 def fit_by_class(
-    x: Columns, response: Floats, codes: Integers, classes: int, degree: int
+    x: Floats, response: Floats, codes: Integers, classes: int, degree: int
 ) -> list[Curve]:
     """One curve for each class code. A class with no rows here gets the curve of all rows."""
     curves = []
@@ -18,24 +17,18 @@ def fit_by_class(
         rows = np.flatnonzero(codes == code)
         if len(rows) == 0:
             rows = np.arange(len(codes))
-        curves.append(fit_curve([column.take(rows) for column in x], response.take(rows), degree))
+        curves.append(fit_curve(x.take(rows), response.take(rows), degree))
     return curves
 
 
-def distances(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
-    """How far each row is from each class's curve, with one line for each class."""
-    differences = np.empty((len(curves), len(response)))
-    for line, curve in zip(differences, curves, strict=True):
-        np.subtract(response, curve(x), out=line)
-    return np.abs(differences, out=differences)
-
-
-def contrast(curves: Sequence[Curve], x: Columns, response: Floats) -> Floats:
+def contrast(curves: Sequence[Curve], x: Floats, response: Floats) -> Floats:
     """For each class, the distance to the nearest other curve minus the distance to its own.
 
     Two classes give one line, for the second of them: the first's would only mirror it.
     """
-    own = distances(curves, x, response)
+    own = np.array([curve(x) for curve in curves])
+    own -= response
+    np.abs(own, out=own)
     if len(own) == 2:
         return own[:1] - own[1:]
     nearest, second = np.partition(own, 1, axis=0)[:2]

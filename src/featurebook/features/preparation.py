@@ -20,7 +20,7 @@ from featurebook.features.encodings.timeline import Timeline
 from featurebook.features.encodings.words import prepare_words
 from featurebook.features.splits import make_splits
 from featurebook.features.target import Classes, Target, as_target
-from featurebook.formulas.compute import Levels
+from featurebook.formulas.compute import Levels, read
 from featurebook.names import plain_names
 
 FOLDS = 5
@@ -68,12 +68,12 @@ class PrepareColumns(FormulaTransformer):
         self.left_out_: dict[str, str] = {}
         self._codes: list[Code] = []
 
-        timeline = Timeline.of(times)
+        timeline = Timeline(times)
         prepared: list[Prepared] = []
         for source, kind in self.kinds_.items():
             column = table[source]
             if kind == "number":
-                values = column.to_numpy(dtype=float, na_value=np.nan)
+                values = read(column)
                 part = Part(source, values, prepare_number(source, values))
                 prepared += part.prepared if is_flag(values) else self._parts([part], timeline)
             elif kind == "date":

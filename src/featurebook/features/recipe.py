@@ -121,10 +121,10 @@ class RegressionFeatures(Recipe):
 
         x, residual_of, contrast_of = (columns[place] for place in self._places)
         rows = _known_rows([x, residual_of], codes)
-        self.curve_ = fit_curve([x[rows]], residual_of[rows], self.degree)
+        self.curve_ = fit_curve(x[rows], residual_of[rows], self.degree)
         rows = _known_rows([x, contrast_of], codes)
         classes = self.classes_.tolist()
-        curves = fit_by_class([x[rows]], contrast_of[rows], codes[rows], len(classes), self.degree)
+        curves = fit_by_class(x[rows], contrast_of[rows], codes[rows], len(classes), self.degree)
         self.class_curves_ = dict(zip(classes, curves, strict=True))
 
         unscaled = self._unscaled(columns)
@@ -157,8 +157,8 @@ class RegressionFeatures(Recipe):
         for rows in blocks(len(features)):
             block = [column[rows] for column in columns]
             x, residual_of, contrast_of = (block[place] for place in self._places)
-            residual = self.curve_.residual([x], residual_of)
-            contrasts = contrast(list(self.class_curves_.values()), [x], contrast_of)
+            residual = self.curve_.residual(x, residual_of)
+            contrasts = contrast(list(self.class_curves_.values()), x, contrast_of)
             arranged = arrange(block, self._places, [residual, *contrasts], self.drop_predictor)
             np.stack(arranged, axis=1, out=features[rows])
         return features

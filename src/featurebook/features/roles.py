@@ -11,11 +11,12 @@ from scipy.special import fdtrc
 from featurebook.arrays import Floats, Integers, Labels
 from featurebook.errors import InputError
 from featurebook.features.columns import NUMBER_KINDS, some_rows
-from featurebook.features.encodings.numbers import NumberRule
+from featurebook.features.encodings.numbers import prepare_number
 from featurebook.features.pairs import NEGLIGIBLE, pair_scores
 from featurebook.features.sampling import encode, sample_rows
 from featurebook.features.scaling import standardise
 from featurebook.features.target import Classes
+from featurebook.formulas.compute import compute, read
 from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, ROLES
 
@@ -40,8 +41,8 @@ def curve_columns(X: pd.DataFrame) -> list[str]:
 def _varies_enough(column: pd.Series) -> bool:
     if column.dtype.kind not in NUMBER_KINDS:
         return False
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    _, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    values = read(column)
+    _, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(counts) < MIN_VALUES:
         return False
     gaps = len(values) - counts.sum()
@@ -117,9 +118,9 @@ def _score_roles(X: pd.DataFrame, y: Labels | None, named: Roles) -> Iterator[li
     codes = np.zeros(len(X), dtype=np.int8) if y is None else encode(y)[0]
     rows = sample_rows(codes, RANKING_ROWS, seed=0)
     rows = rows[codes[rows] >= 0]
-    columns = X.iloc[rows].to_numpy(dtype=float, na_value=np.nan).T
-    tame = np.array([NumberRule.fit(column).apply(column) for column in columns])
-    pooled, by_class, gap = pair_scores(standardise(tame.T), codes[rows])
+    X = X.iloc[rows]
+    tame = [prepare_number(name, read(X[name]))[0].expression for name in X.columns]
+    pooled, by_class, gap = pair_scores(standardise(compute(tame, X)), codes[rows])
 
     # An exact copy leaves no residual to learn from, so it ranks last.
     as_residual = np.where(pooled > 1 - NEGLIGIBLE, -1, pooled).round(SCORE_DECIMALS)

@@ -87,8 +87,8 @@ class TableRecipe(Recipe, FormulaTransformer):
             return None
         x, response = self._curve_inputs(self.residual_of_)
         x_values, response_values = compute([x, response], table).T
-        curve = fit_curve([x_values], response_values, self.degree)
-        residual = response - curve.expression([x])
+        curve = fit_curve(x_values, response_values, self.degree)
+        residual = response - curve.expression(x)
         if curve.rounding:
             residual = call("where", call("<=", call("abs", residual), curve.rounding), 0, residual)
         words = f"how far {self.residual_of_} is above what is usual for that {self.predictor_}"
@@ -99,9 +99,9 @@ class TableRecipe(Recipe, FormulaTransformer):
         column, labels = self.contrast_of_, self.classes_.tolist()
         x, response = self._curve_inputs(column)
         x_values, response_values = compute([x, response], table).T
-        curves = fit_by_class([x_values], response_values, target.strata, len(labels), self.degree)
+        curves = fit_by_class(x_values, response_values, target.strata, len(labels), self.degree)
         distances = [
-            self._step(f"{column}_distance_{label}", call("abs", response - curve.expression([x])))
+            self._step(f"{column}_distance_{label}", call("abs", response - curve.expression(x)))
             for label, curve in zip(labels, curves, strict=True)
         ]
         names = contrast_names(f"{column}_contrast", labels)

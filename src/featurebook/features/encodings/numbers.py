@@ -36,12 +36,6 @@ class NumberRule:
         low, high = _ordinary_range(known)
         return cls(median, low, high, WILD_RANGES * (high - low))
 
-    def apply(self, values: Floats) -> Floats:
-        """What `prepared` computes."""
-        is_wild = (values < self.low - self.reach) | (values > self.high + self.reach)
-        tame = np.where(is_wild, values.clip(self.low, self.high), values)
-        return np.where(np.isfinite(values), tame, self.median)
-
     def prepared(self, name: str, source: str, value: Expression, words: str) -> Prepared:
         below = call("<", value, self.low - self.reach)
         above = call(">", value, self.high + self.reach)

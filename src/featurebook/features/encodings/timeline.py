@@ -5,9 +5,6 @@ its training values, so the model would carry that drift on for ever. The day of
 come round, but for a long while it only names the few days on which something happened.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import pandas as pd
 
@@ -23,21 +20,17 @@ FEWEST_DAYS = 10  # with fewer, any small count may match the day of the month
 TWO_YEARS = pd.Timedelta(days=720)
 
 
-@dataclass(frozen=True, eq=False)
 class Timeline:
-    """Some of the training rows, in order of time."""
+    """The `moments` of some training rows, in order, by position. With no times there are none."""
 
-    moments: pd.Series  # their times, indexed by their positions; empty if the table has no times
-
-    @classmethod
-    def of(cls, times: Labels | None) -> Self:
-        moments = pd.Series(times).reset_index(drop=True).dropna()
-        if moments.empty:
-            return cls(moments)
-        # Shuffled, so that the order of rows with the same time says nothing.
-        some = np.random.default_rng(0).choice(len(moments), min(len(moments), MOST_ROWS), False)
-        latest = moments.array.argmax()  # only the last few rows may be in a new year
-        return cls(moments.iloc[pd.unique(np.append(some, latest))].sort_values(kind="stable"))
+    def __init__(self, times: Labels | None) -> None:
+        self.moments = pd.Series(times).reset_index(drop=True).dropna()
+        if rows := len(self.moments):
+            # Shuffled, so that the order of rows with the same time says nothing.
+            some = np.random.default_rng(0).choice(rows, min(rows, MOST_ROWS), replace=False)
+            latest = self.moments.array.argmax()  # only the last few rows may be in a new year
+            chosen = self.moments.iloc[pd.unique(np.append(some, latest))]
+            self.moments = chosen.sort_values(kind="stable")
 
     def is_counted_by(self, values: Floats) -> bool:
         """Whether time alone decides these values, and they have too seldom come round."""
