@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import chain
 from typing import Self
 
-import numpy as np
 import pandas as pd
 from sklearn.utils import Tags
 
