@@ -2,6 +2,7 @@
 
 import ast
 import io
+import os
 import re
 import warnings
 from contextlib import chdir, contextmanager, redirect_stdout
@@ -18,6 +19,10 @@ from IPython.display import display
 from support import ROOT
 
 STORY_MARK = "> **With the defaults.** "
+FULL_RUN_ONLY = pytest.mark.skipif(
+    not os.environ.get("FEATUREBOOK_FULL_TESTS"),
+    reason="runs a chapter once more: set FEATUREBOOK_FULL_TESTS=1",
+)
 
 
 def cells_of(path, kind=None, tag=None):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from lessons import chapter, exercises_of
+from lessons import FULL_RUN_ONLY, chapter, exercises_of
 from support import curved_table
 
 pytestmark = pytest.mark.slow
@@ -27,6 +27,7 @@ def awkward(tmp_path_factory):
     return str(path)
 
 
+@FULL_RUN_ONLY
 @pytest.mark.parametrize("number", range(1, 7))
 def test_a_chapter_runs_on_an_awkward_table_with_other_parameters(awkward, number):
     done = chapter(number, data=awkward, **OTHER_PARAMETERS)

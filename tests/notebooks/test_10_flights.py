@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from lessons import chapter
+from lessons import FULL_RUN_ONLY, cells_of, chapter
 from scoreboards import BETTER, TOO_CLOSE, step, verdicts
 
 pytestmark = pytest.mark.slow
@@ -101,6 +101,13 @@ def test_the_task_to_hand_in(c):
     assert found == {"sines": "worse", "7 splines": "worse", "28 splines": "too close to call"}
 
 
+def test_the_seed_changes_the_line_about_shuffled_folds(c):
+    (cell,) = (cell for cell in cells_of(c.path, "code") if "shuffled =" in cell.source)
+    _, printed = c.run_more("seed = 1\n" + cell.source.partition("record(")[0])
+    assert printed.startswith("on shuffled folds") and printed != cell.outputs[0].text
+
+
+@FULL_RUN_ONLY
 def test_other_parameters(c):
     run = chapter.__wrapped__  # a list cannot be a key of the cache
     other = run(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lessons import chapter
+from lessons import FULL_RUN_ONLY, chapter
 from scoreboards import BETTER, TOO_CLOSE, step, verdicts
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
@@ -127,6 +127,7 @@ def test_the_task_to_hand_in(c):
         assert -0.01 < (losses - c.losses["rolling", kind]).mean() < 0
 
 
+@FULL_RUN_ONLY
 def test_other_parameters(c):
     other = chapter(11, notice="3h", window="30min", example="2013-01-01 00:00", first_month=9)
     assert other.ours["asked"] == pd.Timestamp("2013-01-01 02:29")

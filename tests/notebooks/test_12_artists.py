@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from lessons import chapter
+from lessons import FULL_RUN_ONLY, chapter
 from scoreboards import BETTER, TOO_CLOSE, WORSE, step, verdicts
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
@@ -109,6 +109,7 @@ def test_the_task_to_hand_in(c):
     assert c.y[year >= 2003].mean() < c.y[year < 2003].mean() - 0.1
 
 
+@FULL_RUN_ONLY
 def test_other_parameters(c):
     other = chapter(12, fewest_works=60, smooth=200, fewest_titles=100, seed=1)
     assert len(other.weights) < len(c.weights) / 4

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from lessons import chapter
+from lessons import FULL_RUN_ONLY, chapter
 from scoreboards import TOO_CLOSE, WORSE, step, verdicts
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import KFold, cross_val_score
@@ -96,6 +96,7 @@ def test_the_task_to_hand_in(c):
     assert np.concatenate(met).mean() == pytest.approx(0.75, abs=0.02)
 
 
+@FULL_RUN_ONLY
 def test_other_parameters(c):
     other = chapter(13, rounds=10, keep=1, components=6, seed=1)
     change = other.scoreboard[["linear", "boosting"]] - c.scoreboard[["linear", "boosting"]]
