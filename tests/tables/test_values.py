@@ -127,6 +127,11 @@ def test_the_other_columns_settle_it_next(read):
     assert read("a;b\n" + "1;1.234\n1;974\n" * 300 + "0,5;1\n1,5;2\n").b[0] == 1234
 
 
+def test_between_commas_too_the_other_columns_may_show_thousands(read):
+    assert read("a,b\n" + '"0,5",1.234\n"1,5",974\n' * 3).b[0] == 1234
+    assert read("a,b\n" + "1.200.000,1.234\n7,974\n" * 3).b[0] == 1234
+
+
 def test_and_failing_that_the_user(column):
     with pytest.raises(InputError, match=r"'1,234'.*`decimal`"):
         column(["1,234", "974"])

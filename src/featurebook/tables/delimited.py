@@ -64,8 +64,10 @@ class TextFile:
         usual = (options.known and options.known.encoding) or "windows-1252"
         decoded = UnicodeDammit(content, asked, user_encodings=["utf-8", usual])
         text, used = decoded.unicode_markup or "", str(decoded.original_encoding)
-        del content, decoded  # two copies of a large file are enough
-        self._content = text.encode()  # Arrow reads UTF-8
+        # Arrow reads UTF-8, which plain ASCII already is.
+        self._content = (
+            content if content.isascii() and len(text) == len(content) else text.encode()
+        )
         heads = {separator: self._head(separator) for separator in SEPARATORS}
         self.separator = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
         self.layout = Layout(heads[self.separator], options, "line")
@@ -105,11 +107,15 @@ class TextFile:
         grouped = [column.name for column in known if column.thousands]  # 1.234 may be no fraction
         as_typed = options.as_typed | set(map(fold, grouped))
         columns = zip(*(row.padded(len(names)) for row in self.layout.body), strict=True)
+        # With no comma inside any cell, and nothing like 1.234.567, 1.234 is a fraction.
+        head = " ".join(cell for row in self.layout.body for cell in row.cells)
+        has_no_commas = self.separator == "," and b'"' not in self._content
+        is_sure = has_no_commas and not options.known and not re.search(r"\.[0-9]{3}\.", head)
         proofs: Counter[str] = Counter()
         for name, cells in zip(names, columns, strict=True):
             may_be_classes = fold(name) in options.targets and len(set(cells)) <= 2 * MAX_CLASSES
             if fold(name) not in as_typed and not may_be_classes:
-                proofs[name] = _count_proofs(cells[:SAMPLED_ROWS], MARK_CHARACTERS[mark])
+                proofs[name] = _count_proofs(cells[:SAMPLED_ROWS], MARK_CHARACTERS[mark], is_sure)
         return +proofs
 
     def read_directly(self) -> Parsed | None:
@@ -220,9 +226,9 @@ def _holds_rows(cells: list[str], separator: str) -> bool:
     return len({any(is_value(field.strip()) for field in fields) for fields in lines}) == 1
 
 
-def _count_proofs(cells: Sequence[str], mark: str) -> int:
+def _count_proofs(cells: Sequence[str], mark: str, is_sure: bool) -> int:
     """How many cells can only be fractions with this mark, if all are plain numbers."""
     filled = [cell for cell in cells if cell not in GAPS]
     if not all(re.fullmatch(rf"-?[0-9]*[{mark}]?[0-9]+([eE][-+]?[0-9]+)?", c) for c in filled):
         return 0
-    return sum(mark in cell and not re.fullmatch(EITHER_WAY, cell) for cell in filled)
+    return sum(mark in cell and (is_sure or not re.fullmatch(EITHER_WAY, cell)) for cell in filled)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -193,7 +194,8 @@ class WrittenNumbers:
 def as_numbers(column: pd.Series) -> WrittenNumbers | None:
     """A column of text as numbers, if it is meant as such. A quick look spares one of words."""
     cells = [cell for cell in sample_of(column).tolist() if cell not in NUMBER_GAPS]
-    if sum(bool(parse_number(cell)) for cell in cells) < LEAST_NUMERIC_SHARE / 2 * len(cells):
+    needed = math.ceil(LEAST_NUMERIC_SHARE / 2 * len(cells))
+    if len(list(islice(filter(parse_number, cells), needed))) < needed:
         return None
     written = WrittenNumbers(column)
     return written if written.meant_as_numbers else None
