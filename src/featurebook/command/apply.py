@@ -13,7 +13,7 @@ from featurebook.analysis.model.reasons import reason_names, reasons_in_words
 from featurebook.command.new_file import new_file, refuse_existing
 from featurebook.errors import InputError
 from featurebook.evaluation import metrics
-from featurebook.features.columns import BLOCK_ROWS, blocks, some_rows
+from featurebook.features.columns import blocks, some_rows
 from featurebook.features.threads import one_thread
 from featurebook.formulas.compute import compute
 from featurebook.names import plain_names, unique_names
@@ -52,7 +52,7 @@ def apply(run_folder: Path, table: str, out: Path, reasons: int = 0, **overrides
     is_sampled = np.isin(rows.inputs.index, labelled[some_rows(len(labelled), SCORED_ROWS)])
 
     def output() -> Iterator[pd.DataFrame]:
-        pieces = list(blocks(len(rows.inputs), min(BLOCK_ROWS, BLOCK_CELLS // len(names))))
+        pieces = list(blocks(len(rows.inputs), BLOCK_CELLS // len(names)))
         for block in tqdm(pieces, "Predicting", unit=" blocks", leave=False, disable=None):
             inputs = rows.inputs.iloc[block]
             values = compute(model.expressions, inputs)
