@@ -45,7 +45,7 @@ class Table:
 
     @cached_property
     def logarithm(self):
-        """As in a run, the raw columns decide whether a skewed number is fitted by its logarithm."""
+        """As in a run, the raw columns decide whether to fit a skewed number's logarithm."""
         if self.task == "class" or not is_skewed(self.target):
             return False
         return suits_logarithm(self.raw_train, self.target, self.weights, self.splits)
