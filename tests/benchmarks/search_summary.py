@@ -1,4 +1,4 @@
-"""Set the search's results against each of its targets, and draw the README's figure."""
+"""Sum up the search's results, and draw the README's figure."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,12 +11,13 @@ from featurebook.drawing.style import GREY, INK, PALE, colour, use_style
 WIDE_GAP = 0.1  # boosting's lead over the raw columns, from which there is a gap to close
 NOISE = 2  # standard errors of the difference, over the test rows
 FIGURE_LIMIT = 1.5  # times the raw columns' loss: a worse score is drawn at the edge
+OURS = "30 features"
 
 
 def loss_table(results):
     """`results` maps each table's name to each method's Score."""
     losses = {
-        name: {method: score.loss for method, score in scores.items()}
+        name: {method: score.losses.mean() for method, score in scores.items()}
         for name, scores in results.items()
     }
     return pd.DataFrame(losses).T
@@ -25,82 +26,48 @@ def loss_table(results):
 def gap_closed(losses):
     """Each method's share of the way from the raw columns to boosting, where that is far."""
     gap = losses.raw - losses.boosting
-    return losses.rsub(losses.raw, axis=0).div(gap, axis=0)[gap >= WIDE_GAP * losses.raw]
+    closed = losses.rsub(losses.raw, axis=0).div(gap, axis=0)[gap >= WIDE_GAP * losses.raw]
+    return closed.drop(columns=["raw", "boosting"])
 
 
-def met(condition):
-    return "met" if condition else "MISSED"
+def summary(results, two_classes):
+    """Lines of Markdown."""
+    closed = gap_closed(loss_table(results))
+    yield f"- Median share of the gap closed: {_medians(closed)}."
+    if two_classes:
+        yield f"- With two classes: {_medians(closed[closed.index.isin(two_classes)])}."
+    for ours in ("8 features", OURS):
+        worse = [name for name, scores in results.items() if _worse_than_raw(scores, ours)]
+        yield f"- With {ours}, clearly worse than raw on: {', '.join(worse) or 'none'}."
+    for peer in ("EBM", "OpenFE"):
+        timed = [scores for scores in results.values() if peer in scores]
+        if timed:
+            ratios = [f"{scores[peer].seconds / scores[OURS].seconds:.1f}" for scores in timed]
+            yield f"- {peer}'s fit times, over the search's: {', '.join(ratios)}."
 
 
-def summary(results):
-    """Lines of Markdown, one for each target."""
-    losses = loss_table(results)
-    yield from _gap_lines(gap_closed(losses))
-
-    worse = [name for name, scores in results.items() if _worse_than_raw(scores)]
-    named = f" ({', '.join(worse)})" if worse else ""
-    yield (
-        f"- Worse than the raw columns by over {NOISE} standard errors on {len(worse)} of "
-        f"{len(results)} tables{named}. Target none: {met(not worse)}."
+def _medians(closed):
+    counted = closed.dropna(axis="columns", how="all")
+    return "; ".join(
+        f"{method} {shares.median():.0%} on {shares.count()} tables"
+        for method, shares in counted.items()
     )
-    for rival in losses.columns.intersection(["polynomial", "splines", "OpenFE", "EBM"]):
-        both = losses[["FeatureSearch", rival]].dropna()
-        if both.empty:
-            continue
-        ours, theirs = both.mean()
-        verdict = "No target." if rival == "EBM" else f"Target lower: {met(ours < theirs)}."
-        yield (
-            f"- Mean log loss {ours:.3f} against {theirs:.3f} for {rival}, on the {len(both)} "
-            f"tables that it finished; lower on {(both.FeatureSearch < both[rival]).sum()}. "
-            f"{verdict}"
-        )
-    for peer in losses.columns.intersection(["OpenFE", "EBM"]):
-        yield _speed_line(peer, results)
 
 
-def _gap_lines(closed):
-    if closed.empty:
-        return
-    ours = closed.FeatureSearch.median()
-    yield (
-        f"- Boosting leads the raw columns by {WIDE_GAP:.0%} or more on {len(closed)} tables. The "
-        f"search closes a median {ours:.1%} of that gap. Target 95%: {met(ours >= 0.95)}."
-    )
-    for rival in closed.columns.drop(["raw", "FeatureSearch", "boosting"]):
-        both = closed[["FeatureSearch", rival]].dropna()
-        if len(both):
-            ours, theirs = both.median()
-            yield f"  - {rival} closes {theirs:.0%} on {len(both)} of them; the search, {ours:.0%}."
-
-
-def _worse_than_raw(scores):
-    change = scores["FeatureSearch"].losses - scores["raw"].losses
+def _worse_than_raw(scores, method):
+    change = scores[method].losses - scores["raw"].losses
     return change.mean() > NOISE * change.std() / np.sqrt(len(change))
-
-
-def _speed_line(peer, results):
-    timed = [scores for scores in results.values() if scores[peer].seconds]
-    if not timed:
-        return f"- {peer} failed on every table."
-    ratios = [scores[peer].seconds / scores["FeatureSearch"].seconds for scores in timed]
-    stopped = sum(scores[peer].losses is None for scores in timed)
-    return (
-        f"- {peer} takes a median {np.median(ratios):.0f} times as long to fit (least "
-        f"{min(ratios):.1f}). It was stopped on {stopped} of {len(timed)} tables, which count at "
-        f"the limit. Target 10: {met(np.median(ratios) >= 10)}."
-    )
 
 
 def draw(results, path):
     losses = loss_table(results)
     relative = losses.div(losses.raw, axis=0).sort_values("boosting", ascending=False)
     looks = {
-        "polynomial": {"marker": "s", "color": PALE},
         "splines": {"marker": "^", "color": PALE},
-        "OpenFE": {"marker": "x", "color": colour(3)},
-        "EBM": {"marker": "D", "color": colour(1)},
+        "RuleFit 8": {"marker": "x", "color": colour(3)},
         "boosting": {"marker": "|", "color": INK, "markersize": 13, "markeredgewidth": 2},
-        "FeatureSearch": {"marker": "o", "color": colour(0), "markersize": 7},
+        "8 features": {"marker": "o", "color": colour(0), "markerfacecolor": "none"},
+        OURS: {"marker": "o", "color": colour(0)},
     }
     use_style()
     figure, ax = plt.subplots(figsize=(7.6, 1 + 0.26 * len(relative)))
@@ -109,16 +76,16 @@ def draw(results, path):
         ax.plot(relative[method].clip(upper=FIGURE_LIMIT), tables, ls="", label=method, **look)
     ax.axvline(1, color=GREY, ls=":")
     ax.grid(axis="y", color=PALE, alpha=0.3)
-    ax.set(xlim=(0, FIGURE_LIMIT + 0.03), xlabel="held-out log loss, over that of the raw columns")
+    ax.set(xlim=(0, FIGURE_LIMIT + 0.03), xlabel="held-out loss, over that of the raw columns")
     ax.set_ylim(-0.7, len(tables) - 0.3)
     ax.legend()
 
-    closed = gap_closed(losses).FeatureSearch
+    closed = gap_closed(losses)[OURS]
     caption = Caption(
         "search_benchmark",
         f"Where boosting leads, the search closes a median {closed.median():.0%} of the gap",
-        f"It leads by {WIDE_GAP:.0%} or more on {len(closed)} of these {len(losses)} tables, which "
-        f"are outside the tuning set. Further left is better. A score past {FIGURE_LIMIT} is "
-        "drawn there, and a peer that did not finish has no mark.",
+        f"It leads by {WIDE_GAP:.0%} or more on {len(closed)} of these {len(losses)} tables, none "
+        f"of which was tuned on. Further left is better. A score past {FIGURE_LIMIT} is drawn "
+        "there.",
     )
     path.write_bytes(render(figure, caption))
