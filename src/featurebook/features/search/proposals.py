@@ -94,7 +94,7 @@ def _steps_within(bend: Amount) -> Iterator[Condition]:
     """A bend that levels off may stand for a step whose limit was not on offer."""
     quantity = bend.quantity
     low, high = quantity.share_under(bend.low), quantity.share_under(bend.high)
-    for share in np.linspace(low, high, 5)[1:-1]:
+    for share in np.linspace(low, high, 9)[1:-1]:
         if (limit := quantity.limit_near(share, LEAST_SLACK)) is not None:
             step = Condition(quantity, low=limit)
             yield step if bend.shape == "over" else step.opposite()

@@ -107,12 +107,11 @@ def _supported(products: list[Product], rows: Rows) -> tuple[list[Product], Sing
 
 
 def _near_copies(products: list[Product], lines: Singles, candidates: int) -> Booleans:
-    """Pairs of rules that cover nearly the same rows. Both would gain, by sharing the penalty."""
+    """Each rule and what all but repeats it. Both would gain, only by sharing the penalty."""
     rules = [place for place, product in enumerate(products) if not product.amounts]
-    own = lines[rules]
     pairs = np.zeros((candidates, candidates), dtype=bool)
-    pairs[np.ix_(rules, rules)] = np.abs(own @ own.T) > SAME_RULE * lines.shape[1]
-    return pairs
+    pairs[rules, : len(lines)] = np.abs(lines[rules] @ lines.T) > SAME_RULE * lines.shape[1]
+    return pairs | pairs.T
 
 
 def _class_lines(contrast: Contrast, rows: Rows) -> Singles:

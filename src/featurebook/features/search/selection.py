@@ -25,8 +25,10 @@ WITHIN_NOISE = 0.5  # standard errors: a shorter list that is this near the best
 FINAL_ROUNDS = 2  # on all the rows
 FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to support features
 
-OTHER_PENALTIES = (2,)
-CLEARLY = 0.85
+# The judge's firm penalty hides what a table with little noise has to show. So it is eased where
+# that alone brings the inputs' held-out loss under this share of what it was.
+SOFT_PENALTY = 2.0
+SOFTER_IF_UNDER = 0.85
 WEAKER_PENALTIES = (0.3, 0.01)
 STANDARD_ERRORS = 1.5  # more than 1, since the held-out rows also picked the best of the rounds
 LEAST_HELD_OUT_GAIN = 2.0  # in summed loss: the held-out rows become seven times as likely
@@ -71,15 +73,7 @@ class Trial:
     plans: list[Plan]
 
     def select(self, most: int) -> Selection:
-        raw = Judge.fit(self.training, self.inputs, [])
-        for penalty in OTHER_PENALTIES:
-            other = raw.with_penalty(penalty)
-            if (
-                other.losses(self.held_out, raw.noise).sum()
-                < CLEARLY * raw.losses(self.held_out, raw.noise).sum()
-            ):
-                raw = other
-                break
+        raw = self._raw_judge()
         tried = self._try_out(raw, most)
         steps = [Step(len(one.judge.features), float(tried[one].mean())) for one in tried]
         first = next(iter(tried))
@@ -90,17 +84,23 @@ class Trial:
             return Selection({}, steps)
 
         slight = _slight(tried[first].sum(), tried[best].sum())
+        shortfalls = {one: losses - tried[best] for one, losses in tried.items()}
         as_good = [
             one
-            for one in tried
-            if np.sum(tried[one] - tried[best]) < slight
-            or not beyond_noise(tried[one] - tried[best], self.group_of_row, WITHIN_NOISE)
+            for one, shortfall in shortfalls.items()
+            if shortfall.sum() <= max(slight, WITHIN_NOISE * _error(shortfall, self.group_of_row))
         ]
         shortest = min(as_good, key=lambda one: (len(one.judge.features), tried[one].sum()))
         # A feature that the held-out rows have not checked must pay in full.
         growth = FINAL_GROWTH if shortest.level == first.level else 1
         final = self._finish(shortest, min(most, math.ceil(growth * len(shortest.judge.features))))
         return Selection(shares_of_gain(final, Judge.fit(self.rows, self.inputs, [], raw)), steps)
+
+    def _raw_judge(self) -> Judge:
+        firm = Judge.fit(self.training, self.inputs, [])
+        soft = firm.with_penalty(SOFT_PENALTY)
+        firm_loss, soft_loss = (one.losses(self.held_out, firm.noise).sum() for one in (firm, soft))
+        return soft if soft_loss < SOFTER_IF_UNDER * firm_loss else firm
 
     def _try_out(self, raw: Judge, most: int) -> dict[Round, Floats]:
         """Each round and its held-out losses, until those see no more progress."""
@@ -167,8 +167,12 @@ def _slight(raw_loss: float, best_loss: float) -> float:
     return PROGRESS * min(raw_loss - best_loss, best_loss)
 
 
-def beyond_noise(gains: Floats, group_of_row: Integers, errors: float = STANDARD_ERRORS) -> bool:
-    """Whether the rows' gain is more than luck. A group's rows rise and fall together."""
-    surprise_of_group = np.bincount(group_of_row, weights=gains - gains.mean())
-    standard_error = float(np.linalg.norm(surprise_of_group))
-    return bool(gains.sum() > max(errors * standard_error, LEAST_HELD_OUT_GAIN))
+def beyond_noise(gains: Floats, group_of_row: Integers) -> bool:
+    """Whether the rows' gain is more than luck."""
+    least = max(STANDARD_ERRORS * _error(gains, group_of_row), LEAST_HELD_OUT_GAIN)
+    return bool(gains.sum() > least)
+
+
+def _error(gains: Floats, group_of_row: Integers) -> float:
+    """The standard error of their sum. A group's rows rise and fall together."""
+    return float(np.linalg.norm(np.bincount(group_of_row, weights=gains - gains.mean())))

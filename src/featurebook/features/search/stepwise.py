@@ -111,7 +111,8 @@ def choose(
     Each move is whichever lowers the loss plus the prices most: a drop, an exchange or an addition.
     No move brings together a pair that `clashes`.
     """
-    chosen = list(chosen)
+    # Two that were apart may have met since, when their limits moved.
+    chosen = [one for place, one in enumerate(chosen) if not clashes[one, chosen[:place]].any()]
     for _ in range(MOVES):
         gains = loss.gains(chosen)
         additions = prices.surplus(gains.beside) * (len(chosen) < most)
