@@ -50,6 +50,13 @@ def improve(
         yield Round(judge, level)
 
 
+def still_paying(judge: Judge, level: float) -> list[Candidate]:
+    """Those of the judge's features that gain their price."""
+    contrasts = [feature for feature in judge.features if isinstance(feature, Contrast)]
+    contrast_lines = {contrast: _class_lines(contrast, judge.rows) for contrast in contrasts}
+    return _next_features(judge, None, contrast_lines, len(judge.features), [level])[0]
+
+
 def _next_features(
     judge: Judge,
     screen: Screen | None,
@@ -63,7 +70,7 @@ def _next_features(
     inputs = judge.design.T[[*range(1 + len(judge.inputs)), *fixed_places]].astype(np.float32)
 
     kept = [feature for feature in judge.features if isinstance(feature, Product)]
-    products = screen.shortlist(kept, judge) if screen else []
+    products = screen.shortlist(kept, judge) if screen else kept
     products, lines = _supported(products, judge.rows)
     contrasts = [contrast for contrast in contrast_lines if contrast not in fixed]
     contrast_room = MOST_CONTRAST_WEIGHTS // len(judge.scores) ** 2 - len(fixed)

@@ -12,7 +12,13 @@ from featurebook.features.search.contrasts import Contrast, Plan
 from featurebook.features.search.factors import Product
 from featurebook.features.search.judge import Candidate, Judge
 from featurebook.features.search.prices import Prices, basic_price, price_levels
-from featurebook.features.search.rounds import NEW_PER_ROUND, Round, improve, shares_of_gain
+from featurebook.features.search.rounds import (
+    NEW_PER_ROUND,
+    Round,
+    improve,
+    shares_of_gain,
+    still_paying,
+)
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.screening import Screen
 
@@ -154,13 +160,16 @@ class Trial:
         later = islice(
             improve(refitted, self.screen, [*contrasts.values()], most, [level]), FINAL_ROUNDS
         )
-        return min(
+        best = min(
             [refitted, *(one.judge for one in later)],
             key=lambda judge: (
                 judge.losses(self.rows, refitted.noise).sum()
                 + Prices.of(list(judge.features), refitted, level).fixed.sum()
             ),
         )
+        # Under the firm penalty, an echo of a strong feature pays, by taking some of its weight.
+        features = still_paying(best.with_penalty(SOFT_PENALTY), level)
+        return Judge.fit(self.rows, self.inputs, features, start=best)
 
 
 def _slight(raw_loss: float, best_loss: float) -> float:
