@@ -1,1 +1,1 @@
-"""The `featurebook` command. It runs notebooks, and knows no statistics."""
+"""The `featurebook` command: its arguments, the running of notebooks, and the pages it writes."""

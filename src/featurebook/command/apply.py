@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from featurebook.analysis.model import ClassOutcome, Model, load
+from featurebook.analysis.model import ClassOutcome, load
 from featurebook.analysis.model.reasons import reason_names, reasons_in_words
 from featurebook.command.new_file import new_file, refuse_existing
 from featurebook.errors import InputError
@@ -17,7 +17,7 @@ from featurebook.features.columns import blocks, some_rows
 from featurebook.features.threads import one_thread
 from featurebook.formulas.compute import compute
 from featurebook.names import plain_names, unique_names
-from featurebook.tables.new_rows import NewRows, read_with_schema
+from featurebook.tables.new_rows import read_with_schema
 from featurebook.tables.schema import locate_columns
 from featurebook.tables.writing import PARQUET_SUFFIXES, write_table
 from featurebook.wording import counted, listed, number, percent, quoted
@@ -25,8 +25,7 @@ from featurebook.wording import counted, listed, number, percent, quoted
 SUFFIXES = (".csv", *PARQUET_SUFFIXES)
 BLOCK_CELLS = 2_000_000  # the output is never all in memory
 SCORED_ROWS = 200_000  # the scores of this many rows are right to about a thousandth
-# These need no threshold.
-SCORES = {"log_loss": "log loss", "auc": "AUC", "average_precision": "average precision"}
+SCORES = ("log_loss", "auc", "average_precision")  # these need no threshold
 
 
 def apply(run_folder: Path, table: str, out: Path, reasons: int = 0, **overrides: str) -> list[str]:
@@ -68,7 +67,10 @@ def apply(run_folder: Path, table: str, out: Path, reasons: int = 0, **overrides
     with new_file(out) as draft, one_thread():
         write_table(output(), draft)
 
-    lines = [*rows.notes, *rows.warnings, *_absent_identifiers(model, rows)]
+    lines = [*rows.notes, *rows.warnings]
+    found = locate_columns(model.schema.identifiers, list(rows.identifiers.columns))
+    if absent := listed(quoted(name) for name in model.schema.identifiers if name not in found):
+        lines.append(f"The table has no {absent} to identify its rows. They keep their order.")
     lines += model.changes(rows.inputs)
     if isinstance(model.outcome, ClassOutcome):
         lines += _class_lines(model.outcome, rows.labels, pd.concat(kept), pd.concat(sampled))
@@ -76,14 +78,6 @@ def apply(run_folder: Path, table: str, out: Path, reasons: int = 0, **overrides
         lines += _number_lines(model.schema.target, rows.labels, pd.concat(kept))
     lines += [f"The run warned: {warning}" for warning in model.warnings]
     return [*lines, f"Predictions: {out}"]
-
-
-def _absent_identifiers(model: Model, rows: NewRows) -> list[str]:
-    found = locate_columns(model.schema.identifiers, list(rows.identifiers.columns))
-    absent = [quoted(name) for name in model.schema.identifiers if name not in found]
-    if not absent:
-        return []
-    return [f"The table has no {listed(absent)} to identify its rows. They keep their order."]
 
 
 def _class_lines(
@@ -121,12 +115,9 @@ def _class_lines(
         f"{quoted(outcome.positive)}, with {counted(false_alarms, 'false alarm')}."
     )
     scores = metrics.score_all(truth[sample.index], sample.iloc[:, :-1].to_numpy(), positive)
-    shown = listed(
-        f"{label} {scores[name]:.4f}"
-        for name, label in SCORES.items()
-        if not math.isnan(scores[name])
-    )
-    if len(outcome.classes) > 2 and not math.isnan(scores["auc"]):
+    defined = [name for name in SCORES if not math.isnan(scores[name])]
+    shown = listed(f"{metrics.METRICS[name].label} {scores[name]:.4f}" for name in defined)
+    if len(outcome.classes) > 2 and "auc" in defined:
         shown += " (the last two are means over the classes)"
     if len(sample) < known.sum():
         return [*lines, f"On {len(sample):,} of them, at random: {shown}."]

@@ -10,7 +10,6 @@ from featurebook.errors import InputError
 from featurebook.names import match_name
 from featurebook.parameters import AUTO, PARAMETERS, Settings, flag
 
-LEARNERS_FOLDER = Path("my-notebooks")
 READING = ("sheet", "decimal", "dates", "header_row", "encoding")  # these `apply` takes too
 EPILOG = (
     "The defaults shown are for the banknotes. For any other table, the target and the three "
@@ -41,7 +40,10 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     add_command = partial(commands.add_parser, allow_abbrev=False)
     _describe_run(add_command("run", help="write a report on a table"))
-    _describe_sweep(add_command("sweep", help="run several settings and compare them"))
+    sweep = add_command("sweep", help="run several settings and compare them")
+    _describe_run(sweep)
+    about = "a parameter and its values; repeat for more"
+    sweep.add_argument("--vary", action="append", required=True, metavar="NAME=A,B", help=about)
     _describe_apply(add_command("apply", help="apply a run's model to another table"))
     _describe_export(add_command("export", help="write a run's model as SQL or as Python"))
     _describe_lab(add_command("lab", help="open your own copy of the notebooks in JupyterLab"))
@@ -102,17 +104,6 @@ def _describe_parameters(parser: Parser) -> None:
             group.add_argument(flag(name), metavar=kind, help=about)
 
 
-def _describe_sweep(parser: Parser) -> None:
-    _describe_run(parser)
-    parser.add_argument(
-        "--vary",
-        action="append",
-        required=True,
-        metavar="NAME=A,B",
-        help="a parameter and its values; repeat for more",
-    )
-
-
 def _describe_apply(parser: Parser) -> None:
     parser.add_argument("run_folder", type=Path, metavar="RUN_FOLDER", help="it holds model.json")
     parser.add_argument("table", metavar="TABLE", help="the rows to predict; it needs no target")
@@ -143,11 +134,7 @@ def _describe_export(parser: Parser) -> None:
 
 def _describe_lab(parser: Parser) -> None:
     parser.epilog = "Options after -- go to JupyterLab, as in `featurebook lab -- --no-browser`."
+    about = "notebooks that it lacks are copied into it (default: %(default)s)"
     parser.add_argument(
-        "folder",
-        nargs="?",
-        type=Path,
-        default=LEARNERS_FOLDER,
-        metavar="DIR",
-        help=f"notebooks that it lacks are copied into it (default: {LEARNERS_FOLDER})",
+        "folder", nargs="?", type=Path, default="my-notebooks", metavar="DIR", help=about
     )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import Any, TypeAlias
 
 from featurebook.command.requests import Options, Request
 from featurebook.command.terminal import warn
@@ -40,23 +40,9 @@ BUILT_IN_NOTEBOOKS = (*FIRST_CHAPTERS, *LATER_CHAPTERS, REPORT_NOTEBOOK)
 OWN_CELL = "featurebook-"  # how the id of each built-in cell starts; Jupyter gives others at random
 MAY_FAIL = "raises-exception"  # the tag with which Jupyter's tools let a cell fail
 
-
-class CellMetadata(TypedDict, total=False):
-    tags: list[str]
-
-
-class Cell(TypedDict):
-    """The parts of a notebook's cell that are read here."""
-
-    id: NotRequired[str]
-    cell_type: str
-    source: str | list[str]
-    metadata: CellMetadata
-
-
-class Notebook(TypedDict):
-    cells: list[Cell]
-    metadata: NotRequired[dict[str, object]]
+# As JSON gives them, or nbformat.
+Cell: TypeAlias = dict[str, Any]
+Notebook: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -74,12 +60,12 @@ class Chapter:
     @property
     def parameters(self) -> list[str]:
         """The names that its parameters cell sets."""
-        sources = [_source(cell) for cell in self.notebook["cells"] if "parameters" in _tags(cell)]
-        return re.findall(r"^(\w+) *[:=]", "\n".join(sources), re.MULTILINE)
+        cells = [cell for cell in self.notebook["cells"] if "parameters" in tags_of(cell)]
+        return re.findall(r"^(\w+) *[:=]", "\n".join(map(_source, cells)), re.MULTILINE)
 
     def without_story(self) -> "Chapter":
         """The chapter without the cells that are true only of its default parameters."""
-        cells = [cell for cell in self.notebook["cells"] if "story" not in _tags(cell)]
+        cells = [cell for cell in self.notebook["cells"] if "story" not in tags_of(cell)]
         return replace(self, notebook=self.notebook | {"cells": cells})
 
 
@@ -153,7 +139,7 @@ def read_notebook(path: Path) -> Notebook:
     """nbformat would do, but it is slow to import, and the kernels have yet to be started."""
     try:
         notebook: Notebook = json.loads(path.read_bytes())
-        if not all(Cell.__required_keys__ <= set(cell) for cell in notebook["cells"]):
+        if not all({"cell_type", "source", "metadata"} <= set(cell) for cell in notebook["cells"]):
             raise ValueError("a cell is incomplete")
     except (ValueError, KeyError, TypeError) as error:
         remedy = "Repair it, or move it out of its folder."
@@ -169,9 +155,9 @@ def _let_exercises_fail(notebook: Notebook) -> None:
     """What a learner adds after the first exercise is an attempt, which may well not work yet."""
     among_exercises = False
     for cell in notebook["cells"]:
-        among_exercises |= "exercise" in _tags(cell)
+        among_exercises |= "exercise" in tags_of(cell)
         if among_exercises and cell["cell_type"] == "code" and not is_own(cell):
-            cell["metadata"]["tags"] = sorted({*_tags(cell), MAY_FAIL})
+            cell["metadata"]["tags"] = sorted({*tags_of(cell), MAY_FAIL})
 
 
 def fingerprint(notebook: Notebook) -> str:
@@ -193,5 +179,5 @@ def _source(cell: Cell) -> str:
     return "".join(cell["source"])
 
 
-def _tags(cell: Cell) -> list[str]:
+def tags_of(cell: Cell) -> list[str]:
     return cell["metadata"].get("tags", [])

@@ -8,7 +8,7 @@ from featurebook.analysis.model import load
 from featurebook.command.new_file import new_file, refuse_existing
 from featurebook.errors import InputError
 from featurebook.formulas.sql import NATIVE
-from featurebook.names import fold, match_name
+from featurebook.names import fold
 from featurebook.wording import listed
 
 OTHER_NAMES = {"postgresql": "postgres", "sqlite3": "sqlite", "sparksql": "spark"}
@@ -18,7 +18,6 @@ def export(
     run_folder: Path, to: str, out: Path, dialect: str = "duckdb", table: str = "input"
 ) -> list[str]:
     """Write the model to a new file, and return the lines to print."""
-    to = match_name(to, ["sql", "python"], "language")
     refuse_existing(out)
     if not all(parts := table.split(".")) or len(parts) > 3:
         raise InputError(f"--table must be a name, such as orders or shop.orders, not '{table}'.")

@@ -5,10 +5,9 @@ labels of tables come out as raw markup. It also drops the figures' alt text. Fo
 holds a featurebook cell, and for no other, this mends both.
 """
 
-from html import escape
-
 import nh3
 from jupyter_server.serverapp import ServerApp
+from markupsafe import Markup
 from nbconvert.exporters import HTMLExporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
@@ -50,13 +49,9 @@ def _describe_figure(output: NotebookNode) -> None:
     about = output.get("metadata", {}).get("image/png", {})
     if "alt" not in about or "image/png" not in output.data:
         return
-    attributes = {
-        "src": f"data:image/png;base64,{output.data['image/png']}",
-        "alt": about["alt"],
-        "width": about.get("width", ""),
-    }
-    pairs = [f'{name}="{escape(str(value))}"' for name, value in attributes.items()]
-    output.data["text/html"] = f"<img {' '.join(pairs)}>"
+    picture = Markup('<img src="data:image/png;base64,{}" alt="{}" width="{}">')
+    html = picture.format(output.data["image/png"], about["alt"], about.get("width", ""))
+    output.data["text/html"] = str(html)
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:

@@ -1,9 +1,11 @@
-"""Turn the arguments of `run` or `sweep` into the reports to make, and their folders."""
+"""Turn the arguments of `run` or `sweep` into the reports to make, and back into flags."""
 
+import csv
 import hashlib
+import io
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from featurebook.command.sweep.settings import combinations, folder_name
 from featurebook.errors import InputError
 from featurebook.locations import BUILT_IN
 from featurebook.output.replay import recorded_checksum
-from featurebook.parameters import PARAMETERS, Settings, read_parameters
+from featurebook.parameters import PARAMETERS, Settings, flag, read_parameters
 
 REPORTS = Path("reports")
 REPORT = "report.html"
@@ -54,14 +56,16 @@ def read_requests(arguments: Namespace) -> tuple[list[Request], Options]:
         for number, (name, settings) in enumerate(chosen.items(), start=1)
     ]
     is_tutorial = not is_sweep and requests[0].settings.data == Settings.data
-    return requests, Options(
-        out=arguments.out or _default_folder(list(chosen.values()), arguments),
+    options = Options(
+        out=REPORTS,
         is_sweep=is_sweep,
         lessons=arguments.lessons or is_tutorial,
         code=not arguments.no_code,
         notebooks=arguments.notebooks,
         checksum=recorded_checksum(arguments.parameters) if arguments.parameters else None,
     )
+    out = arguments.out or REPORTS / _default_name(list(chosen.values()), options)
+    return requests, replace(options, out=out)
 
 
 def _given_parameters(arguments: Namespace) -> dict[str, object]:
@@ -77,27 +81,39 @@ def _given_parameters(arguments: Namespace) -> dict[str, object]:
     return given
 
 
-def _default_folder(chosen: Sequence[Settings], arguments: Namespace) -> Path:
-    """reports/banknotes for the defaults. Anything else adds what differs, and a fingerprint."""
+def _default_name(chosen: Sequence[Settings], options: Options) -> str:
+    """A built-in table's own, for the defaults. Anything else adds its flags, and a fingerprint."""
     data = chosen[0].data
-    if arguments.command == "sweep":
-        differences = ["sweep"]
-    else:
-        differences = [f"{name} {value}" for name, value in changed(chosen[0].as_values()).items()]
-        if arguments.lessons and data != Settings.data:
-            differences.append("lessons")
-        if arguments.no_code:
-            differences.append("no code")
+    differences = ["sweep"] if options.is_sweep else list(flags_for(chosen[0].as_values(), options))
     name = folder_name(" ".join([Path(data).stem, *differences]))
-    if data in BUILT_IN and not differences and not arguments.notebooks:
-        return REPORTS / name
-    notebooks = arguments.notebooks.absolute() if arguments.notebooks else None
-    identity = repr((chosen, arguments.no_code, arguments.lessons, notebooks))
+    if data in BUILT_IN and not differences and not options.notebooks:
+        return name
+    notebooks = options.notebooks and options.notebooks.absolute()
+    identity = repr((chosen, options.code, options.lessons, notebooks))
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:FINGERPRINT_DIGITS]
-    return REPORTS / f"{name[:LONGEST_NAME]}-{fingerprint}"
+    return f"{name[:LONGEST_NAME]}-{fingerprint}"
 
 
-def changed(values: Mapping[str, object]) -> dict[str, object]:
-    """The parameters that differ from the defaults for their table."""
+def flags_for(values: Mapping[str, object], options: Options) -> Iterator[str]:
+    """The words that set a run apart from a plain one on the same table and notebooks."""
     usual = Settings.defaults_for(str(values["data"])).as_values()
-    return {name: value for name, value in values.items() if value != usual[name]}
+    for name, value in values.items():
+        if value != usual[name]:
+            yield from _words_for(name, value)
+    if options.lessons and values["data"] != Settings.data:
+        yield "--lessons"
+    if not options.code:
+        yield "--no-code"
+
+
+def _words_for(name: str, value: object) -> Iterator[str]:
+    if name == "drop_predictor":
+        yield "--drop-predictor" if value else "--keep-predictor"
+        return
+    if isinstance(value, list) and name != "add":
+        line = io.StringIO()
+        csv.writer(line).writerow(value)
+        value = line.getvalue().removesuffix(csv.excel.lineterminator)
+    for text in value if isinstance(value, list) else [str(value)]:
+        # As a word of its own, a value that starts with a dash would be taken for another flag.
+        yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]

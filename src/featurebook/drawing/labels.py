@@ -1,6 +1,5 @@
 """Fit users' long names into a figure, and keep different names different."""
 
-import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
@@ -102,7 +101,7 @@ def _fit_ticks(axis: Axis, side_by_side: int = 0) -> None:
     if isinstance(axis.get_major_formatter(), ScalarFormatter):
         return
     names = [label.get_text() for label in axis.get_ticklabels()]
-    if any(re.match(r"\$\\mathdefault", name) for name in names):  # a logarithmic axis
+    if any(name.startswith(r"$\mathdefault") for name in names):  # a logarithmic axis
         return
     few = len(names) <= FEW_TICKS
     if few and side_by_side and names:

@@ -82,7 +82,10 @@ class Destination:
             moves = [(self.folder / name, retired / name) for name in old]
             moves += [(staged / name, self.folder / name) for name in new]
             _move_all_or_none(moves)
-            self._remove_emptied_folders(old)
+            left = {parent for name in old for parent in name.parents}
+            for folder in sorted(left, reverse=True):  # a folder's contents come before it
+                with suppress(OSError):  # it is not empty
+                    (self.folder / folder).rmdir()
 
     def _check(self, names: Collection[Path]) -> None:
         written = self._written_before(names)
@@ -119,15 +122,7 @@ class Destination:
 
     def _is_input(self, name: Path) -> bool:
         path = self.folder / name
-        if not path.exists():
-            return False
-        return any(file.exists() and path.samefile(file) for file in self.inputs)
-
-    def _remove_emptied_folders(self, removed: Sequence[Path]) -> None:
-        folders = {parent for name in removed for parent in name.parents}
-        for folder in sorted(folders, reverse=True):  # a folder's contents come before it
-            with suppress(OSError):  # it is not empty
-                (self.folder / folder).rmdir()
+        return path.exists() and any(file.exists() and path.samefile(file) for file in self.inputs)
 
 
 def _is_manifest(name: Path) -> bool:

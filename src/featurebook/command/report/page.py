@@ -1,18 +1,27 @@
 """Assemble the page: the report, any chapters, and how it was made."""
 
+import shlex
 from collections.abc import Mapping
 
+import jinja2
 from nbformat import NotebookNode
 
 from featurebook.command.report.cells import render_chapter, render_findings
 from featurebook.command.report.prose import Prose
-from featurebook.command.report.rerun import rerun_command
-from featurebook.command.report.templating import fill
-from featurebook.command.requests import SWEEP_INDEX, Options, Request
+from featurebook.command.report.tables import fit_tables
+from featurebook.command.requests import SWEEP_INDEX, Options, Request, flags_for
 from featurebook.locations import BUILT_IN
 from featurebook.parameters import AUTO, PARAMETERS
 
 REPORT = "report"  # both the stem of its notebook's name and its id on the page
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("featurebook.command.report"),
+    autoescape=True,  # of all but `Markup`, so that users' text stays text
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters["fit_tables"] = fit_tables
 
 
 def render_report(notebooks: Mapping[str, NotebookNode], request: Request, options: Options) -> str:
@@ -23,8 +32,13 @@ def render_report(notebooks: Mapping[str, NotebookNode], request: Request, optio
     report = notebooks.get(REPORT, NotebookNode(cells=[]))
     findings, report_code = render_findings(report, Prose(REPORT, anchors))
     results = request.results
-    return fill(
-        "report.html",
+    table = results["parameters"]["data"]
+    # With ./ in front, no file's name can be taken for a flag or a home folder.
+    rerun = ["featurebook", "run", table if table in BUILT_IN else f"./{table}"]
+    rerun += flags_for(results["parameters"], options)
+    if options.notebooks:
+        rerun += ["--notebooks", "notebooks"]  # where the footer asks its reader to put them
+    return TEMPLATES.get_template("report.html").render(
         title=results.get("title", f"Feature engineering on {results['source']['name']}"),
         request=request,
         options=options,
@@ -37,7 +51,7 @@ def render_report(notebooks: Mapping[str, NotebookNode], request: Request, optio
         ],
         parameters=_parameter_rows(results["parameters"]),
         built_in=request.settings.data in BUILT_IN,
-        command=rerun_command(results["parameters"], options),
+        command=shlex.join(rerun),
     )
 
 

@@ -1,15 +1,16 @@
 """Make HTML tables fit a phone and a sheet of paper, without breaking a number."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from html import unescape
+from itertools import zip_longest
 
 from markupsafe import Markup
 
 TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
 CELL = re.compile(r"<(?P<tag>t[dh])\b.*?</(?P=tag)>", re.DOTALL)
+BARE_CELL = re.compile(r"<(t[dh])>")
 TAG = re.compile(r"<[^>]*>")
 TAG_OR_ENTITY = re.compile(r"(<[^>]*>|&#?\w+;)")
 PANDAS_STYLES = re.compile(r'<style.*?</style>| style="text-align: right;"', re.DOTALL)
@@ -53,11 +54,10 @@ def _let_long_names_break(text: str) -> str:
     return LONG_NAME.sub(lambda name: PIECE_OF_NAME.sub(r"\g<0><wbr>", name[0]), text)
 
 
-def _cells(table: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each cell with its column, counted from the right: a tall header skips cells on the left."""
-    for row in ROW.finditer(table):
-        cells = list(CELL.finditer(table, row.start(), row.end()))
-        yield from enumerate(reversed(cells))
+def _columns(table: str) -> list[list[re.Match[str]]]:
+    """The cells of each column, matched from the right: a tall header skips cells on the left."""
+    rows = [list(CELL.finditer(table, *row.span()))[::-1] for row in ROW.finditer(table)]
+    return [list(filter(None, column)) for column in zip_longest(*rows)]
 
 
 def _words(cell: re.Match[str]) -> list[str]:
@@ -66,20 +66,14 @@ def _words(cell: re.Match[str]) -> list[str]:
 
 def _align_prose(table: str) -> str:
     """Numbers and single words line up on the right, but a column of long texts on the left."""
-    cells = list(_cells(table))
-    prose_columns = {
-        column
-        for column, cell in cells
-        if cell["tag"] == "td" and len(" ".join(_words(cell))) > LONGEST_LABEL
-    }
-    starts = {cell.start() for column, cell in cells if column in prose_columns}
-
-    def aligned(cell: re.Match[str]) -> str:
-        if cell.start() not in starts:
-            return cell[0]
-        return cell[0].replace(f"<{cell['tag']}>", f'<{cell["tag"]} class="words">', 1)
-
-    return CELL.sub(aligned, table)
+    starts = set()
+    for column in _columns(table):
+        texts = [" ".join(_words(cell)) for cell in column if cell["tag"] == "td"]
+        if any(len(text) > LONGEST_LABEL for text in texts):
+            starts |= {cell.start() for cell in column}
+    return BARE_CELL.sub(
+        lambda tag: f'<{tag[1]} class="words">' if tag.start() in starts else tag[0], table
+    )
 
 
 def _least_width(table: str) -> int:
@@ -87,8 +81,5 @@ def _least_width(table: str) -> int:
 
     Paper does not scroll, so the style sheet shrinks a table until that many fit across it.
     """
-    widths = defaultdict[int, int](int)
-    for column, cell in _cells(table):
-        longest = max(map(len, _words(cell)), default=0)
-        widths[column] = max(widths[column], longest + CELL_PADDING)
-    return sum(widths.values())
+    words = ([word for cell in column for word in _words(cell)] for column in _columns(table))
+    return sum(max(map(len, own), default=0) + CELL_PADDING for own in words)

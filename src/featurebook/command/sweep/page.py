@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from featurebook.command.report.templating import fill
+from featurebook.command.report.page import TEMPLATES
 from featurebook.command.requests import REPORT, Request
 from featurebook.command.sweep.ranking import Entry, Ranking, rank
 from featurebook.command.sweep.settings import describe
@@ -12,7 +12,7 @@ from featurebook.parameters import with_flags
 from featurebook.wording import listed, number
 
 DIGITS = 3
-MOST_DRAWN = 12
+MOST_DRAWN = 12  # of one group's leading rows, or of each group's best
 WORDS = {
     "raw": "raw columns",
     "searched": "searched features",
@@ -54,11 +54,11 @@ def render_index(requests: Sequence[Request]) -> str:
     finished = [request for request in requests if request.error is None]
     rankings = rank(requests)
     rows = {ranking: [Row(ranking, entry) for entry in ranking.entries] for ranking in rankings}
-    drawn = _drawn(list(rows.values()))
+    rivals = [[row for row in group if row.verdict != "baseline"] for group in rows.values()]
+    drawn = (rivals[0] if len(rivals) == 1 else [each[0] for each in rivals if each])[:MOST_DRAWN]
     # No loss falls by more than all of it. A greater rise goes at the edge, to squash no other.
     reach = min(max((abs(row.share) + row.margin for row in drawn), default=0), 1) or 1
-    return fill(
-        "sweep.html",
+    return TEMPLATES.get_template("sweep.html").render(
         tables=listed(dict.fromkeys(each.results["source"]["name"] for each in finished), most=4),
         answers={ranking: " ".join(_answer(ranking)) for ranking in rankings},
         cautions=_cautions(finished),
@@ -69,13 +69,6 @@ def render_index(requests: Sequence[Request]) -> str:
         links={request.name: f"{request.folder}/{REPORT}" for request in requests},
         words=WORDS,
     )
-
-
-def _drawn(groups: Sequence[Sequence[Row]]) -> list[Row]:
-    """One group's leading rows, or each group's best."""
-    rivals = [[row for row in rows if row.verdict != "baseline"] for rows in groups]
-    drawn = rivals[0] if len(rivals) == 1 else [rows[0] for rows in rivals if rows]
-    return drawn[:MOST_DRAWN]
 
 
 def _answer(ranking: Ranking) -> list[str]:

@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from featurebook.errors import InputError
@@ -53,7 +54,8 @@ def describe(settings: Sequence[str], among: Sequence[str]) -> str:
     """Name some settings by the terms that single them out, or failing that by the first."""
     if len(settings) == len(among):
         return ""
-    shared = [term for term in _shared_terms(settings) if term not in _shared_terms(among)]
+    own, every = (Counter(chain(*map(terms_of, names))) for names in (settings, among))
+    shared = [term for term in own if own[term] == len(settings) and every[term] < len(among)]
     matching = [setting for setting in among if set(shared) <= set(terms_of(setting))]
     if len(matching) == len(settings):
         return BETWEEN_TERMS.join(shared)
@@ -62,11 +64,6 @@ def describe(settings: Sequence[str], among: Sequence[str]) -> str:
 
 def terms_of(setting: str) -> list[str]:
     return setting.split(BETWEEN_TERMS)
-
-
-def _shared_terms(settings: Sequence[str]) -> list[str]:
-    first, *others = map(terms_of, settings)
-    return [term for term in first if all(term in other for other in others)]
 
 
 def folder_name(name: str) -> str:
