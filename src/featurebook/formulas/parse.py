@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +13,6 @@ import pandas as pd
 
 from featurebook.errors import InputError
 from featurebook.formulas.functions import SHORTHANDS, SIGNATURES
-from featurebook.formulas.syntax import NAME, name_in, syntax_of
 from featurebook.formulas.text import text_of
 from featurebook.formulas.tree import Call, Column, Constant, Expression, Lookup, Named, call, walk
 from featurebook.names import fold, match_name
@@ -23,7 +23,6 @@ MAX_DEPTH = 100
 MAX_WIDTH = 10_000  # a < b < c uses b twice, so each nesting of that doubles the work
 SHOWN = 60  # characters of a refused formula
 
-DEFINITION = re.compile(rf"\s*(?:{NAME})\s*=(?!=)(?P<formula>.*)", re.DOTALL)
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 NEEDED = {"number": "a number", "text": "a column of text", "date": "a column of dates"}
@@ -32,6 +31,18 @@ REMEDIES = {
     "date": "Use a part of it, such as month(), or days_between().",
     "word": "Put a column's name between backticks, not quotes.",
 }
+
+NAME = r"`(?P<ticked>(?:[^`]|``)*)`|(?P<word>[^\W\d][\w.]*)"
+DEFINITION = re.compile(rf"\s*(?:{NAME})\s*=(?!=)(?P<formula>.*)", re.DOTALL)
+TOKEN = re.compile(
+    rf"""{NAME}
+    | (?P<literal> '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | [\d.]+(?:[eE][-+]?\d+)? )
+    | [<>!=]= | <> | [\s=&|~^\#]""",
+    re.VERBOSE,
+)
+KEYWORDS = ("and", "or", "not", "in")
+SPELLINGS = {"=": "==", "<>": "!=", "&": "and", "|": "or", "~": "not", "^": "**"}
+SPELLINGS["#"] = "?"  # refused, where Python would drop the rest of the line as a comment
 
 
 def kinds_of(frame: pd.DataFrame) -> dict[str, str]:
@@ -57,7 +68,7 @@ def parse(
     Call(function='>', arguments=(Column(name='calls'), Constant(value=3.0)))
     """
     try:
-        return _shallow(_Reader(kinds, steps, levels).number(syntax_of(text)))
+        return _shallow(_Reader(kinds, steps, levels).number(_syntax_of(text)))
     except (RecursionError, MemoryError):  # Python's parser raises either
         raise _refusal(text, "It is nested too deeply. Split it into several.") from None
     except InputError as error:
@@ -74,9 +85,9 @@ def parse_definition(
     if len(text) > MAX_TYPED:
         raise _refusal(text, f"It has over {MAX_TYPED:,} characters. Split it into several.")
     match = DEFINITION.fullmatch(text)
-    if not match or not name_in(match).strip():
+    if not match or not _name_in(match).strip():
         raise _refusal(text, "Start it with a name of one word and =, as in bill = day + night.")
-    name = name_in(match)
+    name = _name_in(match)
     if fold(name) in map(fold, [*kinds, *steps]):
         raise _refusal(text, f"The name '{name}' is taken. Choose another.")
     expression = parse(match["formula"], kinds, steps, levels)
@@ -201,9 +212,8 @@ class _Reader:
             return call(ORDERS[type(operator)], self.checked(left), self.checked(right))
         if not isinstance(operator, ast.Eq | ast.NotEq):
             raise InputError("Join a test that has 'in' to another with 'and'.")
-        test = self.equality(
-            "==", *((right, left) if isinstance(left, Constant) else (left, right))
-        )
+        sides = (right, left) if isinstance(left, Constant) else (left, right)
+        test = self.equality("==", *sides)
         return call("not", test) if isinstance(operator, ast.NotEq) else test
 
     def equality(self, function: str, value: Expression, *wanted: Expression) -> Call:
@@ -260,3 +270,36 @@ def _joined(operator: str, left: Expression, right: Expression) -> Call:
     if operator in ("+", "*") and isinstance(left, Call) and left.function == operator:
         return call(operator, *left.arguments, right)
     return call(operator, left, right)
+
+
+def _name_in(match: re.Match[str]) -> str:
+    """The name that `NAME` matched."""
+    return match["word"] or match["ticked"].replace("``", "`")
+
+
+def _syntax_of(text: str) -> ast.expr:
+    """The syntax tree, in which a name may be any text. Nothing is run."""
+    names: dict[str, str] = {}
+
+    def respell(match: re.Match[str]) -> str:
+        token = match[0].lower()
+        if match.lastgroup == "literal":
+            return match[0]
+        if match.lastgroup is None or token in KEYWORDS:
+            return f" {SPELLINGS.get(token, token).strip()} "
+        stand_in = f"name_{len(names)}"
+        names[stand_in] = _name_in(match)
+        return f" {stand_in} "
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as of a backslash in a level
+            tree = ast.parse(TOKEN.sub(respell, text).strip(), mode="eval")
+    except (SyntaxError, ValueError):
+        raise InputError(
+            "It cannot be read. Check its brackets, quotes and operators, and put a name that has "
+            "spaces or signs between backticks."
+        ) from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+    return tree.body

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from featurebook.names import fold, unique_names
 from featurebook.parameters import AUTO, Settings
 from featurebook.tables.numbers import Mark, as_numbers
 from featurebook.tables.schema import ColumnSchema, Schema
-from featurebook.tables.values import cell_text, composed, is_text, proven
+from featurebook.tables.values import cell_text, is_text, proven
 from featurebook.wording import counted, listed, quoted
 
 CLASS_NAMES = ("class", "label", "target")
@@ -63,7 +64,7 @@ class ReadOptions(Settings):
 class Cells:
     """A table of plain numbers, dates and trimmed text, before anything is decided about it."""
 
-    frame: pd.DataFrame  # its index counts the rows of the file's body, even those since dropped
+    frame: pd.DataFrame  # indexed from 0
     options: ReadOptions
     header: Sequence[str] = ()  # the file's own name for each column, or blanks
     place: Callable[[int], str] = lambda row: f"row {row + 1:,}"  # where to find a row of the index
@@ -94,9 +95,9 @@ class Cells:
 
     def refusal(self, name: str, rows: Booleans, fault: str) -> InputError:
         """An error that says where the first of some cells is, and quotes it before `fault`."""
-        row = self.frame.index[int(np.argmax(rows))]
-        cell = _one_line(cell_text(self.frame[name][row]))
-        return InputError(f"column '{name}', {self.place(row)}: '{cell}' {fault}")
+        row = int(np.argmax(rows))
+        cell = excerpt(cell_text(self.frame[name][row]), "'{}'".format)
+        return InputError(f"column '{name}', {self.place(row)}: {cell} {fault}")
 
     def unread(self, name: str, rows: Booleans, kind: str) -> list[str]:
         """A sentence on the cells that became gaps, if any did."""
@@ -138,17 +139,13 @@ def column_names(header: Sequence[str], options: ReadOptions) -> list[str]:
         raise InputError(f"{len(given)} names were given for {len(header)} columns.")
     # A name that wraps in its cell is still typed on one line.
     chosen = [*given, *header[len(given) :]]
-    names = [" ".join(composed(name).strip().splitlines()) for name in chosen]
+    names = [" ".join(normalize("NFC", name).strip().splitlines()) for name in chosen]
     if options.known:
         names = options.known.names_for(names)
     return unique_names(name or f"column_{number}" for number, name in enumerate(names, 1))
 
 
-def excerpt(text: str) -> str:
-    return quoted(_one_line(text))
-
-
-def _one_line(text: str) -> str:
+def excerpt(text: str, quote: Callable[[str], str] = quoted) -> str:
     """A cell's text, short enough to quote, and with nothing that a terminal would act on."""
     shown = "".join(c if c.isprintable() else " " for c in text[:LONGEST_EXCERPT])
-    return shown if len(text) <= LONGEST_EXCERPT else f"{shown}…"
+    return quote(shown if len(text) <= LONGEST_EXCERPT else f"{shown}…")

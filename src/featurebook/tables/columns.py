@@ -12,7 +12,7 @@ from featurebook.names import fold, match_name
 from featurebook.parameters import AUTO, NONE
 from featurebook.tables import kinds
 from featurebook.tables.cells import Cells, Reading
-from featurebook.tables.identifiers import NEARLY_ALL, count_distinct, has_id_name, words_of
+from featurebook.tables.kinds import ID_NAME, NEARLY_ALL, count_distinct, is_named
 from featurebook.tables.schema import INPUT_KINDS
 from featurebook.tables.values import is_numeric, is_text, sample_of
 from featurebook.wording import counted, listed, quoted
@@ -61,7 +61,10 @@ class Survey:
                 # These are never saved, so they need none of the slower care over spellings.
                 self.codes[name] = reading.values.astype("category").cat.rename_categories(str)
             else:
-                self.readings[name] = _code_as_input(reading)
+                code = kinds.category(reading.values, reading.column.why)
+                note = f"The codes in {quoted(name)} are an input. `id` would leave them out."
+                column = replace(code.column, identifies=True)
+                self.readings[name] = Reading(column, code.values, [note])
         self.set_aside = {
             name: reading.column.why if reading.column.kind == "ignored" else IDENTIFIER
             for name, reading in self.readings.items()
@@ -88,12 +91,6 @@ def _repeats(reading: Reading) -> bool:
     if reading.column.kind != "identifier" or reading.column.why == kinds.ROW_NAMES:
         return False
     return count_distinct(reading.values) < NEARLY_ALL * reading.values.count()
-
-
-def _code_as_input(identifier: Reading) -> Reading:
-    reading = kinds.category(identifier.values, identifier.column.why)
-    note = f"The codes in {quoted(reading.column.name)} are an input. `id` would leave them out."
-    return Reading(replace(reading.column, identifies=True), reading.values, [note])
 
 
 def _set_aside_notes(set_aside: dict[str, str]) -> list[str]:
@@ -135,13 +132,11 @@ def _contains(wider: pd.Series, narrower: pd.Series) -> bool:
 def _names_subjects(reading: Reading) -> bool:
     column, values = reading.column, reading.values
     # Row numbers repeat when two tables are stacked, and mean nothing by it.
-    if column.kind != "identifier" or (
-        column.why == kinds.ROW_NAMES and not has_id_name(column.name)
-    ):
+    is_row_number = column.why == kinds.ROW_NAMES and not is_named(column.name, ID_NAME)
+    if column.kind != "identifier" or is_row_number:
         return False
-    if not FEWEST_GROUPS <= count_distinct(values) < values.count():
-        return False
-    return values.value_counts().max() <= LARGEST_GROUP_SHARE * len(values)
+    repeats = FEWEST_GROUPS <= count_distinct(values) < values.count()
+    return repeats and values.value_counts().max() <= LARGEST_GROUP_SHARE * len(values)
 
 
 def group_codes(column: pd.Series) -> pd.Series:
@@ -155,7 +150,7 @@ def group_codes(column: pd.Series) -> pd.Series:
 def _find_time(readings: Readings) -> str | None:
     """The first column of dates that the rows follow, forwards or backwards."""
     for name, reading in readings.items():
-        if reading.column.kind != "date" or BIRTH_NAME.fullmatch(words_of(name)):
+        if reading.column.kind != "date" or is_named(name, BIRTH_NAME):
             continue
         sample = sample_of(reading.values)
         if reading.values.count() > len(reading.values) / 2 and sample.nunique() >= FEWEST_DATES:
@@ -169,7 +164,7 @@ def _period_notes(readings: Readings) -> list[str]:
     """A table sorted by a number such as a year may be a history, or merely sorted."""
     for name, reading in readings.items():
         values = reading.values
-        if not is_numeric(values) or not PERIOD_NAME.fullmatch(words_of(name)):
+        if not is_numeric(values) or not is_named(name, PERIOD_NAME):
             continue
         if values.is_monotonic_increasing and count_distinct(values) >= FEWEST_GROUPS:
             return [

@@ -17,8 +17,8 @@ from featurebook.tables.arrow_tables import cells_from_frame
 from featurebook.tables.cells import Cells, ReadOptions
 from featurebook.tables.columns import Survey
 from featurebook.tables.formats import naming_the_file, read_cells
-from featurebook.tables.labels import choose_target, read_target, small_classes
-from featurebook.tables.placeholders import placeholder_caution
+from featurebook.tables.labels import read_target, small_classes
+from featurebook.tables.number_columns import placeholder_caution
 from featurebook.tables.schema import Label, Schema, Task
 from featurebook.tables.values import is_numeric
 from featurebook.tables.writing import suffix_like
@@ -68,7 +68,6 @@ class Dataset:
     times: pd.Series | None  # a date or a number to score forward in, with no gaps
     # What was decided on the analyst's behalf:
     notes: list[str]
-    target_reason: str  # such as "because of its name", or nothing if the target was named
     set_aside: dict[str, str]  # why each column that gives no input gives none
     unused_rows: dict[str, int]  # how many rows have each fault, such as "no class"
     cautions: list[Caution]
@@ -79,10 +78,15 @@ class Dataset:
 
     def roles(self, settings: Settings) -> tuple[str, str, str]:
         """The column, or "auto", that each role asks for. Also checks the number of folds."""
-        self._check_folds(settings.folds)
-        predictor, residual_of, contrast_of = (
-            self._role(role, asked) for role, asked in zip(ROLES, settings.roles, strict=True)
-        )
+        folds = settings.folds
+        if folds > len(self.y):
+            raise InputError(f"{folds} folds need more than {len(self.y)} rows. Lower `folds`.")
+        if self.groups is not None and folds > self.groups.max() + 1:
+            raise InputError(
+                f"{folds} folds need more than the {counted(self.groups.max() + 1, 'group')} of "
+                f"'{self.groups.name}'. Lower `folds`, or set `group` to none."
+            )
+        predictor, residual_of, contrast_of = map(self._role, ROLES, settings.roles)
         if predictor != AUTO and predictor in (residual_of, contrast_of):
             raise InputError(f"'{predictor}' cannot predict itself. Choose another `predictor`.")
         numbers = set(self.X.select_dtypes("number").columns)
@@ -100,20 +104,11 @@ class Dataset:
             return name
         raise InputError(f"`{role}` cannot be '{name}' ({barred[name]}). Choose a number column.")
 
-    def _check_folds(self, folds: int) -> None:
-        if folds > len(self.y):
-            raise InputError(f"{folds} folds need more than {len(self.y)} rows. Lower `folds`.")
-        if self.groups is not None and folds > self.groups.max() + 1:
-            raise InputError(
-                f"{folds} folds need more than the {counted(self.groups.max() + 1, 'group')} of "
-                f"'{self.groups.name}'. Lower `folds`, or set `group` to none."
-            )
-
     def positive(self, settings: Settings) -> Label:
         """The class to catch. For "auto" it is the rarest, and of equals the last."""
         if self.task == "number":
             raise InputError(f"`positive` names a class, and '{self.schema.target}' is a number.")
-        classes = self.y.cat.categories.tolist()
+        classes = self.schema.classes
         if fold(settings.positive) == AUTO:
             sizes = self.y.value_counts().to_dict()
             return min(reversed(classes), key=lambda label: sizes[label])
@@ -130,9 +125,8 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
     """Read the table that the settings name, or else `frame`, which is left as it is."""
     source, cells = _read(settings, frame)
     _require_rows(len(cells.frame), "rows")
-    name, reason = choose_target(cells)
-    target = read_target(cells, name, reason)
-    labels = target.clean.reset_index(drop=True).rename(name)
+    target = read_target(cells)
+    labels = target.clean.rename(target.column.name)
     is_number = target.column.kind == "number"
     too_small = [] if is_number else small_classes(labels)
     scored = labels.cat.remove_categories(too_small) if too_small else labels
@@ -144,14 +138,14 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
 
     schema = Schema(
         columns=tuple(reading.column for reading in survey.readings.values()),
-        target=name,
+        target=target.column.name,
         classes=() if is_number else tuple(scored.cat.categories.tolist()),
         names=settings.names,
         header=tuple(cells.header) if settings.names and any(cells.header) else (),
         encoding=None if settings.encoding == AUTO else settings.encoding,
         target_column=target.column if is_number else None,
     )
-    inputs = pd.DataFrame(survey.inputs, copy=False).reset_index(drop=True)
+    inputs = pd.DataFrame(survey.inputs, copy=False)
     small = f"a class too small to score ({listed(map(quoted, too_small))})"
     faults = {f"no {noun}": len(labels) - labels.count(), small: labels.count() - usable.sum()}
     unused_rows = {why: int(count) for why, count in faults.items() if count}
@@ -165,15 +159,14 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         schema=schema,
         inputs=inputs,
         labels=labels,
-        identifiers=cells.frame[schema.identifiers].reset_index(drop=True),
+        identifiers=cells.frame[schema.identifiers],
         usable=usable,
-        X=inputs if usable.all() else _among(inputs, usable),
-        y=labels if usable.all() else _among(scored, usable),
+        X=_among(inputs, usable),
+        y=_among(scored, usable),
         codes=_among(pd.DataFrame(survey.codes, cells.frame.index), usable),
         groups=survey.group,
         times=None if survey.time is None else _among(survey.time, usable),
         notes=[*cells.notes, *target.notes, *left_out, *survey.notes],
-        target_reason=reason,
         set_aside=survey.set_aside,
         unused_rows=unused_rows,
         cautions=[placeholder_caution(r) for r in readings if r.column.placeholders],
@@ -203,4 +196,4 @@ def _require_rows(count: int, what: str) -> None:
 
 
 def _among(rows: Rows, usable: Booleans) -> Rows:
-    return (rows if usable.all() else rows[usable]).reset_index(drop=True)
+    return rows if usable.all() else rows[usable].reset_index(drop=True)

@@ -72,7 +72,7 @@ def _international_dates(column: pd.Series) -> pd.Series | None:
     cells = pa.array(column)
     with suppress(pa.ArrowInvalid):
         cells[:1].cast("timestamp[us]")  # a cast is slow to fail, so try one cell first
-        return cells.cast("timestamp[us]").to_pandas().set_axis(column.index)
+        return cells.cast("timestamp[us]").to_pandas()
     return None
 
 
@@ -81,10 +81,7 @@ class WrittenDates:
 
     def __init__(self, column: pd.Series) -> None:
         pieces = pc.extract_regex(pa.array(column), DATE.pattern)
-        days, clocks, self.zones = (
-            pc.struct_field(pieces, part).to_pandas().set_axis(column.index)
-            for part in DATE.groupindex
-        )
+        days, clocks, self.zones = (pc.struct_field(pieces, n).to_pandas() for n in DATE.groupindex)
         clocks = clocks.str.replace(" ", "").replace("", "00:00")
         self._times = _parse(clocks, CLOCKS) - STRPTIME_DAY
         self._codes, distinct = pd.factorize(days.replace("", str(STRPTIME_DAY.date())))
@@ -114,7 +111,7 @@ class WrittenDates:
         """Each row's date, or NaT. With no order, a cell is read in whichever one fits it."""
         days = self._days[day_first]
         days = days.mask(self._is_short, _in_century(days.where(self._is_short), first_year))
-        return days.reindex(self._codes).set_axis(self._times.index) + self._times
+        return days.reindex(self._codes).reset_index(drop=True) + self._times
 
 
 def _in_century(dates: pd.Series, first_year: int) -> pd.Series:
@@ -133,7 +130,7 @@ def _parse(text: pd.Series, formats: Sequence[str]) -> pd.Series:
         if unread.any():
             parsed = pd.to_datetime(distinct[unread], format=form, errors="coerce")
             dates[unread] = parsed.as_unit("us")
-    return dates.reindex(codes).set_axis(text.index)
+    return dates.reindex(codes).reset_index(drop=True)
 
 
 def _dates_from_numbers(column: pd.Series) -> pd.Series | None:

@@ -64,10 +64,8 @@ class TextFile:
         usual = (options.known and options.known.encoding) or "windows-1252"
         decoded = UnicodeDammit(content, asked, user_encodings=["utf-8", usual])
         text, used = decoded.unicode_markup or "", str(decoded.original_encoding)
-        # Arrow reads UTF-8, which plain ASCII already is.
-        self._content = (
-            content if content.isascii() and len(text) == len(content) else text.encode()
-        )
+        is_ascii = content.isascii() and len(text) == len(content)
+        self._content = content if is_ascii else text.encode()  # Arrow reads UTF-8
         heads = {separator: self._head(separator) for separator in SEPARATORS}
         self.separator = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
         self.layout = Layout(heads[self.separator], options, "line")
@@ -202,8 +200,6 @@ def _within_limit(stream: IO[bytes]) -> tuple[bytes, int]:
         content.write(block)
         lines += block.count(b"\n")
         check_size(lines - SPARE_LINES, 1)
-    if not content.tell():
-        raise InputError("the file is empty.")
     return content.getvalue(), lines + (not content.getvalue().endswith(b"\n"))
 
 

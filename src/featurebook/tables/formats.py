@@ -26,9 +26,8 @@ READERS: dict[str, Callable[[IO[bytes], ReadOptions], Cells]] = {
     **dict.fromkeys(PARQUET_SUFFIXES, read_parquet),
 }
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, NotImplementedError)
-ENCRYPTED = 0x1  # a flag of a file in a zip
-UNPACK = "Unpack it, and give the table itself."
+# zipfile raises RuntimeError for a password, or for a method of compression that it lacks.
+DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, RuntimeError)
 
 
 def read_cells(options: ReadOptions) -> Cells:
@@ -70,7 +69,5 @@ def _unpack(path: Path) -> tuple[str, IO[bytes]]:
         files = [name for name in files if not PurePath(name).name.startswith(".")]  # from macOS
         if len(files) != 1:
             names = listed(f"'{name}'" for name in files) or "it is empty"
-            raise InputError(f"it holds {counted(len(files), 'file')} ({names}). {UNPACK}")
-        if archive.getinfo(files[0]).flag_bits & ENCRYPTED:
-            raise InputError(f"it needs a password. {UNPACK}")
+            raise InputError(f"it holds {counted(len(files), 'file')} ({names}). Unpack the table.")
         return files[0], archive.open(files[0])

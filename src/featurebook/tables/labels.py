@@ -18,7 +18,7 @@ from featurebook.tables.number_columns import read_numbers
 from featurebook.tables.numbers import as_numbers, parse_number
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema, Label
 from featurebook.tables.values import categorical, distinct_text, is_numeric, is_text, sample_of
-from featurebook.wording import counted, listed, quoted
+from featurebook.wording import listed, quoted
 
 BY_NAME = "because of its name"
 BY_PLACE = "because it is the last column"
@@ -29,7 +29,7 @@ MOST_SPELLINGS = 4 * MAX_CLASSES  # more labels than this are too many for any m
 FEWEST_CLASS_ROWS = 5  # one for each of the usual five folds
 
 
-def choose_target(cells: Cells) -> tuple[str, str]:
+def _choose_target(cells: Cells) -> tuple[str, str]:
     """The target column, and why it was chosen if the user did not name it."""
     settings, names, asked = cells.options, list(cells.frame.columns), asked_kinds(cells)
     target = BUILT_IN.get(settings.data, AUTO) if fold(settings.target) == AUTO else settings.target
@@ -50,8 +50,9 @@ def choose_target(cells: Cells) -> tuple[str, str]:
     return (usual[0], BY_NAME) if usual else (free[-1], BY_PLACE)
 
 
-def read_target(cells: Cells, name: str, reason: str) -> Reading:
+def read_target(cells: Cells) -> Reading:
     """Classes if the column can be such. Otherwise numbers, but only if the user named it."""
+    name, reason = _choose_target(cells)
     column = cells.readable(name)
     notes = []
     if cells.options.task != "number":
@@ -96,9 +97,7 @@ def _classes(column: pd.Series, reason: str, says_task: bool) -> Reading | str:
         limits["they look like counts"] = MOST_GUESSED_CLASSES
     for why, most in limits.items():
         if len(classes) > most:
-            return (
-                f"{len(classes):,} distinct values in {counted(column.count(), 'row')}, and {why}"
-            )
+            return f"{len(classes):,} distinct values in {column.count():,} rows, and {why}"
 
     notes = [f"The class is {quoted(name)}, chosen {reason}."] if reason else []
     if says_task and are_numbers and len(classes) > 2:
@@ -121,12 +120,11 @@ def small_classes(labels: pd.Series) -> list[Label]:
     if len(sizes) < 2:
         found = f"one class only ('{sizes.index[0]}')" if len(sizes) else "no labels"
         raise InputError(f"The target '{labels.name}' has {found}. Two classes are needed.")
-    second_largest = sizes.iloc[1]
-    if second_largest < 2:
+    if sizes.iloc[1] < 2:
         raise InputError(
             f"The target '{labels.name}' has one row only of '{sizes.index[1]}'. "
             "Scoring needs two classes with at least two rows each."
         )
     # In a tiny table, a rough score is better than none.
-    fewest = min(FEWEST_CLASS_ROWS, second_largest)
+    fewest = min(FEWEST_CLASS_ROWS, sizes.iloc[1])
     return sorted(sizes.index[sizes < fewest].tolist())

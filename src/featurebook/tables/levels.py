@@ -32,13 +32,14 @@ def _key(value: str) -> str:
     return unicodedata.normalize("NFKC", fold(value)).replace("’", "'").removesuffix(".")
 
 
-def as_category(column: pd.Series) -> pd.Series:
-    """A column of a first table, as levels."""
+def as_category(column: pd.Series, levels: Sequence[str] | None = None) -> pd.Series:
+    """A column as levels: its own, or else those of the first table and any that are new."""
     codes, typed = distinct_text(column)
-    return categorical(codes, merge_spellings(codes, typed)).set_axis(column.index)
+    spelt = merge_spellings(codes, typed) if levels is None else _match_levels(typed, levels)
+    return categorical(codes, spelt)
 
 
-def match_levels(typed: Sequence[str], levels: Sequence[str]) -> list[str]:
+def _match_levels(typed: Sequence[str], levels: Sequence[str]) -> list[str]:
     """Each value as the known level that it spells, or unchanged if it is new."""
     known = set(levels)
     if known.issuperset(typed):

@@ -32,8 +32,12 @@ def trim(cells: Cells) -> Cells:
     _drop_margin_columns(cells)
     _drop_subtotals(cells)
     _drop_footer(cells)
-    if len(cells.frame) < rows:  # they may have been the only gaps in a column of whole numbers
-        cells.frame = pd.DataFrame({n: narrowed(c) for n, c in cells.frame.items()}, copy=False)
+    if len(cells.frame) < rows:
+        kept, place = cells.frame.index, cells.place
+        cells.place = lambda row: place(kept[row])
+        columns = cells.frame.reset_index(drop=True).items()
+        # The dropped rows may have held the only gaps in a column of whole numbers.
+        cells.frame = pd.DataFrame({name: narrowed(c) for name, c in columns}, copy=False)
     return cells
 
 

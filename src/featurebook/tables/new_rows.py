@@ -10,10 +10,10 @@ from featurebook.tables.arrow_tables import UNITS, cells_from_frame
 from featurebook.tables.cells import Cells, Reading, ReadOptions, column_names, excerpt
 from featurebook.tables.dates import WRITE_DATES, read_dates
 from featurebook.tables.formats import naming_the_file, read_cells
-from featurebook.tables.levels import match_levels
+from featurebook.tables.levels import as_category
 from featurebook.tables.number_columns import recall_numbers
 from featurebook.tables.schema import INPUT_KINDS, ColumnSchema, Schema, locate_columns
-from featurebook.tables.values import categorical, distinct_text, is_text
+from featurebook.tables.values import is_text
 from featurebook.wording import counted, listed, quoted
 
 FEWEST_TELLING_ROWS = 3  # one or two rows may well be odd, and are only reported
@@ -39,13 +39,12 @@ def read_with_schema(path: str | Path, schema: Schema, **overrides: object) -> N
     """
     cells = read_cells(replace(ReadOptions.from_values({"data": path, **overrides}), known=schema))
     with naming_the_file(Path(path).name):
-        return _recall(cells, schema, cells.notes)
+        return _recall(cells, schema)
 
 
 def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
     """As `read_with_schema`, for a DataFrame."""
     cells = cells_from_frame(frame, ReadOptions(known=schema))
-    warnings = []
     columns = {column.name: column for column in schema.columns if "None" in column.levels}
     for name, there in locate_columns(list(columns), list(cells.frame.columns)).items():
         values = cells.frame[there]
@@ -55,25 +54,28 @@ def from_frame(frame: pd.DataFrame, schema: Schema) -> NewRows:
         if columns[name].has_gaps is False:
             cells.frame[there] = values.astype(object).fillna("None").astype("str")
             taken_for = "the level ‘None’"
-        warnings.append(f"The gaps in {quoted(name)} are read as {taken_for}. {PANDAS_TRAP}")
-    return _recall(cells, schema, warnings)
+        cells.notes.append(f"The gaps in {quoted(name)} are read as {taken_for}. {PANDAS_TRAP}")
+    return _recall(cells, schema)
 
 
-def _recall(cells: Cells, schema: Schema, warnings: list[str]) -> NewRows:
+def _recall(cells: Cells, schema: Schema) -> NewRows:
     needed = schema.of_kind(*INPUT_KINDS)
     found = locate_columns(schema.all_names, list(cells.frame.columns))
     if missing := [f"'{column.name}'" for column in needed if column.name not in found]:
         raise InputError(f"The model needs {listed(missing)}, which the table lacks.")
     readings = [_recall_column(cells, found[column.name], column) for column in needed]
     inputs = pd.DataFrame({r.column.name: r.values for r in readings}, copy=False)
-    inputs = inputs.reset_index(drop=True)
     notes = [note for reading in readings for note in reading.notes]
-    for column in needed:
-        gaps = inputs[column.name].isna().sum()
+    is_gap = inputs.isna()
+    for column, gaps in zip(needed, is_gap.sum(), strict=True):
         if column.has_gaps is False and 0 < gaps < len(inputs):
             notes.append(f"{quoted(column.name)} has {counted(gaps, 'gap')}, and had none before.")
-    warnings += [warning for reading in readings for warning in reading.warnings]
-    warnings += _empty_warnings(inputs) if len(inputs) else []
+    warnings = [*cells.notes, *(warning for reading in readings for warning in reading.warnings)]
+    if len(inputs) and (empty := list(map(quoted, inputs.columns[is_gap.all()]))):
+        verb = "is" if len(empty) == 1 else "are"
+        warnings.append(f"{listed(empty)} {verb} empty in every row, and taken as missing.")
+    if count := int(is_gap.all(axis="columns").sum()):
+        warnings.append(f"The model has nothing to go on in {counted(count, 'empty row')}.")
     is_new_header = any(cells.header) and not set(cells.header) <= set(schema.header)
     if is_new_header and not schema.has_inputs(column_names(cells.header, ReadOptions())):
         warnings.append("The header is new to the model, so the columns are named by their order.")
@@ -81,11 +83,11 @@ def _recall(cells: Cells, schema: Schema, warnings: list[str]) -> NewRows:
     labels = None
     if schema.target in found and cells.frame[found[schema.target]].count():
         try:
-            labels = _labels(cells, found[schema.target], schema).reset_index(drop=True)
+            labels = _labels(cells, found[schema.target], schema).rename(schema.target)
         except InputError as error:  # the predictions do not need it
             warnings.append(f"The target cannot be read, so nothing is scored: {error}")
     identifiers = cells.frame[[found[name] for name in schema.identifiers if name in found]]
-    return NewRows(inputs, identifiers.reset_index(drop=True), labels, notes, warnings)
+    return NewRows(inputs, identifiers, labels, notes, warnings)
 
 
 def _recall_column(cells: Cells, name: str, known: ColumnSchema) -> Reading:
@@ -99,9 +101,9 @@ def _recall_column(cells: Cells, name: str, known: ColumnSchema) -> Reading:
             raise cells.refusal(name, gaps, f"is not a date. {WRITE_DATES}")
         return reading
     if known.kind == "text":
-        return Reading(known, typed if is_text(typed) else _as_levels(typed, ()).astype("str"))
+        return Reading(known, typed if is_text(typed) else as_category(typed, ()).astype("str"))
 
-    values = _as_levels(typed, known.levels)
+    values = as_category(typed, known.levels)
     sizes = values.value_counts()
     unknown = sizes[~sizes.index.isin(known.levels)]
     if unknown.empty:
@@ -119,26 +121,8 @@ def _is_most(rows: int, filled: int) -> bool:
     return rows >= FEWEST_TELLING_ROWS and rows > filled / 2
 
 
-def _as_levels(column: pd.Series, levels: tuple[str, ...]) -> pd.Series:
-    codes, typed = distinct_text(column)
-    return categorical(codes, match_levels(typed, levels)).set_axis(column.index)
-
-
-def _empty_warnings(inputs: pd.DataFrame) -> list[str]:
-    warnings = []
-    gaps = inputs.isna()
-    if empty := [quoted(name) for name in inputs.columns[gaps.all()]]:
-        verb = "is" if len(empty) == 1 else "are"
-        warnings.append(f"{listed(empty)} {verb} empty in every row, and taken as missing.")
-    if count := int(gaps.all(axis="columns").sum()):
-        warnings.append(f"The model has nothing to go on in {counted(count, 'empty row')}.")
-    return warnings
-
-
 def _labels(cells: Cells, name: str, schema: Schema) -> pd.Series:
     if schema.target_column:
-        return recall_numbers(cells, name, schema.target_column).values.rename(schema.target)
-    codes, typed = distinct_text(cells.frame[name])
+        return recall_numbers(cells, name, schema.target_column).values
     known = {str(label): label for label in schema.classes}
-    labels = [known.get(label, label) for label in match_levels(typed, list(known))]
-    return categorical(codes, labels).rename(schema.target)
+    return as_category(cells.frame[name], list(known)).cat.rename_categories(known)

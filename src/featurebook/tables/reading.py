@@ -79,7 +79,7 @@ def read_table(
                 for warning in reading.warnings:
                     warnings.warn(warning, stacklevel=2)
     table.attrs[UNITS] = {name: unit for name, unit in units.items() if unit}
-    return table.reset_index(drop=True)
+    return table
 
 
 def _numbers_if_lossless(labels: pd.Series) -> pd.Series:

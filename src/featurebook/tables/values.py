@@ -25,7 +25,6 @@ FEWEST_PROOFS = 2  # one odd cell decides nothing
 CLEAR_LEAD = 4  # nor does a narrow majority
 Choice = TypeVar("Choice")
 
-
 CASES = (str.lower, str.upper, str.capitalize)
 GAPS = {case(w) for w in NOTHING + SPREADSHEET_ERRORS + INFINITIES for case in CASES} | MIXED_CASE
 NUMBER_GAPS = GAPS | {case(word) for word in NOTHING_AMONG_NUMBERS for case in CASES}
@@ -87,15 +86,11 @@ def proven(proofs: Counter[Choice]) -> Choice | None:
     return None
 
 
-def composed(text: str) -> str:
-    """Text with each accent joined to its letter, since macOS stores them apart."""
-    return unicodedata.normalize("NFC", text)
-
-
 def distinct_text(column: pd.Series) -> tuple[Integers, list[str]]:
     """Each row's position in a list of the column's distinct values, or -1 for a gap."""
     codes, distinct = pd.factorize(column)
-    return codes, [composed(cell_text(value)) for value in distinct.tolist()]
+    # macOS stores each accent apart from its letter.
+    return codes, [unicodedata.normalize("NFC", cell_text(value)) for value in distinct.tolist()]
 
 
 def count_codes(codes: Integers, size: int) -> Integers:

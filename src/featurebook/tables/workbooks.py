@@ -73,25 +73,6 @@ def read_workbook(stream: IO[bytes], options: ReadOptions) -> Cells:
             has_others = len(book.sheet_names) > 1
     except calamine.CalamineError as error:
         raise InputError(TOO_WIDE) if "Cell limit" in str(error) else ValueError(error) from error
-    cells = _table_of(sheet, options)
-    cells.sheet = sheet.name if has_others else ""
-    if has_others and fold(options.sheet) == AUTO:
-        note = f"The table is read from {quoted(sheet.name)}, the fullest of the visible sheets."
-        cells.notes.insert(0, f"{note} `sheet` chooses another.")
-    return cells
-
-
-def _sheets_to_try(book: calamine.CalamineWorkbook, asked: str) -> list[str]:
-    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-    if fold(asked) != AUTO:
-        return [match_name(asked, [sheet.name for sheet in sheets], "sheet")]
-    visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-    if not visible:
-        raise InputError("it has no visible sheet. Name a hidden one with `sheet`.")
-    return visible
-
-
-def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
     if not sheet.rows:
         raise InputError(f"the sheet '{sheet.name}' is empty.")
     filled = [number for number in sheet.rows if number >= options.first_row]
@@ -107,8 +88,21 @@ def _table_of(sheet: Sheet, options: ReadOptions) -> Cells:
     named = zip(layout.names, columns, strict=True)
     frame = pd.DataFrame({name: _column(cells, fold(name) in as_typed) for name, cells in named})
     cells = Cells(frame, options, layout.header, lambda row: f"row {numbers[row]:,}", layout.notes)
-    cells.in_workbook = True
+    cells.in_workbook, cells.sheet = True, sheet.name if has_others else ""
+    if has_others and fold(options.sheet) == AUTO:
+        note = f"The table is read from {quoted(sheet.name)}, the fullest of the visible sheets."
+        cells.notes.insert(0, f"{note} `sheet` chooses another.")
     return trim(cells)
+
+
+def _sheets_to_try(book: calamine.CalamineWorkbook, asked: str) -> list[str]:
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    if fold(asked) != AUTO:
+        return [match_name(asked, [sheet.name for sheet in sheets], "sheet")]
+    visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+    if not visible:
+        raise InputError("it has no visible sheet. Name a hidden one with `sheet`.")
+    return visible
 
 
 def _column(cells: Sequence[object], as_typed: bool) -> pd.Series:

@@ -42,7 +42,7 @@ def reasons_in_words(
     sentences = [pa.nulls(1, pa.string())]
     places = np.zeros(chosen.shape, dtype=int)
     for position in np.flatnonzero(np.bincount(chosen[chosen >= 0])):
-        name = parts.columns[position]
+        name = parts.columns[int(position)]
         ranks, rows = np.divmod(np.flatnonzero(chosen == position), len(inputs))
         places[ranks, rows] = sum(map(len, sentences)) + np.arange(len(rows))
         part = parts[name].to_numpy()[rows]
