@@ -195,6 +195,11 @@ SAME = {
     "bare percentages": (written("{}%"), [53.8], [53.8]),
     "percentages for fractions": (ROWS / 100 + 0.005, ["53.8%", "21%"], [0.538, 0.21]),
     "no unit": (written("{} kg"), [3.5], [3.5]),
+    "millions in full": (written("{} M"), [6_200_000, 33_000_000], [6.2, 33]),
+    "thousands of dollars in full": (written("${}k"), [6200, 33_000], [6.2, 33]),
+    "metres, however many": (written("{} m"), [900.5], [900.5]),
+    "durations as parts of a day": (written("0:{:02}:30", ROWS), [1 / 32, 1 / 64], [2700, 1350]),
+    "an odd duration in seconds": (written("0:{:02}:30", ROWS), [90_000], [90_000]),
     "the unit's other name": (written("${}"), ["3.5 USD"], [3.5]),
     "minutes and seconds": (written("0:{:02}:30", ROWS), ["55:46", "31:02"], [3346, 1862]),
     "times before dawn": (

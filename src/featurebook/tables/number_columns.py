@@ -12,7 +12,7 @@ from featurebook.errors import InputError
 from featurebook.findings import Caution
 from featurebook.tables.cells import Cells, Reading
 from featurebook.tables.levels import TRUTH
-from featurebook.tables.numbers import DURATIONS, LONG_CLOCK, SHORT_CLOCK, Mark, WrittenNumbers
+from featurebook.tables.numbers import DURATIONS, FROM_BARE, OTHER_SCALE, Mark, WrittenNumbers
 from featurebook.tables.schema import ON_REQUEST, ColumnSchema
 from featurebook.tables.values import (
     SAMPLE_SIZE,
@@ -25,14 +25,6 @@ from featurebook.tables.values import (
 )
 from featurebook.wording import counted, listed, number, quoted
 
-# By the first table's unit and a later one's: a factor that the later numbers may or may not need.
-OTHER_SCALE = {
-    ("%", ""): 100.0,
-    ("", "%"): 0.01,
-    ("k", ""): 0.001,
-    (LONG_CLOCK, SHORT_CLOCK): 1 / 60,
-    (SHORT_CLOCK, LONG_CLOCK): 60.0,
-}
 CLEAR_ODDS = 100
 NEAR = np.log(2)  # values within this factor of each other are of one size
 LEAST_SHARE = 1e-4  # the chance of a size that the first table never had
@@ -117,14 +109,18 @@ def recall_numbers(cells: Cells, name: str, known: ColumnSchema) -> Reading:
     if known.unit in (None, unit) or not np.any(np.abs(numbers) > 0):
         return reading
 
-    if other := OTHER_SCALE.get((known.unit or "", unit)):
+    other = OTHER_SCALE.get((known.unit or "", unit))
+    if known.unit and not unit and (bare := FROM_BARE.get(known.unit.split()[-1].rstrip("."))):
+        # Only on clear evidence, since "m" may be metres and a lone duration may be an odd one.
+        other = bare if _fitting({1: numbers, bare: bare * numbers}, known.sizes) == bare else other
+    if other:
         factor = _fitting({1.0: numbers, other: other * numbers}, known.sizes)
         if factor is None and cells.in_workbook and known.unit == "%":
             factor = other  # a spreadsheet stores its percentages as fractions
         if factor == 1:
             return reading
         if factor:
-            note = f"{quoted(name)} is multiplied by {factor:.3g}, to the model's scale."
+            note = f"{quoted(name)} is multiplied by {factor:g}, to the model's scale."
             # Rounding makes 100 times 0.538 the very number that 53.8 is.
             return replace(reading, values=(factor * reading.values).round(12), notes=[note])
         fault = "could be on either of two scales"

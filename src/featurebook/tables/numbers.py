@@ -39,8 +39,20 @@ WITH_POINT = r"[0-9]*|[1-9][0-9]{0,2}([,' ][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0
 WITH_COMMA = r"[0-9]*|[1-9][0-9]{0,2}([.' ][0-9]{3})+"
 
 EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1.234 is just over one, or over a thousand
+MULTIPLES = {"k": 1e3, "tsd": 1e3, "tys": 1e3, "lakh": 1e5, "crore": 1e7, "b": 1e9, "bn": 1e9}
+MULTIPLES |= dict.fromkeys(["m", "mn", "mil", "mln", "mio"], 1e6) | {"mrd": 1e9, "t": 1e12}
 # Beside 62 k or 5%, a bare number may be on either scale.
-SCALING = re.compile(r"(.* )?(%|k|m|b|t|mn|bn|mil|mln|mio|mrd|tsd|tys|lakh|crore|h:mm.*)\.?")
+SCALING = re.compile(rf"(.* )?(%|{'|'.join(MULTIPLES)}|h:mm.*)\.?")
+# By the first table's unit and a later one's: a factor that the later numbers may or may not need.
+OTHER_SCALE = {
+    ("%", ""): 100.0,
+    ("", "%"): 0.01,
+    ("k", ""): 0.001,
+    (LONG_CLOCK, SHORT_CLOCK): 1 / 60,
+    (SHORT_CLOCK, LONG_CLOCK): 60.0,
+}
+# Bare numbers may be in full where the first table had 6.2 M, or a spreadsheet's parts of a day.
+FROM_BARE = {unit: 1 / size for unit, size in MULTIPLES.items()} | dict.fromkeys(DURATIONS, 86_400)
 # Such as the order number R700104 or the ticket "PC 17599", but not "about 12".
 CODE = r"[A-Za-z]{1,4}[-_/]?[0-9][-0-9A-Za-z.]*|[A-Z][A-Z0-9./ ]* [0-9]+"
 FEWEST_CODES_AMONG_FRACTIONS = 3  # diagnoses run 250.01, V57, E909; one or two such are slips
