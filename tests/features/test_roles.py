@@ -5,8 +5,7 @@ import statsmodels.api as sm
 from support import curved_table
 
 from featurebook import InputError, RegressionFeatures
-from featurebook.features.pairs import pair_scores
-from featurebook.features.roles import best_roles, curve_columns, rank_roles
+from featurebook.features.roles import best_roles, curve_columns, pair_scores, rank_roles
 from featurebook.features.scaling import standardise
 
 ROLES = ("m0", "m1", "m3")

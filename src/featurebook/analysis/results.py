@@ -8,8 +8,8 @@ from typing import Any
 import joblib
 import numpy as np
 
-from featurebook.analysis.report.answer import answer
 from featurebook.analysis.report.cautions import cautions
+from featurebook.analysis.report.opening import answer
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import BOOSTING, GUESSING, LINEAR, RAW, Contender
 from featurebook.evaluation.thresholds import tally, threshold_for

@@ -12,7 +12,6 @@ from featurebook.arrays import Floats, Integers, Labels
 from featurebook.errors import InputError
 from featurebook.features.columns import NUMBER_KINDS, some_rows
 from featurebook.features.encodings.numbers import prepare_number
-from featurebook.features.pairs import NEGLIGIBLE, pair_scores
 from featurebook.features.sampling import encode, sample_rows
 from featurebook.features.scaling import standardise
 from featurebook.features.target import Classes
@@ -27,7 +26,7 @@ GAP_WEIGHT = 1e-3  # lets the class gap decide between responses that no curve e
 SCORE_DECIMALS = 10  # scores that differ only by rounding error are tied
 LUCK = 0.01  # how often a pair that the classes chose by chance may pass for a real find
 QUADRATIC_TERMS = 3
-ALL_AUTO = (AUTO, AUTO, AUTO)
+NEGLIGIBLE = 1e-8  # of a standardised column, less than this is rounding error
 
 Roles: TypeAlias = tuple[str, str, str]  # predictor, residual_of and contrast_of
 
@@ -62,7 +61,7 @@ def match_roles(asked: Sequence[str], names: Sequence[str]) -> Roles:
 def rank_roles(
     X: pd.DataFrame,
     y: Labels | None,
-    asked: Sequence[str] = ALL_AUTO,
+    asked: Sequence[str] = (AUTO, AUTO, AUTO),
     among: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """The best pair of responses for each possible predictor, with their scores, best first.
@@ -146,3 +145,51 @@ def _best_two(scores: Floats, predictor: int, choices: Integers) -> Integers:
     """Two responses, in case the other role wants the best."""
     others = choices[choices != predictor]
     return others[np.argsort(-scores[predictor, others], kind="stable")[:2]]
+
+
+def pair_scores(z: Floats, codes: Integers) -> tuple[Floats, Floats, Floats]:
+    """Fit a quadratic of every standardised column on every other at once.
+
+    Gives three tables of predictors by responses: the adjusted R² of one quadratic, that of one for
+    each class, and the class gap, which is the share of what the first leaves that these explain.
+    """
+    left_by_one = _unexplained_share(z, [z])
+    left_by_classes = _unexplained_share(z, [z[codes == code] for code in np.unique(codes)])
+    gap = 1 - left_by_classes / left_by_one.clip(min=NEGLIGIBLE)
+    gap[left_by_one <= NEGLIGIBLE] = 0
+    return 1 - left_by_one, 1 - left_by_classes, gap
+
+
+def _unexplained_share(z: Floats, parts: list[Floats]) -> Floats:
+    """The share of each response's variance that is left by a quadratic for each part of `z`."""
+    squares, freedom = _leftover(parts[0])
+    for part_squares, part_freedom in map(_leftover, parts[1:]):
+        squares += part_squares
+        freedom += part_freedom
+    variance = z.var(axis=0, ddof=1)
+    share = squares / freedom.clip(min=1)[:, np.newaxis] / variance.clip(min=NEGLIGIBLE)
+    share[:, variance == 0] = 1
+    np.fill_diagonal(share, 1)
+    return share
+
+
+def _leftover(z: Floats) -> tuple[Floats, Floats]:
+    """The sums of squared residuals, and each predictor's degrees of freedom.
+
+    A predictor's line and bend are made uncorrelated, so what they explain simply adds up.
+    """
+    rows = len(z)
+    centred = z - z.mean(axis=0)
+    line = _to_unit_spread(centred)
+    square = line**2 - np.mean(line**2, axis=0)
+    bend = _to_unit_spread(square - line * np.mean(square * line, axis=0))
+
+    explained = ((line.T @ centred) ** 2 + (bend.T @ centred) ** 2) / rows
+    squares = np.sum(centred**2, axis=0) - explained
+    terms = 1 + np.sum([line.any(axis=0), bend.any(axis=0)], axis=0)
+    return squares.clip(min=0), rows - terms
+
+
+def _to_unit_spread(centred: Floats) -> Floats:
+    spread = np.sqrt(np.mean(centred**2, axis=0))
+    return centred / np.where(spread > NEGLIGIBLE, spread, np.inf)

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from featurebook.analysis.model import Model
 from featurebook.analysis.report import opening, quality, terms
 from featurebook.analysis.report.blocks import Block, bullets, code, heading, paragraph, table
+from featurebook.analysis.report.cautions import cautions
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.contenders import POLYNOMIAL, RAW, RECIPES, Contender
 from featurebook.evaluation.importance import Importance
 from featurebook.formulas.text import name_text, steps_of, text_of
-from featurebook.formulas.tree import Formula, Named
+from featurebook.formulas.tree import Named
 from featurebook.wording import percent, quoted
 
 MOST_COLUMNS = 12
@@ -27,7 +28,8 @@ METHOD = (
 
 
 def section(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) -> list[Block]:
-    others = [*opening.split_cautions(assessment)[1], *opening.split_notes(assessment)[1]]
+    others = [caution.message for caution in cautions(assessment)[opening.MOST_CAUTIONS :]]
+    others += opening.split_notes(assessment)[1]
     blocks: list[Block] = [heading("Appendix", kind="appendix")]
     if others:
         blocks += [heading("More about the table", 3), bullets(others)]
@@ -40,20 +42,18 @@ def section(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) ->
 
 def _formulas(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) -> list[Block]:
     lines = [f"{name_text(name)} = {text_of(idea.expression)}" for name, idea in ideas.items()]
-    shown: list[Formula] = []
-    for feature, description in assessment.described:
-        lines += ["", f"# {description}", *map(_definition, feature.outputs)]
-        shown += feature.outputs
+    described = [(words, feature.outputs) for feature, words in assessment.described]
     if assessment.chosen in RECIPES:
         prepared = {each.name for each in assessment.scores.search.preparation_.formulas_}
-        shown = [formula for formula in model.formulas if formula.name not in prepared]
-        for formula in shown:
-            lines += ["", f"# {formula.words}", _definition(formula)]
-    steps = steps_of(*(formula.expression for formula in shown), brief=True)
+        described = [(each.words, [each]) for each in model.formulas if each.name not in prepared]
+    for words, outputs in described:
+        lines += ["", f"# {words}"]
+        lines += [_definition(each.name, text_of(each.expression, brief=True)) for each in outputs]
+    steps = steps_of(*(each.expression for _, outputs in described for each in outputs), brief=True)
     steps = {name: text for name, text in steps.items() if name not in ideas}
     if steps:
         lines += ["", "# The steps that those share"]
-        lines += [_cut(f"{name_text(name)} = {text}") for name, text in steps.items()][:MOST_STEPS]
+        lines += [_definition(name, text) for name, text in steps.items()][:MOST_STEPS]
     if not lines:
         return []
     about = (
@@ -63,12 +63,9 @@ def _formulas(assessment: Assessment, model: Model, ideas: Mapping[str, Named]) 
     return [heading("The formulas", 3), paragraph(about), code("\n".join(lines).strip())]
 
 
-def _definition(formula: Formula) -> str:
-    return _cut(f"{name_text(formula.name)} = {text_of(formula.expression, brief=True)}")
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_FORMULA else f"{text[:LONGEST_FORMULA]}…"
+def _definition(name: str, text: str) -> str:
+    line = f"{name_text(name)} = {text}"
+    return line if len(line) <= LONGEST_FORMULA else f"{line[:LONGEST_FORMULA]}…"
 
 
 def _columns(assessment: Assessment) -> list[Block]:

@@ -1,9 +1,8 @@
 """The pieces of a report, and how each looks in a notebook. Users' text is always escaped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from html import escape
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -11,16 +10,14 @@ from featurebook.drawing.captions import Caption
 from featurebook.drawing.display import NO_MATHS
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A block as plain text, and as HTML."""
 
     plain: str
     html: str
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     caption: Caption
     png: bytes
 

@@ -40,8 +40,7 @@ def _calibration(assessment: Assessment) -> list[Caution]:
         return []
     what = "probabilities" if model.classes else "figures"
     times = assessment.scores.rows.times
-    miss = _worst_period(assessment) if times is not None else ""
-    if miss:
+    if times is not None and (miss := _worst_period(assessment)):
         fault = f"the level of its {what} drifts with time: {miss}. Check it on recent rows"
     elif not assessment.beats_guessing(model):
         fault = (

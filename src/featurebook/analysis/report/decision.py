@@ -83,13 +83,9 @@ def _which_rows(assessment: Assessment) -> str:
 
 
 def _interval(assessment: Assessment, outcome: NumberOutcome) -> list[Block]:
-    if outcome.logarithm:
-        span = (
-            f"between {number(outcome.low, 3)} and {number(outcome.high, 3)} times the prediction"
-        )
-    else:
-        low, high = terms.signed(outcome.low, 3), terms.signed(outcome.high, 3)
-        span = f"between {low} and {high} from the prediction"
+    write = number if outcome.logarithm else terms.signed
+    how = "times" if outcome.logarithm else "from"
+    span = f"between {write(outcome.low, 3)} and {write(outcome.high, 3)} {how} the prediction"
     return [
         heading("How far off one prediction may be"),
         paragraph(

@@ -43,7 +43,7 @@ def _features(assessment: Assessment) -> list[Block]:
     blocks: list[Block] = [
         paragraph(f"{which}:"),
         bullets([description for _, description in shown]),
-        paragraph(*_repeats(assessment)),
+        paragraph(_repeats(assessment)),
     ]
     contrasts = [feature for feature, _ in shown if feature.kind == "contrast"]
     if contrasts:
@@ -51,14 +51,12 @@ def _features(assessment: Assessment) -> list[Block]:
     return blocks
 
 
-def _repeats(assessment: Assessment) -> list[str]:
+def _repeats(assessment: Assessment) -> str:
     repeats = assessment.scores.search.repeats_
     pairs = [f"{quoted(copy)} repeats {quoted(used)}" for copy, used in repeats.items()]
-    if not pairs:
-        return []
     if len(pairs) > MOST_REPEATS:
         pairs = [pairs[0], f"{len(pairs) - 1} more columns repeat others"]
-    return [f"{listed(pairs)}: what is said of one holds for the other."]
+    return f"{listed(pairs)}: what is said of one holds for the other." if pairs else ""
 
 
 def _columns(assessment: Assessment) -> list[Block]:

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from featurebook.analysis.report import terms
-from featurebook.analysis.report.answer import ranking
 from featurebook.analysis.report.blocks import Picture
+from featurebook.analysis.report.opening import ranking
 from featurebook.analysis.report.profiles import Profile
 from featurebook.drawing.captions import Caption
 from featurebook.drawing.finishing import render
@@ -52,17 +52,13 @@ def _percentage(share: float, position: float) -> str:
     return f"{100 * share:z.4g}%"
 
 
-def _figure(height: float) -> Figure:
-    return Figure(figsize=(WIDTH, height), layout="constrained")
-
-
 @_our_style()
 def profiles(
     assessment: Assessment, columns: Sequence[Profile], title: str, message: str
 ) -> Picture:
     across = min(len(columns), 2)
     down = math.ceil(len(columns) / across)
-    figure = _figure(PANEL_HEIGHT * down)
+    figure = Figure((WIDTH, PANEL_HEIGHT * down), layout="constrained")
     classes = assessment.guessing.classes
     is_stacked = 2 < len(classes) <= len(COLOURS)
     first = None
@@ -119,7 +115,7 @@ def contrast(assessment: Assessment, feature: Feature) -> Picture:
     output = feature.outputs[positive if len(feature.outputs) > 1 else 0]
     values = compute([output.expression], rows.X)[:, 0]
     is_positive = rows.target.strata == positive
-    figure = _figure(1.5)
+    figure = Figure((WIDTH, 1.5), layout="constrained")
     ax = figure.subplots()
     edges = np.histogram_bin_edges(values, 40).tolist()
     name = terms.positive(assessment)
@@ -141,7 +137,7 @@ def contrast(assessment: Assessment, feature: Feature) -> Picture:
 def tenths(assessment: Assessment) -> Picture:
     bands = by_tenth(assessment.saved)
     name = terms.positive(assessment)
-    figure = _figure(1.6)
+    figure = Figure((WIDTH, 1.6), layout="constrained")
     ax = figure.subplots()
     places = bands.index + 1
     bars = ax.bar(places, bands.observed, color=colour(assessment.guessing.positive))
@@ -153,9 +149,8 @@ def tenths(assessment: Assessment) -> Picture:
     highest, lowest = percent(bands.observed.iloc[-1]), percent(bands.observed.iloc[0])
     title = f"From lowest-ranked rows to highest, {name} goes from {lowest} to {highest}"
     hint = "Where a dot meets the top of its bar, the probabilities can be taken at face value."
-    return _picture(
-        figure, Caption("ranking", title, hint, f"On held-out rows, {ranking(assessment)}.")
-    )
+    message = f"On held-out rows, {ranking(assessment)}."
+    return _picture(figure, Caption("ranking", title, hint, message))
 
 
 @_our_style()
@@ -167,7 +162,7 @@ def misses(assessment: Assessment) -> Picture:
     observed = assessment.scores.rows.target.observed[0, by_row.index]
     name = assessment.dataset.y.name
 
-    figure = _figure(2.5)
+    figure = Figure((WIDTH, 2.5), layout="constrained")
     left, right = figure.subplots(1, 2, sharex=True)
     points = {"marker": "o", "ls": "", "ms": 2.5, "alpha": 0.35, "mew": 0, "color": colour(0)}
     left.plot(predicted, observed, **points)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -108,14 +108,9 @@ def _by_flags(column: pd.Series, target: Target, flags: Sequence[Prepared]) -> P
     holds = compute([flag.expression for flag in flags], column.to_frame()).T > 0
     bands = [flag.words.removeprefix(name).strip() for flag in flags]
     rest = "none of these" if len(flags) > 1 else flags[0].opposite.removeprefix(name).strip()
-    parts = [
-        _profile(name, np.where(rows, 0, -1), [band], target, ordered=False)
-        for band, rows in zip([*bands, rest], [*holds, ~holds.any(axis=0)], strict=True)
-        if rows.any()
-    ]
-    rows = pd.concat([part.rows[:1] for part in parts])
-    means = pd.concat([part.means[:1] for part in parts])
-    return Profile(name, rows, means, ordered=False, overlapping=True)
+    codes, rows = np.nonzero([*holds, ~holds.any(axis=0)])  # a row comes once for each of its bands
+    profile = _profile(name, codes, [*bands, rest], target.take(rows), ordered=False)
+    return replace(profile, overlapping=True)
 
 
 def _number_bands(values: Floats) -> tuple[Integers, list[str]]:
@@ -162,15 +157,11 @@ def _edge(value: float) -> str:
 
 
 def _date_bands(dates: pd.Series) -> Iterator[tuple[Integers, list[str]]]:
-    def codes(part: pd.Series) -> Integers:
-        return part.fillna(-1).to_numpy(dtype=int)
-
     years, distinct = pd.factorize(dates.dt.year, sort=True)
     yield years, [f"in {year:.0f}" for year in distinct]
-    yield codes(dates.dt.month - 1), [f"in {month}" for month in MONTHS]
+    parts = [(dates.dt.month - 1, [f"in {month}" for month in MONTHS])]
     if not is_monthly(dates):
-        yield codes(dates.dt.day_of_week), [f"on a {day}" for day in WEEKDAYS]
-    yield (
-        codes(dates.dt.hour // 3),
-        [f"from {hour}:00 to {hour + 2}:59" for hour in range(0, 24, 3)],
-    )
+        parts.append((dates.dt.day_of_week, [f"on a {day}" for day in WEEKDAYS]))
+    parts.append((dates.dt.hour // 3, [f"from {at}:00 to {at + 2}:59" for at in range(0, 24, 3)]))
+    for part, bands in parts:
+        yield part.fillna(-1).to_numpy(dtype=int), bands

@@ -34,15 +34,17 @@ PROMISING_GAIN = 0.1  # as a share of the loss
 
 def section(assessment: Assessment, ideas: Sequence[str]) -> list[Block]:
     is_class = bool(assessment.guessing.classes)
+    kind = "logistic" if is_class else "ridge"
+    metrics = ("log_loss", "error", "auc") if is_class else ("rmse", "mae", "r2")
     blocks: list[Block] = [
         heading("How good the model is"),
         paragraph(
-            f"The model is {terms.linear_model(assessment)}: it adds up a weight for each feature.",
+            f"The model is {kind} regression: it adds up a weight for each feature.",
             LOGARITHM if assessment.scores.logarithm else "",
             "Gradient boosting is the usual rival, accurate but with no formula to read.",
             *_how_scored(assessment),
         ),
-        table(_scores(assessment)),
+        table([score_line(assessment, each, metrics) for each in contenders_to_show(assessment)]),
         paragraph(CLASS_SCORES if is_class else NUMBER_SCORES),
         paragraph(
             _the_search(assessment),
@@ -81,14 +83,15 @@ def contenders_to_show(assessment: Assessment) -> list[Contender]:
     return [contender for contender in contenders if contender in assessment.predictions]
 
 
-def _scores(assessment: Assessment) -> list[dict[str, str]]:
-    shown = ("log_loss", "error", "auc") if assessment.guessing.classes else ("rmse", "mae", "r2")
-    return [score_line(assessment, each, shown) for each in contenders_to_show(assessment)]
-
-
 def score_line(assessment: Assessment, which: Contender, metrics: Sequence[str]) -> dict[str, str]:
     predictions = assessment.predictions[which]
-    name = terms.contender(assessment, which)
+    name = "boosting" if which.model == BOOSTING else "linear model"
+    if which.model == GUESSING:
+        name = "guessing"
+    elif which.features != RAW:
+        name += f" with {terms.FEATURES[which.features]}"
+    else:
+        name += " on the columns and your ideas" if assessment.settings.add else " alone"
     line = {"model": f"{name} (saved)" if which == Contender(assessment.chosen) else name}
     for metric in metrics:
         line[terms.label(metric, predictions)] = terms.score(metric, predictions.score(metric))

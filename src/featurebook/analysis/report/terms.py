@@ -3,16 +3,7 @@
 import math
 
 from featurebook.evaluation.assessment import Assessment
-from featurebook.evaluation.contenders import (
-    BOOSTING,
-    GUESSING,
-    POLYNOMIAL,
-    RAW,
-    RECIPE_WITH,
-    RECIPE_WITHOUT,
-    SEARCHED,
-    Contender,
-)
+from featurebook.evaluation.contenders import POLYNOMIAL, RAW, RECIPE_WITH, RECIPE_WITHOUT, SEARCHED
 from featurebook.evaluation.metrics import METRICS
 from featurebook.evaluation.predictions import Predictions
 from featurebook.wording import ROUNDING, number, percent, quoted
@@ -42,19 +33,6 @@ def positive(assessment: Assessment) -> str:
 def outcome(assessment: Assessment, value: float) -> str:
     """A share of one class, or a mean of the target."""
     return percent(value) if assessment.guessing.classes else number(value)
-
-
-def linear_model(assessment: Assessment) -> str:
-    return "logistic regression" if assessment.guessing.classes else "ridge regression"
-
-
-def contender(assessment: Assessment, which: Contender) -> str:
-    if which.model == GUESSING:
-        return "guessing"
-    model = "boosting" if which.model == BOOSTING else "linear model"
-    if which.features != RAW:
-        return f"{model} with {FEATURES[which.features]}"
-    return f"{model} on the columns and your ideas" if assessment.settings.add else f"{model} alone"
 
 
 def label(metric: str, predictions: Predictions) -> str:
