@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from featurebook.analysis.ideas import from_raw_columns
 from featurebook.analysis.model import ClassOutcome, Model, NumberOutcome
 from featurebook.analysis.model.contributions import typical_values
 from featurebook.analysis.model.drift import summarise
@@ -17,7 +16,7 @@ from featurebook.evaluation.thresholds import threshold_for
 from featurebook.features.base import FormulaTransformer
 from featurebook.features.table_recipe import TableRecipe
 from featurebook.features.target import Target
-from featurebook.formulas.tree import Named
+from featurebook.formulas.tree import Formula, Named, substitute
 from featurebook.tables.dataset import Dataset
 
 COVERAGE = 0.9  # of the interval round a predicted number
@@ -51,7 +50,10 @@ def fit_model(
     linear = fit_linear(
         values, counted.target, counted.weights, splits, assessment.scores.logarithm
     )
-    formulas = from_raw_columns(transformer.formulas_, ideas)
+    formulas = [  # a new table has only the raw columns
+        Formula(each.name, substitute(each.expression, ideas), each.words)
+        for each in transformer.formulas_
+    ]
     return Model(
         schema=table.schema,
         features=assessment.chosen,

@@ -9,7 +9,7 @@ import pandas as pd
 from featurebook.errors import InputError
 from featurebook.formulas.compute import compute
 from featurebook.formulas.parse import kinds_of, parse_definition
-from featurebook.formulas.tree import Expression, Formula, Named, columns_of, substitute
+from featurebook.formulas.tree import Expression, Named, columns_of
 from featurebook.tables.dataset import Dataset
 
 
@@ -43,8 +43,3 @@ def with_ideas(dataset: Dataset, ideas: Mapping[str, Expression]) -> Dataset:
         if not column.count():
             raise InputError(f"`add` makes '{name}' a gap in every row. Check its formula.")
     return replace(dataset, inputs=dataset.inputs.join(added), X=dataset.X.join(usable))
-
-
-def from_raw_columns(formulas: Sequence[Formula], ideas: Mapping[str, Named]) -> list[Formula]:
-    """The same features, with each idea worked out from the table's own columns."""
-    return [Formula(each.name, substitute(each.expression, ideas), each.words) for each in formulas]

@@ -1,6 +1,7 @@
 """The tutorial's recipe as a scikit-learn transformer."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import ClassVar, Self, TypeVar
 
@@ -22,8 +23,16 @@ from featurebook.parameters import AUTO, MAX_DEGREE, ROLES
 Item = TypeVar("Item")
 
 
+@dataclass(eq=False, repr=False)  # scikit-learn has its own repr
 class Recipe(Transformer):
     """The recipe's parameters, which `RegressionFeatures` explains."""
+
+    predictor: str = AUTO
+    residual_of: str = AUTO
+    contrast_of: str = AUTO
+    degree: int = 2
+    scaler: str = "variance"
+    drop_predictor: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {
         **{role: [str, Integral] for role in ROLES},  # a frame's columns may be named by numbers
@@ -31,22 +40,6 @@ class Recipe(Transformer):
         "scaler": [one_of(*SCALERS)],
         "drop_predictor": ["boolean"],
     }
-
-    def __init__(
-        self,
-        predictor: str = AUTO,
-        residual_of: str = AUTO,
-        contrast_of: str = AUTO,
-        degree: int = 2,
-        scaler: str = "variance",
-        drop_predictor: bool = False,
-    ) -> None:
-        self.predictor = predictor
-        self.residual_of = residual_of
-        self.contrast_of = contrast_of
-        self.degree = degree
-        self.scaler = scaler
-        self.drop_predictor = drop_predictor
 
 
 class RegressionFeatures(Recipe):
