@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= auto
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -11,12 +12,12 @@ test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --nbval
+	$(BIN)/pytest -n $(WORKERS) --nbval
 
 quick: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/pytest -m "not slow" tests
+	$(BIN)/pytest -n $(WORKERS) -m "not slow" tests
 
 # Options for JupyterLab follow two dashes: make lab ARGS="-- --no-browser"
 lab: $(INSTALLED)

@@ -44,6 +44,7 @@ dependencies:
   - pandas-stubs
   - psutil
   - pytest
+  - pytest-xdist
   - python-duckdb
   - ruff
   - statsmodels

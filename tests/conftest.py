@@ -5,9 +5,46 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
-from support import NOTEBOOKS, REPORT_NOTEBOOK, ROOT, curved_table, featurebook, need
+from public_tables import VERSIONS, open_wheel
+from support import ROOT, curved_table, featurebook, need
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Each worker would compute a session's fixture afresh, so a costly one's tests share a worker.
+GROUP_OF_FIXTURE = {
+    "default_run": "runs",
+    "awkward_run": "runs",
+    "on_banknotes": "analyses",
+    "on_penguins": "analyses",
+    "cases": "searches",
+}
+
+
+def pytest_configure(config):
+    """Prepare for pytest-xdist's workers, which start after this and inherit the environment."""
+    if not config.getoption("numprocesses", None):
+        return
+    # There is a worker for each core, and more threads than cores starve each other.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    if os.environ.get("FEATUREBOOK_FULL_TESTS"):
+        for package in VERSIONS:  # or one worker might open a wheel that another is still writing
+            open_wheel(package).close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
+
+def group_of(item):
+    """Tests of one group run in order in one worker. By default a group is a file."""
+    for name in getattr(item, "fixturenames", ()):
+        if name in GROUP_OF_FIXTURE:
+            return GROUP_OF_FIXTURE[name]
+    if item.path.parent == ROOT / "tests/notebooks":
+        return "chapters"  # `lessons.chapter` runs each once in a process
+    return f"{item.path.parent.name}/{item.path.stem}"
 
 
 @pytest.fixture(scope="session")
@@ -18,17 +55,9 @@ def banknotes():
 
 @pytest.fixture(scope="session")
 def default_run(tmp_path_factory):
-    """The tutorial, as `make report` writes it.
-
-    nbval executes every chapter anyway, so only the full run does so again. Any other takes three.
-    """
+    """The whole tutorial, as `make report` writes it. No other test pays for that again."""
     folder = tmp_path_factory.mktemp("default")
-    if os.environ.get("FEATUREBOOK_FULL_TESTS"):
-        featurebook("run", cwd=folder)
-    else:
-        for path in (NOTEBOOKS[0], NOTEBOOKS[4], NOTEBOOKS[7], REPORT_NOTEBOOK):
-            shutil.copy(path, folder)
-        featurebook("run", "--notebooks", ".", "--out", "reports/banknotes", cwd=folder)
+    featurebook("run", cwd=folder)
     return folder / "reports/banknotes"
 
 

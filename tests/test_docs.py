@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+from functools import cache
 
 import pytest
 from support import ROOT, execute
@@ -16,24 +17,61 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
 # These would install or test the project again. test_install.py covers pip.
 SET_UP = {"pip", "micromamba", "pytest"}
+TUTORIAL = ("featurebook", "run")  # the fixture `default_run` executes this line
 
 
 def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", TEXTS[page], re.DOTALL)
 
 
+def commands(page):
+    """The words of each line that is to be executed."""
+    lines = [shlex.split(line, comments=True) for line in "".join(blocks(page, "sh")).splitlines()]
+    return [tuple(words) for words in lines if words[0] not in {"make", *SET_UP}]
+
+
+def carry_out(words, folder):
+    program, *arguments = words
+    execute([sys.executable, "-m", os.path.split(program)[1], *arguments], cwd=folder)
+
+
+@pytest.fixture(scope="session")
+def folder_after(tmp_path_factory):
+    """A reader's folder after these commands. Pages that start alike share their execution."""
+
+    @cache
+    def folder_after(*lines):
+        folder = tmp_path_factory.mktemp("reader")
+        if lines:
+            shutil.copytree(folder_after(*lines[:-1]), folder, dirs_exist_ok=True)
+            carry_out(lines[-1], folder)
+        else:
+            for name in ("measurements.csv", "next_week.csv"):
+                shutil.copy(ROOT / "data/penguins.csv", folder / name)
+        return folder
+
+    return folder_after
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in TEXTS[p]], ids=lambda p: p.name)
-def test_commands_and_snippets(page, tmp_path):
-    for name in ("measurements.csv", "next_week.csv"):
-        shutil.copy(ROOT / "data/penguins.csv", tmp_path / name)
-    for line in "".join(blocks(page, "sh")).splitlines():
-        program, *arguments = shlex.split(line, comments=True)
-        if program == "make":
-            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
-        elif program not in SET_UP:
-            execute([sys.executable, "-m", os.path.split(program)[1], *arguments], cwd=tmp_path)
+def test_commands_and_snippets(page, folder_after, tmp_path):
+    lines = [words for words in commands(page) if words != TUTORIAL]
+    shutil.copytree(folder_after(*lines), tmp_path, dirs_exist_ok=True)
     execute([sys.executable, "-W", "error", "-c", "".join(blocks(page, "python"))], cwd=tmp_path)
+
+
+@pytest.mark.slow
+def test_the_tutorial_is_written_where_the_readme_says(default_run):
+    assert f"reports/{default_run.name}/report.html" in TEXTS[ROOT / "README.md"]
+    assert (default_run / "report.html").exists()
+
+
+def test_the_make_targets_exist():
+    shell = "".join(block for page in PAGES for block in blocks(page, "sh"))
+    targets = re.findall(r"^\s*make +(\S+)", shell, re.MULTILINE)
+    assert targets
+    assert [name for name in targets if f"\n{name}:" not in (ROOT / "Makefile").read_text()] == []
 
 
 @pytest.mark.slow
