@@ -67,6 +67,7 @@ def repeat_customers():
     return pd.DataFrame(values, columns=list("abcd")).assign(customer_id=customer, label=labels)
 
 
+@pytest.mark.slow
 def test_a_repeating_code_gets_the_safe_verdict_and_the_score_for_known_values():
     result = analysed(repeat_customers(), repeats=2)
     results = result.results
@@ -81,12 +82,14 @@ def test_a_repeating_code_gets_the_safe_verdict_and_the_score_for_known_values()
     assert promised > 0.95 and score_of(as_advised)["auc"] == pytest.approx(promised, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_code_that_adds_nothing_or_that_the_user_named_raises_no_caution():
     idle = linear_table().assign(customer_id=np.arange(400) % 80)
     assert analysed(idle).results["cautions"] == []
     assert analysed(repeat_customers(), group="customer_id").results["cautions"] == []
 
 
+@pytest.mark.slow
 def test_a_table_in_date_order_is_scored_forward(tmp_path, report_of):
     table = linear_table()
     table.insert(0, "date", pd.date_range("2024-01-01", periods=400))
@@ -99,6 +102,7 @@ def test_a_table_in_date_order_is_scored_forward(tmp_path, report_of):
     assert held_out.fold.is_monotonic_increasing and held_out.row.min() > 60
 
 
+@pytest.mark.slow
 def test_ranking_is_judged_apart_from_calibration():
     """The same column always marks the risky rows, but the rate leaps from period to period."""
     random, table = measures(3000)
@@ -117,6 +121,7 @@ def test_ranking_is_judged_apart_from_calibration():
     assert caution["message"] in result.model.warnings
 
 
+@pytest.mark.slow
 def test_boosting_is_named_when_it_is_clearly_better():
     _, table = measures(2000)
     waves = np.sin(20 * table.a) + np.sin(20 * table.b)  # too many to name
@@ -127,6 +132,7 @@ def test_boosting_is_named_when_it_is_clearly_better():
     assert "the usual black box, does better" in result.results["advice"]
 
 
+@pytest.mark.slow
 def test_the_recipe_is_shown_only_if_it_wins_or_was_named(report_of):
     assert "recipe" not in report_of(analysed(linear_table()))
     named = analysed(linear_table(), predictor="a", residual_of="b")
@@ -137,6 +143,7 @@ def test_the_recipe_is_shown_only_if_it_wins_or_was_named(report_of):
 
 
 @pytest.mark.parametrize(("features", "width"), [("raw", 0), ("searched", 1)])
+@pytest.mark.slow
 def test_the_analyst_may_choose_what_is_saved(features, width, report_of):
     result = analysed(customers(), features=features)
     assert (result.results["recommended"], result.results["saved"]) == ("searched", features)
@@ -145,6 +152,7 @@ def test_the_analyst_may_choose_what_is_saved(features, width, report_of):
     assert ("and not those that are advised" in report_of(result, "answer")) == (features == "raw")
 
 
+@pytest.mark.slow
 def test_the_score_without_the_leading_columns_is_that_of_a_run_without_them():
     table = linear_table().assign(e=lambda table: table.d**2)
     explanation = analysed(table).results["explanation"]
@@ -165,6 +173,7 @@ def leaky_columns(label, random):
 
 
 @pytest.mark.parametrize("kind", ["a number", "a category", "gaps", "two columns"])
+@pytest.mark.slow
 def test_a_column_that_gives_away_the_class_is_named(kind):
     table = linear_table(strength=0.5)
     table["label"] |= table.index % 8 == 0
@@ -177,6 +186,7 @@ def test_a_column_that_gives_away_the_class_is_named(kind):
     assert found[0]["message"] in result.model.warnings
 
 
+@pytest.mark.slow
 def test_easy_tables_raise_no_caution(on_penguins):
     iris = datasets.load_iris(as_frame=True).frame
     tables = [iris, datasets.load_wine(as_frame=True).frame, iris.eval("target = target == 0")]
@@ -184,6 +194,7 @@ def test_easy_tables_raise_no_caution(on_penguins):
         assert result.results["cautions"] == []
 
 
+@pytest.mark.slow
 def test_a_dearer_miss_catches_more_and_the_model_keeps_the_threshold():
     table = linear_table(strength=1)
     even = analysed(table, positive=0).results["decision"]

@@ -14,6 +14,7 @@ import featurebook
 from featurebook import FeatureSearch, InputError, analyse
 
 
+@pytest.mark.slow
 def test_a_file_and_its_dataframe_give_the_same_result(tmp_path):
     table = customers(600)
     untouched = table.copy()
@@ -98,6 +99,7 @@ def test_the_files_hold_held_out_rows_and_no_feature_that_failed(tmp_path):
     assert_allclose(losses, result.results["split_losses"]["features"]["raw"])
 
 
+@pytest.mark.slow
 def test_what_the_search_finds_is_written_if_it_earned_its_place(tmp_path):
     result = analysed(customers())
     result.save(tmp_path)
@@ -116,6 +118,7 @@ def test_no_feature_takes_the_targets_name(tmp_path):
     assert features.a_missing_2.sum() == 45
 
 
+@pytest.mark.slow
 def test_saving_harms_no_other_file(tmp_path):
     result = analysed(linear_table())
     (tmp_path / "features.csv").write_text("mine")
@@ -125,6 +128,7 @@ def test_saving_harms_no_other_file(tmp_path):
     assert {path: held for path, held in snapshot(tmp_path).items() if held} == before
 
 
+@pytest.mark.slow
 def test_another_cost_or_degree_searches_nothing_again_but_another_table_does(monkeypatch):
     table = curved_table()
     first = analysed(table)

@@ -14,6 +14,7 @@ def boxes(rows=600):
     return table.assign(label=(4 * table.a * table.b + random.logistic(size=rows) > 0).astype(int))
 
 
+@pytest.mark.slow
 def test_each_ideas_gain_is_the_difference_between_two_runs(report_of):
     result = analysed(boxes(), add=["area = a * b", "idle = abs(c)"])
     area, idle = result.results["added"]
@@ -30,6 +31,7 @@ def test_each_ideas_gain_is_the_difference_between_two_runs(report_of):
     assert "area = a * b" in report_of(result, "appendix")
 
 
+@pytest.mark.slow
 def test_a_saved_model_works_ideas_out_from_the_raw_columns(tmp_path):
     ideas = ["bill = day_charge + eve_charge", "dear = bill > 58 and plan == 'no'"]
     analysed(customers(600), add=ideas).save(tmp_path)
@@ -40,6 +42,7 @@ def test_a_saved_model_works_ideas_out_from_the_raw_columns(tmp_path):
     assert_allclose(features.dear, (bill > 58) & (later.plan == "no"))
 
 
+@pytest.mark.slow
 def test_the_search_builds_on_an_idea():
     random, table = measures(1500)
     size = np.hypot(table.a - table.b, table.c * table.d)
@@ -48,6 +51,7 @@ def test_the_search_builds_on_an_idea():
     assert "size" in result.results["explanation"]["features"][0]["columns"]
 
 
+@pytest.mark.slow
 def test_a_formula_that_the_report_prints_can_be_added():
     (first, *_) = analysed(customers()).results["explanation"]["features"]
     (formula,) = first["formulas"].values()

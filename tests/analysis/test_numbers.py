@@ -48,6 +48,7 @@ def test_a_number_is_never_guessed_to_be_the_target():
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
+@pytest.mark.slow
 def test_the_verdict_does_not_depend_on_the_unit(unit):
     table = priced_table(rows=800)
     table["price"] += 30 * (table.d > 0.5)
@@ -84,6 +85,7 @@ def test_nothing_is_recommended_on_noise_or_linear_data(strength):
     assert "searched" not in found
 
 
+@pytest.mark.slow
 def test_a_column_that_gives_away_the_number_is_named():
     table = priced_table(strength=0.5, rows=1000)
     result = analysed(table.assign(tax=(0.2 * table.price).round(1)), target="price")
@@ -100,6 +102,7 @@ def test_numbers_that_are_random_for_each_subject_cannot_be_learnt():
     assert (results["scoring"]["split"], results["recommended"]) == ("grouped", "none")
 
 
+@pytest.mark.slow
 def test_a_rising_price_is_scored_forward_and_its_drift_is_named():
     table = priced_table(rows=900)
     table["price"] += np.arange(900) / 15

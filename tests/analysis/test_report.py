@@ -52,6 +52,7 @@ def test_a_features_rows_and_outcome_are_those_of_its_formula(on_customers):
     assert rules >= 2
 
 
+@pytest.mark.slow
 def test_a_claim_about_a_category_covers_all_its_levels(report_of):
     random = np.random.default_rng(0)
     grade = np.minimum(random.geometric(0.12, 3000), 30)
@@ -104,6 +105,7 @@ def test_each_band_holds_the_rows_that_its_name_says(kind):
         assert profile.means.loc[band, 0] == pytest.approx(y[rows_in(band, column)].mean())
 
 
+@pytest.mark.slow
 def test_a_column_that_peaks_in_the_middle_has_no_direction(report_of):
     random, table = measures(1500)
     table["label"] = (table.a.abs() + random.normal(0, 0.2, 1500) < 0.6).astype(int)
@@ -112,6 +114,7 @@ def test_a_column_that_peaks_in_the_middle_has_no_direction(report_of):
     assert re.search(r"- ‘a’ \(\d+%\): the share of ‘1’ runs from", report_of(result, "drivers"))
 
 
+@pytest.mark.slow
 def test_a_column_that_the_model_reads_the_other_way_says_so(report_of):
     random, table = measures(2000)
     table["b"] = table.a + 0.5 * table.b
@@ -129,6 +132,7 @@ def test_the_counts_at_the_line_add_up_to_the_table(on_customers, report_of):
     assert (caught, alarms) == (decision["caught"], decision["false_alarms"])
 
 
+@pytest.mark.slow
 def test_the_example_rows_are_rows_of_the_table(report_of):
     table = linear_table().astype({"label": "Int64"})
     table.loc[:20, "label"] = pd.NA
@@ -150,6 +154,7 @@ def test_a_mean_over_classes_is_called_one(on_penguins, report_of):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_an_untidy_table_keeps_to_its_words_and_names_a_dropped_class(report_of):
     table = customers()
     table.loc[:2, "churn"] = "suspended"
@@ -175,6 +180,7 @@ def test_dates_and_words_can_lead(report_of):
     assert f"100% (contains 'the'; {is_study.sum()} rows)" in report
 
 
+@pytest.mark.slow
 def test_one_word_is_set_against_its_absence_and_two_dates_by_the_days_between(report_of):
     random = np.random.default_rng(0)
     ordered = pd.Timestamp("2020") + pd.to_timedelta(random.integers(900, size=800), "D")

@@ -56,6 +56,7 @@ def tuned_logistic():
         ("polynomial", [StandardScaler(), PolynomialFeatures(2, include_bias=False)]),
     ],
 )
+@pytest.mark.slow
 def test_scores_match_a_scikit_learn_pipeline(features, steps):
     X = curved_table(classes=3)
     ours = assessed(X, folds=3).of(features)
@@ -69,6 +70,7 @@ def test_scores_match_a_scikit_learn_pipeline(features, steps):
     assert_allclose(ours.by_split("auc"), theirs["test_roc_auc_ovr"], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_importance_matches_scikit_learn():
     X = linear_table(rows=3000)
     assessment = assessed(X)
@@ -162,6 +164,7 @@ def test_inner_splits_and_the_search_obey_groups_and_time(monkeypatch):
     assert given["times"].equals(times[split[0]])
 
 
+@pytest.mark.slow
 def test_a_rare_class_cannot_flatter_and_its_sample_is_weighed_back(monkeypatch):
     monkeypatch.setattr(scoring, "MOST_ROWS", 2000)
     table = curved_table(20_000).assign(**{"class": np.arange(20_000) % 200 == 0})
@@ -173,6 +176,7 @@ def test_a_rare_class_cannot_flatter_and_its_sample_is_weighed_back(monkeypatch)
     assert assessment.recommended == "none"
 
 
+@pytest.mark.slow
 def test_a_sample_scores_the_models_that_all_rows_would_give(monkeypatch):
     monkeypatch.setattr(scoring, "MOST_ROWS", 4000)
     y = np.arange(60_000) % 300 == 0

@@ -92,6 +92,7 @@ def test_a_few_copies_count_once_and_many_all_count(copies, counted):
     assert sum(len(train) for train, _ in splits) == 4 * counted
 
 
+@pytest.mark.slow
 def test_a_continuous_target_is_numbered_without_a_pass_for_each_value():
     # With such passes, it would take many minutes to get as far as refusing this target.
     values = np.random.default_rng(0).permutation(1_000_000)

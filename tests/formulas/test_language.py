@@ -148,6 +148,7 @@ def test_a_brief_formula_is_rounded_and_cut():
     assert text_of(lookup, brief=True) == expected
 
 
+@pytest.mark.slow
 def test_saved_formulas_compute_exactly_what_they_did():
     table, expressions = awkward_table(), random_formulas(1500, depth=4)
     assert {node.function for node in walk(*expressions) if isinstance(node, Call)} == {*FUNCTIONS}

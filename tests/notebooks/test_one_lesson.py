@@ -47,6 +47,7 @@ def test_the_contrast_makes_far_fewer_mistakes():
     assert abs(splines - contrasted) <= 1
 
 
+@pytest.mark.slow
 def test_the_splines_need_fourteen_columns(lesson):
     assert lesson["ready_made"]["splines"].n_features_out_ == 14
 
@@ -61,6 +62,7 @@ def test_the_everyday_features_help():
     assert abs(flagged - whole) <= 1 and flagged < filled / 2
 
 
+@pytest.mark.slow
 def test_a_feature_is_good_only_for_a_model(lesson):
     raw, contrast, residual, both = lesson["scores"]["naive Bayes"]
     assert both < min(contrast, residual) and max(contrast, residual) < raw and both < raw / 2
@@ -68,6 +70,7 @@ def test_a_feature_is_good_only_for_a_model(lesson):
     assert logistic.min() == logistic["raw columns"] <= 2
 
 
+@pytest.mark.slow
 def test_the_solutions_show_what_they_claim(lesson, capsys):
     (parabolas,) = printed_before("makes far fewer mistakes")
     capsys.readouterr()

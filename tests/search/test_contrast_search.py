@@ -22,6 +22,7 @@ def linear_error(X, y, *steps, seed=0):
     return 1 - cross_val_score(model, X, y, cv=splits, error_score="raise").mean()
 
 
+@pytest.mark.slow
 def test_the_banknotes_reference_errors(banknotes):
     distinct = ~banknotes[0].duplicated()
     X, y = (part[distinct].to_numpy() for part in banknotes)
@@ -38,6 +39,7 @@ def test_the_banknotes_reference_errors(banknotes):
     assert neighbours == pytest.approx(0.07, abs=0.035)
 
 
+@pytest.mark.slow
 def test_it_classifies_the_banknotes_over_ten_seeds(banknotes):
     distinct = ~banknotes[0].duplicated()
     X, y = (part[distinct] for part in banknotes)
@@ -52,6 +54,7 @@ def test_it_adds_nothing_for_shuffled_labels(banknotes):
 
 
 @pytest.mark.parametrize(("columns", "classes"), [(4, 2), (4, 4), (100, 2)])
+@pytest.mark.slow
 def test_it_helps_where_classes_follow_different_curves(columns, classes):
     X, y = split(curved_table(600, columns, classes))
     assert linear_error(X, y, ContrastSearch()) < linear_error(X, y) - 0.2

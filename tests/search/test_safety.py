@@ -115,6 +115,7 @@ def test_mlc_churn_is_no_worse_for_a_useful_column_or_another_origin(change):
     assert log_loss(y[4000:], fitted(X[:4000], y[:4000]).predict_proba(X[4000:])) < 0.108
 
 
+@pytest.mark.slow
 def test_contrasts_do_not_flatter_their_training_rows():
     """Small classes tempt a curve with many terms to pass through its own rows."""
     flattery = []
