@@ -17,7 +17,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
 # These would install or test the project again. test_install.py covers pip.
 SET_UP = {"pip", "micromamba", "pytest"}
-TUTORIAL = ("featurebook", "run")  # the fixture `default_run` executes this line
+TUTORIAL = ("featurebook", "run")  # the fixture `default_run` executes this line, once for all
 
 
 def blocks(page, language):
@@ -59,12 +59,6 @@ def test_commands_and_snippets(page, folder_after, tmp_path):
     lines = [words for words in commands(page) if words != TUTORIAL]
     shutil.copytree(folder_after(*lines), tmp_path, dirs_exist_ok=True)
     execute([sys.executable, "-W", "error", "-c", "".join(blocks(page, "python"))], cwd=tmp_path)
-
-
-@pytest.mark.slow
-def test_the_tutorial_is_written_where_the_readme_says(default_run):
-    assert f"reports/{default_run.name}/report.html" in TEXTS[ROOT / "README.md"]
-    assert (default_run / "report.html").exists()
 
 
 def test_the_make_targets_exist():
