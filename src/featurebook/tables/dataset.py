@@ -17,7 +17,7 @@ from featurebook.tables.arrow_tables import cells_from_frame
 from featurebook.tables.cells import Cells, ReadOptions
 from featurebook.tables.columns import Survey
 from featurebook.tables.formats import naming_the_file, read_cells
-from featurebook.tables.labels import read_target, small_classes
+from featurebook.tables.labels import choose_target, read_target, small_classes
 from featurebook.tables.number_columns import placeholder_caution
 from featurebook.tables.schema import Label, Schema, Task
 from featurebook.tables.values import is_numeric
@@ -68,6 +68,7 @@ class Dataset:
     times: pd.Series | None  # a date or a number to score forward in, with no gaps
     # What was decided on the analyst's behalf:
     notes: list[str]
+    target_reason: str  # such as "because of its name", or nothing if the target was named
     set_aside: dict[str, str]  # why each column that gives no input gives none
     unused_rows: dict[str, int]  # how many rows have each fault, such as "no class"
     cautions: list[Caution]
@@ -125,8 +126,9 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
     """Read the table that the settings name, or else `frame`, which is left as it is."""
     source, cells = _read(settings, frame)
     _require_rows(len(cells.frame), "rows")
-    target = read_target(cells)
-    labels = target.clean.rename(target.column.name)
+    name, reason = choose_target(cells)
+    target = read_target(cells, name, reason)
+    labels = target.clean.rename(name)
     is_number = target.column.kind == "number"
     too_small = [] if is_number else small_classes(labels)
     scored = labels.cat.remove_categories(too_small) if too_small else labels
@@ -138,7 +140,7 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
 
     schema = Schema(
         columns=tuple(reading.column for reading in survey.readings.values()),
-        target=target.column.name,
+        target=name,
         classes=() if is_number else tuple(scored.cat.categories.tolist()),
         names=settings.names,
         header=tuple(cells.header) if settings.names and any(cells.header) else (),
@@ -167,6 +169,7 @@ def open_dataset(settings: Settings, frame: pd.DataFrame | None = None) -> Datas
         groups=survey.group,
         times=None if survey.time is None else _among(survey.time, usable),
         notes=[*cells.notes, *target.notes, *left_out, *survey.notes],
+        target_reason=reason,
         set_aside=survey.set_aside,
         unused_rows=unused_rows,
         cautions=[placeholder_caution(r) for r in readings if r.column.placeholders],

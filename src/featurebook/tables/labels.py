@@ -29,7 +29,7 @@ MOST_SPELLINGS = 4 * MAX_CLASSES  # more labels than this are too many for any m
 FEWEST_CLASS_ROWS = 5  # one for each of the usual five folds
 
 
-def _choose_target(cells: Cells) -> tuple[str, str]:
+def choose_target(cells: Cells) -> tuple[str, str]:
     """The target column, and why it was chosen if the user did not name it."""
     settings, names, asked = cells.options, list(cells.frame.columns), asked_kinds(cells)
     target = BUILT_IN.get(settings.data, AUTO) if fold(settings.target) == AUTO else settings.target
@@ -50,9 +50,8 @@ def _choose_target(cells: Cells) -> tuple[str, str]:
     return (usual[0], BY_NAME) if usual else (free[-1], BY_PLACE)
 
 
-def read_target(cells: Cells) -> Reading:
+def read_target(cells: Cells, name: str, reason: str) -> Reading:
     """Classes if the column can be such. Otherwise numbers, but only if the user named it."""
-    name, reason = _choose_target(cells)
     column = cells.readable(name)
     notes = []
     if cells.options.task != "number":
