@@ -127,6 +127,12 @@ def test_another_encoding_can_be_named(load, word, encoding):
     assert list(dataset.X) == [word] and word in dataset.schema.classes and not dataset.notes
 
 
+def test_a_file_of_no_bytes_gets_one_message(read, caplog):
+    with pytest.raises(InputError, match="file is empty"):
+        read(b"")
+    assert not caplog.records
+
+
 def test_a_file_that_is_no_text_is_no_table(load):
     with pytest.raises(InputError):
         load(bytes(range(256)) * 9)

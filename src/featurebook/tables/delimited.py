@@ -200,6 +200,8 @@ def _within_limit(stream: IO[bytes]) -> tuple[bytes, int]:
         content.write(block)
         lines += block.count(b"\n")
         check_size(lines - SPARE_LINES, 1)
+    if not content.tell():
+        raise InputError("the file is empty.")
     return content.getvalue(), lines + (not content.getvalue().endswith(b"\n"))
 
 
