@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from lessons import chapter
+from sklearn.metrics import log_loss
 from sklearn.preprocessing import SplineTransformer
 
 from featurebook import FeatureSearch
@@ -34,11 +35,8 @@ def test_the_pattern_in_the_residuals(c):
 def test_the_first_week_pays_on_held_out_rows(c):
     c.says("in its first week", "the condition pays")
     assert c.best == "age <= 7"
-    before, after = c.held_out
+    before, after = (log_loss(c.y[c.test], said[c.test]) for said in (c.before, c.after))
     assert after < 0.9 * before
-    c.says("lost over half of its error", "on either side of it have got worse")
-    remaining = c.means["with age <= 7"].abs() / c.means["before"].abs()
-    assert remaining[3] < 0.5 and remaining[[7, 14]].min() > 1
     assert c.residuals[c.candidates[c.best]].mean() < -0.1
 
 

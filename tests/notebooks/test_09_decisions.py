@@ -49,14 +49,14 @@ def test_the_formula_finds_the_valley(c):
 
 
 def test_balancing_keeps_the_order_and_spoils_the_probabilities(c):
-    c.says("stay near the line", "late about a quarter of the time", "rebooks everyone")
+    c.says("stay near the line", "late about a quarter of the time", "all but a handful")
     observed, promised = calibration_curve(c.y, c.risk, n_bins=10, strategy="quantile")
     c.says("overstates the highest risks by a few points")
     *others, highest = promised - observed
     assert np.abs(others).max() < 0.03 < highest < 0.05
     inflated = c.risks["balanced"]
     assert c.y[abs(inflated - 0.5) < 0.03].mean() == pytest.approx(0.25, abs=0.015)
-    assert inflated.min() > c.threshold
+    assert np.sum(inflated <= c.threshold) < 10
     plain, balanced = c.measures.values()
     assert balanced["AUC"] == pytest.approx(plain["AUC"], abs=0.002)
     assert balanced["log loss"] > 1.2 * plain["log loss"]

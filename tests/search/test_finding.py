@@ -84,6 +84,12 @@ def test_a_knot_moves_from_its_quantile_to_the_true_place():
     assert abs(added[2] - added[1]) > 0.8 * abs(added[3] - added[0])
 
 
+def test_a_strong_rule_comes_without_an_echo():
+    random, X = normal_table(8000, 1)
+    y = X.x0.gt(0.7) ^ (random.random(len(X)) < 0.05)
+    assert [feature.words for feature in FeatureSearch().fit(X, y).features_] == ["x0 is over 0.7"]
+
+
 def test_a_pair_that_matters_only_together_is_found_among_hundreds():
     _, X = normal_table(1500, 300)
     search = FeatureSearch(max_features=2).fit(X, X.x211 * X.x287 > 0)

@@ -25,7 +25,7 @@ class ContrastSearch(FeatureSearch):
     >>> X = read_table("banknotes")
     >>> y = X.pop("class")
     >>> ContrastSearch(max_contrasts=1).fit(X, y).contrasts_[0].name
-    'contrast_1_variance_skewness_kurtosis_entropy'
+    'contrast_1_kurtosis_variance_skewness_entropy'
     """
 
     _parameter_constraints: ClassVar[dict[str, list[object]]] = {

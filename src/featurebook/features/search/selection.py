@@ -23,7 +23,7 @@ from featurebook.features.search.rows import Rows
 from featurebook.features.search.screening import Screen
 
 SPARE_ROUNDS = 5  # for exchanges, beyond the rounds that it takes to reach the most features
-PATIENCE = 2  # rounds without a new best on the held-out rows
+PATIENCE = 3  # rounds without a new best on the held-out rows
 # Less than this share, both of the whole gain and of the loss that is left, is no new best, and is
 # not worth a longer list.
 PROGRESS = 0.025
@@ -33,7 +33,7 @@ FINAL_GROWTH = 1.3  # with the held-out rows back, there are a third more to sup
 
 # The judge's firm penalty hides what a table with little noise has to show. So it is eased where
 # that alone brings the inputs' held-out loss under this share of what it was.
-SOFT_PENALTY = 2.0
+SOFT_PENALTY = 1.0
 SOFTER_IF_UNDER = 0.85
 WEAKER_PENALTIES = (0.3, 0.01)
 STANDARD_ERRORS = 1.5  # more than 1, since the held-out rows also picked the best of the rounds
@@ -155,21 +155,22 @@ class Trial:
         products = [feature for feature in judge.features if isinstance(feature, Product)]
         kept = [feature.plan for feature in judge.features if isinstance(feature, Contrast)]
         contrasts = {plan: Contrast.fit(plan, self.rows) for plan in self.plans if kept}
-        features = [*products, *(contrasts[plan] for plan in kept)]
+        features: list[Candidate] = [*products, *(contrasts[plan] for plan in kept)]
         refitted = Judge.fit(self.rows, self.inputs, features, start=judge)
         later = islice(
             improve(refitted, self.screen, [*contrasts.values()], most, [level]), FINAL_ROUNDS
         )
-        best = min(
-            [refitted, *(one.judge for one in later)],
-            key=lambda judge: (
-                judge.losses(self.rows, refitted.noise).sum()
-                + Prices.of(list(judge.features), refitted, level).fixed.sum()
-            ),
-        )
+
+        def cost(judge: Judge) -> float:
+            prices = Prices.of(list(judge.features), refitted, level)
+            return float(judge.losses(self.rows, refitted.noise).sum() + prices.fixed.sum())
+
+        best = min([refitted, *(one.judge for one in later)], key=cost)
         # Under the firm penalty, an echo of a strong feature pays, by taking some of its weight.
-        features = still_paying(best.with_penalty(SOFT_PENALTY), level)
-        return Judge.fit(self.rows, self.inputs, features, start=best)
+        eased = best.with_penalty(SOFT_PENALTY)
+        pruned = Judge.fit(self.rows, self.inputs, still_paying(eased, level), start=eased)
+        # The approximation undervalues a rule with no exceptions, so the true loss decides.
+        return min(eased, pruned, key=cost)
 
 
 def _slight(raw_loss: float, best_loss: float) -> float:
