@@ -65,7 +65,10 @@ def test_only_columns_that_end_in_one_unit_or_in_a_number_are_alike():
     ("rule", "words"),
     [
         (lambda when: (when.hour >= 22) | (when.hour < 6), "is from 22:00 to 05:59"),
-        (lambda when: (when.day_of_year >= 350) | (when.day_of_year < 20), "16 December to 19 January"),
+        (
+            lambda when: (when.day_of_year >= 350) | (when.day_of_year < 20),
+            "16 December to 19 January",
+        ),
     ],
 )
 def test_a_range_of_a_date_wraps_round(rule, words):

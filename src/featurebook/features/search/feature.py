@@ -84,7 +84,8 @@ class Feature:
             field: values[field] and parse(values[field], kinds, steps)
             for field in ("condition", "amount")
         }
-        return cls(**values | parts | {"outputs": outputs})
+        parts["outputs"] = outputs
+        return cls(**values | parts)
 
 
 def plain_feature(product: Product, number: int, taken: Sequence[str]) -> Feature:
