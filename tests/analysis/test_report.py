@@ -169,6 +169,7 @@ def test_an_untidy_table_keeps_to_its_words_and_names_a_dropped_class(report_of)
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_dates_and_words_can_lead(report_of):
     table = pd.read_csv(ROOT / "data/artworks.csv").drop_duplicates("title")[:1200]
     random = np.random.default_rng(0)
