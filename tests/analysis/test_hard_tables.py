@@ -8,7 +8,20 @@ import pytest
 from made_up import analysed, score_of
 from support import curved_table, featurebook, page_of, results_of, text_of
 
-SLOW = ("500 columns", "11 classes", "50 classes", "1% positives")
+SLOW = {
+    "1% positives",
+    "11 classes",
+    "50 classes",
+    "500 columns",
+    "two columns",
+    "classes of one and two rows",
+    "a second class of two rows",
+    "two-valued predictor",
+    "collinear",
+    "tiny and huge",
+    "a fold for every row",
+    "a number that is mostly zero",
+}
 
 
 def categories_alone():
