@@ -35,8 +35,9 @@ def test_the_banknotes_reference_errors(banknotes):
     logistic, naive_bayes, neighbours = 100 * mistakes / (10 * len(y))
     # One mistake is 0.007 of a point, and other splits move each count by up to five.
     assert logistic == pytest.approx(0, abs=0.035)
-    assert naive_bayes == pytest.approx(0.71, abs=0.035)
-    assert neighbours == pytest.approx(0.07, abs=0.035)
+    # These references are for contrasts that ignore each class's scatter, so they can be beaten.
+    assert naive_bayes <= 0.71
+    assert neighbours <= 0.07
 
 
 @pytest.mark.slow

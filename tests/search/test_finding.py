@@ -123,6 +123,7 @@ def test_the_banknotes_get_a_contrast_and_no_errors():
     ("rows", "classes", "strength"),
     [(200, 2, 0), (400, 4, 0), (300, 2, 0.7), (300, 2, 3), (600, 2, 20), (400, 3, 0.7)],
 )
+@pytest.mark.slow
 def test_noise_and_linear_data_nearly_always_get_nothing(rows, classes, strength):
     added = 0
     for seed in range(20):
@@ -134,6 +135,7 @@ def test_noise_and_linear_data_nearly_always_get_nothing(rows, classes, strength
 
 
 @pytest.mark.parametrize("strength", [0, 1, 30])
+@pytest.mark.slow
 def test_a_number_that_is_noise_or_linear_nearly_always_gets_nothing(strength):
     added = 0
     for seed in range(20):
@@ -189,7 +191,7 @@ def test_a_sampled_table_keeps_its_groups_in_step(monkeypatch):
     ("name", "target", "ceiling"),
     [
         ("keel/banana", "class", 0.4),
-        ("keel/tic-tac-toe", "class", 0.5),
+        ("keel/tic-tac-toe", "class", 0.2),
         ("modeldata/mlc_churn", "churn", 0.4),
         ("openintro/email", "spam", 0.9),
     ],
@@ -197,10 +199,13 @@ def test_a_sampled_table_keeps_its_groups_in_step(monkeypatch):
 def test_public_tables(name, target, ceiling):
     X = needed_table(name)
     y = X.pop(target)
-    X, new_X, y, new_y = train_test_split(X, y, stratify=y, random_state=0)
-    search = FeatureSearch().fit(X, y)
-    rows = (X, y, new_X, new_y)
-    assert loss(search, *rows) < ceiling * loss(search.preparation_, *rows)
+    ratios = []
+    for seed in range(5):
+        old_X, new_X, old_y, new_y = train_test_split(X, y, stratify=y, random_state=seed)
+        search = FeatureSearch().fit(old_X, old_y)
+        rows = (old_X, old_y, new_X, new_y)
+        ratios.append(loss(search, *rows) / loss(search.preparation_, *rows))
+    assert np.median(ratios) < ceiling
 
 
 def test_the_three_rules_of_mlc_churn_lead_the_list():

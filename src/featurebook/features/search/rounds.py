@@ -50,13 +50,6 @@ def improve(
         yield Round(judge, level)
 
 
-def still_paying(judge: Judge, level: float) -> list[Candidate]:
-    """Those of the judge's features that gain their price."""
-    contrasts = [feature for feature in judge.features if isinstance(feature, Contrast)]
-    contrast_lines = {contrast: _class_lines(contrast, judge.rows) for contrast in contrasts}
-    return _next_features(judge, None, contrast_lines, len(judge.features), [level])[0]
-
-
 def _next_features(
     judge: Judge,
     screen: Screen | None,
@@ -70,7 +63,7 @@ def _next_features(
     inputs = judge.design.T[[*range(1 + len(judge.inputs)), *fixed_places]].astype(np.float32)
 
     kept = [feature for feature in judge.features if isinstance(feature, Product)]
-    products = screen.shortlist(kept, judge) if screen else kept
+    products = screen.shortlist(kept, judge) if screen else []
     products, lines = _supported(products, judge.rows)
     contrasts = [contrast for contrast in contrast_lines if contrast not in fixed]
     contrast_room = MOST_CONTRAST_WEIGHTS // len(judge.scores) ** 2 - len(fixed)
@@ -129,14 +122,14 @@ def _class_lines(contrast: Contrast, rows: Rows) -> Singles:
     return standardise(values.T).T.astype(np.float32)
 
 
-def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:
+def gains_in_turn(judge: Judge, near: Judge) -> dict[Candidate, float]:
     """Credit each feature with what it adds to those before it, taking the strongest first.
 
-    `raw` is a judge of the same rows with no features. The gains are estimated from its fit.
+    The gains are estimated from the fit of `near`, a judge of the same rows.
     """
     first = 1 + len(judge.inputs)
     lines = judge.design.T.astype(np.float32)
-    loss = Quadratic.around(raw, lines[:first], lines[first:], [])
+    loss = Quadratic.around(near, lines[:first], lines[first:], [])
     waiting = {
         feature: [place - first for place in places] for feature, places in judge.features.items()
     }
@@ -147,5 +140,4 @@ def shares_of_gain(judge: Judge, raw: Judge) -> dict[Candidate, float]:
         strongest = max(waiting, key=lambda feature: gains[waiting[feature]].sum())
         taken += waiting.pop(strongest)
         totals[strongest] = loss.total_gain(taken)
-    steps = np.diff([0, *totals.values()])
-    return dict(zip(totals, (steps / steps.sum()).tolist(), strict=True))
+    return dict(zip(totals, np.diff([0, *totals.values()]).tolist(), strict=True))

@@ -12,13 +12,7 @@ from featurebook.features.search.contrasts import Contrast, Plan
 from featurebook.features.search.factors import Product
 from featurebook.features.search.judge import Candidate, Judge
 from featurebook.features.search.prices import Prices, basic_price, price_levels
-from featurebook.features.search.rounds import (
-    NEW_PER_ROUND,
-    Round,
-    improve,
-    shares_of_gain,
-    still_paying,
-)
+from featurebook.features.search.rounds import NEW_PER_ROUND, Round, gains_in_turn, improve
 from featurebook.features.search.rows import Rows
 from featurebook.features.search.screening import Screen
 
@@ -100,7 +94,8 @@ class Trial:
         # A feature that the held-out rows have not checked must pay in full.
         growth = FINAL_GROWTH if shortest.level == first.level else 1
         final = self._finish(shortest, min(most, math.ceil(growth * len(shortest.judge.features))))
-        return Selection(shares_of_gain(final, Judge.fit(self.rows, self.inputs, [], raw)), steps)
+        gains = gains_in_turn(final, Judge.fit(self.rows, self.inputs, [], raw))
+        return Selection({one: gain / sum(gains.values()) for one, gain in gains.items()}, steps)
 
     def _raw_judge(self) -> Judge:
         firm = Judge.fit(self.training, self.inputs, [])
@@ -168,7 +163,10 @@ class Trial:
         best = min([refitted, *(one.judge for one in later)], key=cost)
         # Under the firm penalty, an echo of a strong feature pays, by taking some of its weight.
         eased = best.with_penalty(SOFT_PENALTY)
-        pruned = Judge.fit(self.rows, self.inputs, still_paying(eased, level), start=eased)
+        gains = gains_in_turn(eased, eased)
+        prices = Prices.of(list(gains), eased, level).fixed
+        paying = [one for one, price in zip(gains, prices, strict=True) if gains[one] > price]
+        pruned = Judge.fit(self.rows, self.inputs, paying, start=eased)
         # The approximation undervalues a rule with no exceptions, so the true loss decides.
         return min(eased, pruned, key=cost)
 
