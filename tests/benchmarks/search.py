@@ -60,7 +60,8 @@ def score(table, peers, has_two_classes):
     if peers:
         scores["splines"] = table.splines()
         names = ["RuleFit 8"] if has_two_classes else []
-        names += ["EBM", "OpenFE"] if table.name in TIMED else []
+        if table.name in TIMED:  # OpenFE's regression fails under this scikit-learn
+            names += ["EBM", "OpenFE"] if table.task == "class" else ["EBM"]
         scores |= {peer: table.peer(peer) for peer in names}
     return scores
 
