@@ -17,6 +17,7 @@ from featurebook.features.target import Classes, Numbers, Target
 C_VALUES = (1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 100.0)
 FIRST_C = 1.0
 LEAST_GAIN = 1e-4  # the share of the loss that a step to the next C must save
+ROUGHLY_SETTLED = 3e-4  # a fit that only tries a penalty needs few digits
 TUNING_ROWS = 3_000  # held-out rows enough to choose one number; further splits are skipped
 SKEWED = 0.5  # the skewness from which a logarithm is worth trying
 
@@ -117,7 +118,7 @@ class _Trial:
         start = None
         if self.solutions:
             start = self.solutions[min(self.solutions, key=lambda tried: abs(np.log(tried / C)))]
-        self.solutions[C] = target.fit(design, C, weights, start)
+        self.solutions[C] = target.fit(design, C, weights, start, ROUGHLY_SETTLED)
 
         design, target, weights = self.held_out
         return float(target.losses_at(self.solutions[C].T @ design.T) @ weights)

@@ -53,6 +53,7 @@ def fit_logistic(
     C: float,
     weights: Floats | None = None,
     start: Floats | None = None,
+    settled: float = SETTLED,
 ) -> Floats:
     """The coefficients: a line for each column of `design`, and a column for each class.
 
@@ -80,7 +81,7 @@ def fit_logistic(
             if outputs == 1:  # that is exact, and leaves nothing to learn from earlier steps
                 history.clear()
         step = _next_step(gradient, inverses, history)
-        if np.vdot(step, gradient) < SETTLED * step.size:
+        if np.vdot(step, gradient) < settled * step.size:
             break
         for _ in range(HALVINGS):
             new_loss, new_gradient, fitted = loss_at(coefficients - step)

@@ -12,7 +12,7 @@ from sklearn.utils import column_or_1d
 
 from featurebook.arrays import Floats, Integers, Labels
 from featurebook.errors import InputError
-from featurebook.features.logistic import fit_logistic, penalties_of
+from featurebook.features.logistic import SETTLED, fit_logistic, penalties_of
 from featurebook.features.sampling import encode
 from featurebook.limits import MAX_CLASSES
 
@@ -51,10 +51,15 @@ class Classes:
         return lines[1:] if len(lines) == 2 else lines
 
     def fit(
-        self, design: Floats, C: float, weights: Floats | None = None, start: Floats | None = None
+        self,
+        design: Floats,
+        C: float,
+        weights: Floats | None = None,
+        start: Floats | None = None,
+        settled: float = SETTLED,
     ) -> Floats:
         """The coefficients: a line for each column of `design`, and a column for each score."""
-        return fit_logistic(design, self.codes, len(self.labels), C, weights, start)
+        return fit_logistic(design, self.codes, len(self.labels), C, weights, start, settled)
 
     def losses_at(self, scores: Floats) -> Floats:
         """Each row's loss, given a line of log odds for each score."""
@@ -105,7 +110,12 @@ class Numbers:
         return self.values[np.newaxis]
 
     def fit(
-        self, design: Floats, C: float, weights: Floats | None = None, start: Floats | None = None
+        self,
+        design: Floats,
+        C: float,
+        weights: Floats | None = None,
+        start: Floats | None = None,
+        settled: float = SETTLED,
     ) -> Floats:
         """As scikit-learn's `Ridge` with an `alpha` of 1 / C."""
         weighted = design.T if weights is None else design.T * weights
