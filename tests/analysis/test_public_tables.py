@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from support import ROOT
 
+from featurebook import analyse
 from featurebook.evaluation.assessment import assess
 from featurebook.parameters import IN_MEMORY, Settings
 from featurebook.tables.dataset import open_dataset
@@ -41,7 +42,17 @@ def test_lending_club_s_columns_are_of_use_and_its_grades_are_all_counted(report
     assert result.results["recommended"] != "none"
     assert score_of(result, result.results["saved"])["auc"] == pytest.approx(0.75, abs=0.02)
     shares = (table.Class == "good").groupby(table.sub_grade).mean()
-    assert re.search(f"‘sub_grade’.*runs from {shares.min():.1%}", report_of(result, "drivers"))
+    assert re.search(f"‘sub_grade’.*between {shares.min():.1%}", report_of(result, "drivers"))
+
+
+def test_a_large_gain_that_may_be_luck_is_in_the_answer():
+    loans = needed_table("openintro/loans_full_schema")
+    loans["bad"] = ~loans.pop("loan_status").isin(["Current", "Fully Paid"])
+    results = analyse(loans, target="bad").results
+    raw, searched = (np.mean(results["split_losses"]["features"][n]) for n in ("raw", "searched"))
+    assert searched < 0.9 * raw
+    assert f"{1 - searched / raw:.1%} better" in results["advice"]
+    assert "boosting" not in results["advice"] or results["recommended"] == "searched"
 
 
 def test_default_is_not_improved_by_a_moved_threshold():

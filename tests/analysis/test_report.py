@@ -111,7 +111,7 @@ def test_a_column_that_peaks_in_the_middle_has_no_direction(report_of):
     table["label"] = (table.a.abs() + random.normal(0, 0.2, 1500) < 0.6).astype(int)
     result = analysed(table)
     assert result.results["explanation"]["columns"][0]["direction"] == "mixed"
-    assert re.search(r"- ‘a’ \(\d+%\): the share of ‘1’ runs from", report_of(result, "drivers"))
+    assert re.search(r"- ‘a’ \(\d+% .*\): the share of ‘1’ varies", report_of(result, "drivers"))
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import pytest
 import seaborn as sns
 
 from featurebook.drawing.finishing import render
-from featurebook.drawing.labels import shorten
+from featurebook.drawing.labels import fold_lines, shorten
 from featurebook.lesson import Caption
 
 LONG = "measurement_taken_at_the_northern_station_{}_of_the_annual_survey_in_millimetres"
@@ -49,3 +49,8 @@ def test_look_alike_names_on_two_axes_stay_apart():
     render(figure, Caption("name", "Title"))
     assert "alpha" in ax.get_xlabel().replace("\n", "")
     assert "omega" in ax.get_ylabel().replace("\n", "")
+
+
+def test_a_name_that_fits_its_line_is_not_folded_at_its_underscores():
+    assert fold_lines("Iowa_DOT_and_Rail_Road", 22) == ["Iowa_DOT_and_Rail_Road"]
+    assert fold_lines("Iowa_DOT_and_Rail_Road", 21) == ["Iowa_DOT_and_Rail_", "Road"]

@@ -76,11 +76,13 @@ def test_the_words(c):
 
 
 def test_only_the_words_serve_new_artists(c):
-    c.says("worse than useless", "Only the words still lower the loss", "within its margin")
+    c.says("useless or worse", "Only the words still lower the loss", "within its margin")
     artist = c.works["artist"]
     for train, test in c.by_artist:
         assert not artist.iloc[test].isin(artist.iloc[train]).any()
-    assert verdicts(c, "new: share, count") == WORSE
+    assert abs(step(c, "new: share", "logistic").change) < 0.005
+    assert step(c, "new: share", "boosting").verdict == "worse"
+    assert verdicts(c, "new: count") == WORSE
     assert c.y[artist.map(c.artists["works"]) == 1].mean() < 0.5
     assert all(step(c, "new: words", kind).change < -0.03 for kind in c.models)
     assert verdicts(c, "new: words") == TOO_CLOSE

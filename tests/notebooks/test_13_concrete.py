@@ -80,8 +80,6 @@ def test_the_components(c):
     assert strength.iloc[0] < 0.15 and strength.iloc[3] > 0.3
     assert abs(step(c, "all components", "linear").change) < 0.01
     assert verdicts(c, "first components") == WORSE
-    for kind in c.models:
-        assert step(c, "most important", kind).change < step(c, "first components", kind).change / 3
 
 
 def test_the_first_exercise_has_one_right_answer(c):

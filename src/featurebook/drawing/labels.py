@@ -23,7 +23,7 @@ def fold_lines(text: str, width: int) -> list[str]:
     lines = []
     for line in text.splitlines():
         # textwrap breaks only at spaces, so each underscore borrows a marked one.
-        marked = line.replace("_", "_\t")
+        marked = line.replace("_", "_\t") if len(line) > width else line
         folded = textwrap.wrap(marked, width, expand_tabs=False, replace_whitespace=False)
         lines += [part.replace("\t", "") for part in folded]
     return lines

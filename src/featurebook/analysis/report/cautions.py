@@ -91,7 +91,8 @@ def timing_question(assessment: Assessment) -> str:
     without = assessment.without_leading
     return (
         f"{subject} {listed(columns)} known at the moment when you would predict? If not, leave "
-        f"{them} out with `ignore`, and run again. Refitted without {them}, the model has "
+        f"{them} out with `ignore`, along with any column that comes as late, and run again. "
+        f"Refitted without {them}, the model has "
         f"{terms.standing(without)}, against {terms.standing(assessment.saved)} now."
     )
 

@@ -48,8 +48,8 @@ def _line(assessment: Assessment) -> list[Block]:
             f"{positive} is {percent(threshold_for(cost))} or more. The saved model does so.",
             f"Among held-out rows, that catches {counts.caught:,} of {positives:,}, with "
             f"{counted(counts.false_alarms, 'false alarm')} among the other {others:,}.",
-            _which_rows(assessment),
             MOST_ARE_MISSED if counts.missed > counts.caught else "Set `cost` to move the line.",
+            _which_rows(assessment),
         ),
         table(lines),
         figures.tenths(assessment),
@@ -60,7 +60,7 @@ def _at_cost(assessment: Assessment, cost: float) -> dict[str, str]:
     counts = tally(assessment.saved, threshold_for(cost))
     flagged = counts.caught + counts.false_alarms
     return {
-        "cost of a miss": number(cost),
+        "cost of a miss, in false alarms": number(cost),
         "flag from": percent(threshold_for(cost)),
         "caught": f"{counts.caught:,}",
         "missed": f"{counts.missed:,}",

@@ -39,7 +39,9 @@ def _features(assessment: Assessment) -> list[Block]:
     which = "The feature" if len(described) == 1 else "The features, strongest first"
     if len(shown) < len(described):
         share = percent(sum(feature.share for feature, _ in shown))
-        which = f"The {len(shown)} strongest of {len(described)} features, with {share} of the gain"
+        which = (
+            f"The {len(shown)} strongest of {len(described)} features, with {share} of their help"
+        )
     blocks: list[Block] = [
         paragraph(f"{which}:"),
         bullets([description for _, description in shown]),
@@ -55,7 +57,7 @@ def _repeats(assessment: Assessment) -> str:
     repeats = assessment.scores.search.repeats_
     pairs = [f"{quoted(copy)} repeats {quoted(used)}" for copy, used in repeats.items()]
     if len(pairs) > MOST_REPEATS:
-        pairs = [pairs[0], f"{len(pairs) - 1} more columns repeat others"]
+        pairs = [f"{pairs[0]} (one of {len(pairs)} such pairs)"]
     return f"{listed(pairs)}: what is said of one holds for the other." if pairs else ""
 
 
@@ -67,14 +69,15 @@ def _columns(assessment: Assessment) -> list[Block]:
     profiles = [profile_of(assessment.dataset.X, each.column, target, prepared) for each in ranked]
     findings = [_finding(assessment, profile) for profile in profiles]
     sentences = [
-        f"{quoted(each.column)} ({each.share:.0%}): {finding}.{_unlike(assessment, each, profile)}"
+        f"{quoted(each.column)} ({each.share:.0%} of the model's skill): {finding}."
+        + _unlike(assessment, each, profile)
         for each, profile, finding in zip(ranked, profiles, findings, strict=True)
     ]
     title = f"{quoted(ranked[0].column)} leads: {_finding(assessment, profiles[0], in_full=False)}"
     return [
         paragraph(
-            "The columns that the model leans on most, with their share of its skill, and what "
-            "the whole table shows for each. These are patterns, which need not be causes."
+            "The columns that the model leans on most, and what the whole table shows for each. "
+            "These are patterns, which need not be causes."
         ),
         bullets(sentences),
         figures.profiles(assessment, profiles, title, " ".join(sentences)),
@@ -98,7 +101,8 @@ def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> 
         what = f"by the words in the figure, {what}"
 
     def band(name: str) -> str:
-        where = f" ({name}; {counted(int(profile.rows[name]), 'row')})" if in_full else ""
+        at = "at " if name[0].isdigit() or name[0] == "-" else ""
+        where = f" ({at}{name}; {counted(int(profile.rows[name]), 'row')})" if in_full else ""
         return terms.outcome(assessment, means[name]) + where
 
     # Of bands that tie, the one nearest to its end of the trend is named.
@@ -111,7 +115,7 @@ def _finding(assessment: Assessment, profile: Profile, in_full: bool = True) -> 
     if trend == "falls":
         grows = f"{it} grow" if is_span else "it rises"
         return f"{what} mostly falls as {grows}, from {high} to {low}"
-    return f"{what} runs from {low} to {high}" + (f", by {it}" if is_span else "")
+    return f"{what} varies between {low} and {high}" + (f", by {it}" if is_span else "")
 
 
 def _unlike(assessment: Assessment, importance: Importance, profile: Profile) -> str:

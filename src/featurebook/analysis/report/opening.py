@@ -10,6 +10,7 @@ from featurebook.wording import counted, listed, number, percent, quoted
 
 FEWER_MISTAKES = 0.5  # of guessing's: with more, a model's ranking says more than its error
 NEAR_A_TENTH = 0.02
+PROMISING_GAIN = 0.1  # as a share of the loss
 # What does not fit goes to the appendix.
 MOST_CAUTIONS = 3
 MOST_NOTE_WORDS = 160
@@ -55,7 +56,7 @@ def _the_outcome(assessment: Assessment) -> str:
 
 def _unseen(assessment: Assessment) -> str:
     rows = assessment.scores.rows
-    which = "rows that it has not seen" if rows.times is None else "later rows"
+    which = "rows that it has not seen" if rows.times is None else "rows from later periods"
     new = "" if rows.groups is None else f" each with a new {quoted(rows.groups.name)},"
     return f"On {which},{new}"
 
@@ -88,8 +89,8 @@ def ranking(assessment: Assessment) -> str:
 
     high, low = (terms.outcome(assessment, band.observed) for band in (first, last))
     if assessment.saved.classes:
-        opening = f"{high} of the {part(first.share)} that the model ranks highest"
-        opening += f" are {terms.positive(assessment)}"
+        opening = f"{terms.target(assessment)} is {terms.positive(assessment)} in {high}"
+        opening += f" of the {part(first.share)} that the model ranks highest"
         return f"{opening}, against {low} of the lowest {part(last.share)}"
     opening = f"the {part(first.share)} that the model ranks highest average {high}"
     return f"{opening}, against {low} for the lowest {part(last.share)}"
@@ -111,6 +112,11 @@ def _which_features(assessment: Assessment) -> str:
     ours, raw = assessment.of(features), assessment.of(RAW)
     if features == RAW:
         beside = ", with your ideas beside them" if assessment.settings.add else ""
+        if cut := unsure_gain(assessment):
+            return (
+                f"the columns as they are{beside} make the safe choice; the searched features "
+                f"score {cut} better, but that could be luck"
+            )
         advice = f"use the columns as they are{beside}, since no searched feature clearly helps"
     else:
         which = terms.FEATURES[features]
@@ -118,7 +124,7 @@ def _which_features(assessment: Assessment) -> str:
             count = len(assessment.scores.search.features_)
             which = f"the {count} searched features" if count > 1 else "the searched feature"
         cut = percent(1 - ours.loss / raw.loss)
-        advice = f"use the model with {which}, whose loss is {cut} below that of the columns alone"
+        advice = f"use the model with {which}, which scores {cut} better than the columns alone"
 
     boosting = assessment.of(RAW, BOOSTING)
     rival = "gradient boosting, the usual black box,"
@@ -127,6 +133,14 @@ def _which_features(assessment: Assessment) -> str:
     if ours.clearly_beats(boosting):
         return f"{advice}; {rival} does worse"
     return f"{advice}; {rival} does not do clearly better"
+
+
+def unsure_gain(assessment: Assessment) -> str:
+    """How far the searched features lower the loss, if that is far and yet may be luck."""
+    searched, raw = assessment.of(SEARCHED), assessment.of(RAW)
+    is_large = searched.loss < (1 - PROMISING_GAIN) * raw.loss
+    is_unsure = searched.against(raw).verdict == "too close to call"
+    return percent(1 - searched.loss / raw.loss) if is_large and is_unsure else ""
 
 
 def _no_use(assessment: Assessment) -> str:

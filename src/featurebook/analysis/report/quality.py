@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from featurebook.analysis.report import figures, terms
 from featurebook.analysis.report.blocks import Block, heading, paragraph, table
+from featurebook.analysis.report.opening import unsure_gain
 from featurebook.evaluation.assessment import Assessment
 from featurebook.evaluation.comparison import worthwhile
 from featurebook.evaluation.contenders import (
@@ -18,18 +19,17 @@ from featurebook.evaluation.contenders import (
 )
 from featurebook.evaluation.predictions import Predictions
 from featurebook.parameters import AUTO
-from featurebook.wording import counted, percent, quoted
+from featurebook.wording import counted, quoted
 
 CLASS_SCORES = (
     "Log loss scores the probabilities: lower is better, and 0 is perfect. Error is how often the "
     "likeliest class is wrong. AUC is 1 for a perfect ranking, and 0.5 for a random one."
 )
 NUMBER_SCORES = (
-    "RMSE is the typical miss, with large misses counting extra; it and the mean error are in the "
-    "target's units. R² is the share of the variation that is explained."
+    "The mean error is the average miss, in the target's units. RMSE is the same, with large "
+    "misses counting extra. R² is the share of the variation that is explained."
 )
 LOGARITHM = "It predicts the target's logarithm, which suits it better, and converts back."
-PROMISING_GAIN = 0.1  # as a share of the loss
 
 
 def section(assessment: Assessment, ideas: Sequence[str]) -> list[Block]:
@@ -117,8 +117,7 @@ def _the_search(assessment: Assessment) -> str:
         return f"The searched features clearly help the linear model ({evidence})."
     if comparison.verdict == "better":
         return f"The searched features help too little to be worth their keep ({evidence})."
-    if -comparison.change > PROMISING_GAIN * raw.loss:
-        cut = percent(-comparison.change / raw.loss)
+    if cut := unsure_gain(assessment):
         return (
             f"The searched features lower the loss by {cut}, but that could be luck ({evidence}). "
             "To use them all the same, set `features` to searched."
@@ -151,7 +150,8 @@ def _polynomial(assessment: Assessment) -> str:
         return ""
     return (
         "Adding the squares and products of the columns does clearly better than the saved model "
-        f"({terms.loss_name(polynomial)} {terms.loss(polynomial)})."
+        f"({terms.loss_name(polynomial)} {terms.loss(polynomial)}), but is too long to read, so it "
+        "is never saved."
     )
 
 

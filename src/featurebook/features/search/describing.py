@@ -53,7 +53,8 @@ def describe(
         return f"{lead}; {outcome.lead} {outcome.of(covered)}, against {outcome.of()} overall"
     low, high = _ends(values[:, 0], covered)
     outcome = _outcome(target, target_name, positive, high, low)
-    ends = f"{outcome.of(low)} where it is lowest, and {outcome.of(high)} where it is highest"
+    it = "that gap" if feature.kind == "bend" else "it"  # not the column, which may run backwards
+    ends = f"{outcome.of(low)} where {it} is lowest, and {outcome.of(high)} where it is highest"
     return f"{lead}; {outcome.lead} {ends}"
 
 
