@@ -117,7 +117,7 @@ class Numbers:
         start: Floats | None = None,
         settled: float = SETTLED,
     ) -> Floats:
-        """As scikit-learn's `Ridge` with an `alpha` of 1 / C."""
+        """As `Ridge` with an `alpha` of 1 / C. It is exact, and needs no `start` or `settled`."""
         weighted = design.T if weights is None else design.T * weights
         origin = self.values.mean()  # keeps the digits of a target that is far from zero
         products = weighted @ design + np.diag(penalties_of(design, C))
